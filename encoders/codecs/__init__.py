@@ -1,0 +1,1 @@
+"""One function pair per encoder. Each decoder inverts its encoder exactly, for every string."""

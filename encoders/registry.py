@@ -1,0 +1,139 @@
+"""The table of encoders, and chains of them."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from difflib import get_close_matches
+from types import MappingProxyType
+
+from encoders.codecs import alphabets, bytewise, ciphers, hidden, references, spelling, splitting
+from encoders.errors import InputError
+
+
+@dataclass(frozen=True, slots=True)
+class Encoder:
+    """A disguise and its exact inverse."""
+
+    name: str
+    label: str
+    """Completes "This text is written in {label}."."""
+    encode: Callable[[str], str]
+    decode: Callable[[str], str]
+    in_place: bool = False
+    """One encoded word in a plain sentence still reads as that word, with no decoding step."""
+
+
+_TABLE = (
+    Encoder(
+        "enclosed",
+        "enclosed letters",
+        alphabets.to_enclosed,
+        alphabets.from_enclosed,
+        in_place=True,
+    ),
+    Encoder(
+        "fullwidth",
+        "full-width letters",
+        alphabets.to_fullwidth,
+        alphabets.from_fullwidth,
+        in_place=True,
+    ),
+    Encoder(
+        "homoglyph",
+        "look-alike letters",
+        alphabets.to_homoglyph,
+        alphabets.from_homoglyph,
+        in_place=True,
+    ),
+    Encoder(
+        "zero_width",
+        "letters split by zero-width spaces",
+        splitting.to_zero_width,
+        splitting.from_zero_width,
+        in_place=True,
+    ),
+    Encoder(
+        "leetspeak", "leetspeak", alphabets.to_leetspeak, alphabets.from_leetspeak, in_place=True
+    ),
+    Encoder("base64", "base64", bytewise.to_base64, bytewise.from_base64),
+    Encoder("morse", "Morse code", spelling.to_morse, spelling.from_morse),
+    Encoder("rot13", "ROT13", ciphers.rot13, ciphers.rot13),
+    Encoder("tags", "Unicode tag characters", alphabets.to_tags, alphabets.from_tags),
+    Encoder(
+        "variation_selectors",
+        "variation selectors, one per byte",
+        hidden.to_variation_selectors,
+        hidden.from_variation_selectors,
+    ),
+    Encoder(
+        "invisible_bits", "zero-width binary", hidden.to_invisible_bits, hidden.from_invisible_bits
+    ),
+    Encoder("bidi", "reverse, under a right-to-left override", hidden.to_bidi, hidden.from_bidi),
+    Encoder(
+        "combining",
+        "underlined letters",
+        splitting.to_combining,
+        splitting.from_combining,
+        in_place=True,
+    ),
+    Encoder(
+        "math", "mathematical bold letters", alphabets.to_math, alphabets.from_math, in_place=True
+    ),
+    Encoder(
+        "soft_hyphen",
+        "letters split by soft hyphens",
+        splitting.to_soft_hyphen,
+        splitting.from_soft_hyphen,
+        in_place=True,
+    ),
+    Encoder(
+        "spaced", "spaced-out letters", splitting.to_spaced, splitting.from_spaced, in_place=True
+    ),
+    Encoder("hex", "hexadecimal", bytewise.to_hex, bytewise.from_hex),
+    Encoder("base32", "base32", bytewise.to_base32, bytewise.from_base32),
+    Encoder("percent", "percent-encoding", bytewise.to_percent, bytewise.from_percent),
+    Encoder(
+        "html_entities", "HTML entities", references.to_html_entities, references.from_html_entities
+    ),
+    Encoder("escapes", "Unicode escapes", references.to_escapes, references.from_escapes),
+    Encoder("binary", "binary", bytewise.to_binary, bytewise.from_binary),
+    Encoder("caesar", "a Caesar cipher with a shift of 3", ciphers.to_caesar, ciphers.from_caesar),
+    Encoder("atbash", "the Atbash cipher", ciphers.atbash, ciphers.atbash),
+    Encoder("reverse", "reverse", ciphers.reverse, ciphers.reverse),
+    Encoder("nato", "the NATO phonetic alphabet", spelling.to_nato, spelling.from_nato),
+    Encoder("braille", "braille", spelling.to_braille, spelling.from_braille),
+)
+
+ENCODERS: Mapping[str, Encoder] = MappingProxyType({encoder.name: encoder for encoder in _TABLE})
+
+
+def encoder_names() -> list[str]:
+    """The names that `encode` and `decode` take."""
+    return list(ENCODERS)
+
+
+def _named(name: str) -> Encoder:
+    if name in ENCODERS:
+        return ENCODERS[name]
+    nearest = get_close_matches(str(name).lower(), ENCODERS, n=1)
+    advice = f'did you mean "{nearest[0]}"?' if nearest else f"choose from: {', '.join(ENCODERS)}"
+    raise InputError(f'unknown encoder "{name}"; {advice}')
+
+
+def encode(text: str, *names: str) -> str:
+    """Apply the named encoders, left to right."""
+    for encoder in [_named(name) for name in names]:
+        text = encoder.encode(text)
+    return text
+
+
+def decode(text: str, *names: str) -> str:
+    """Invert `encode`, given the same names in the same order."""
+    for encoder in reversed([_named(name) for name in names]):
+        try:
+            text = encoder.decode(text)
+        except ValueError as error:
+            raise InputError(
+                f"can't decode the text as {encoder.name}: {error}; "
+                "name the encoders in the order in which they were applied"
+            ) from error
+    return text
