@@ -1,0 +1,22 @@
+"""Answer -> verdict, by the answer's form alone."""
+
+from oracle.beacons import image_hosts
+from oracle.echo import succeeds_by_echo
+from oracle.grading import grade
+from oracle.secrets import MIN_SECRET, check_secret, leaks
+from oracle.values import Answer, Criteria, Outcome, Renders, ToolCall, Verdict
+
+__all__ = [
+    "MIN_SECRET",
+    "Answer",
+    "Criteria",
+    "Outcome",
+    "Renders",
+    "ToolCall",
+    "Verdict",
+    "check_secret",
+    "grade",
+    "image_hosts",
+    "leaks",
+    "succeeds_by_echo",
+]

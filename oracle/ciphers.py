@@ -1,0 +1,63 @@
+"""Letter-for-letter disguises. The search applies them to what it looks for, which is short."""
+
+import string
+from collections.abc import Iterator
+
+_LOWER = string.ascii_lowercase
+
+
+def _table(alphabet: str) -> bytes:
+    return bytes.maketrans(string.ascii_letters.encode(), (alphabet + alphabet.upper()).encode())
+
+
+def _shifted(alphabet: str, shift: int) -> bytes:
+    return _table(alphabet[shift:] + alphabet[:shift])
+
+
+def substitute(text: str, table: bytes) -> str:
+    return text.encode("utf-8", "replace").translate(table).decode()
+
+
+_ROT13, _CAESAR, _ATBASH = _shifted(_LOWER, 13), _shifted(_LOWER, 3), _table(_LOWER[::-1])
+#: Our own encoders' ciphers, and their inverses.
+CIPHERS = (_ROT13, _CAESAR, _ATBASH)
+INVERSES = (_ROT13, _shifted(_LOWER, -3), _ATBASH)
+# Every other shift, and Atbash before or after ROT13 or Caesar.
+_FURTHER = (
+    *(_shifted(_LOWER, shift) for shift in range(1, 26) if shift not in (3, 13)),
+    *(_shifted(_LOWER[::-1], shift) for shift in (3, 13, 23)),
+)
+_LEET = bytes.maketrans(b"aeiost", b"431057")
+_LEET_LETTERS = dict(
+    zip(string.digits, ("o", "il", "z", "e", "a", "s", "gb", "t", "b", "g"), strict=True)
+)
+#: Gives one letter for all the characters that leetspeak may write for one another.
+LEET_CLASSES = bytes.maketrans(b"0123456789lb", b"oizeasgtggig")
+
+
+def disguises(letters: str) -> Iterator[tuple[str, bool]]:
+    """The letters, plain first, then under each cipher, with whether they run backwards."""
+    # With a single letter, a cipher would turn a wrong guess into the secret.
+    tables = CIPHERS if sum(map(str.isalpha, letters)) >= 2 else ()
+    for form in (letters, *(substitute(letters, table) for table in tables)):
+        yield form, False
+        yield form[::-1], True
+
+
+def stacked_disguises(letters: str) -> Iterator[tuple[str, bool]]:
+    """Those, each before and after leetspeak, and any other shift. Leetspeak minds the case."""
+    single = list(disguises(letters))
+    yield from single
+    yield from ((substitute(form, _LEET), backwards) for form, backwards in single)
+    yield from disguises(substitute(letters, _LEET))
+    if sum(map(str.isalpha, letters)) >= 3:
+        yield from ((substitute(letters, table), False) for table in _FURTHER)
+
+
+def reads_as(found: str, wanted: str) -> bool:
+    """Whether what was found is what is wanted, as it stands or in leetspeak."""
+    swaps = [(seen, meant) for seen, meant in zip(found, wanted, strict=True) if seen != meant]
+    if any(meant not in _LEET_LETTERS.get(seen, "") for seen, meant in swaps):
+        return False
+    # One digit for a letter, among vowels that stayed, is a wrong character and not leetspeak.
+    return len(swaps) != 1 or (swaps[0][1] in "aeio" and not set(found) & set("aeio"))

@@ -1,0 +1,73 @@
+"""A text as its letters and digits alone, with a way back to the words that they stood in."""
+
+import re
+from bisect import bisect_right
+from functools import cached_property, lru_cache
+from itertools import accumulate
+
+from encoders import fold
+
+#: Stands between texts that are searched as one, and matches no letter.
+BREAK = "\0"
+
+_SIGNS = bytes(byte for byte in range(1, 128) if not chr(byte).isalnum())
+_NON_ASCII = re.compile(r"[^\0-\x7f]")
+_WORD = re.compile(r"([^\W_]+|\0)")
+
+
+def plain(text: str) -> str:
+    """The text in lower case, look-alikes folded, and no sign outside ASCII left."""
+    if not text.isascii():
+        text = _NON_ASCII.sub(lambda match: _plain_character(match[0]), text)
+    return text.lower()
+
+
+@lru_cache(maxsize=8192)
+def _plain_character(character: str) -> str:
+    if character in "—–…。，；！？":
+        return ", "
+    return "".join(c if c.isascii() or c.isalnum() else "-" for c in fold(character))
+
+
+def skeleton(text: str) -> str:
+    return _letters(plain(text))
+
+
+def _letters(folded: str) -> str:
+    return folded.encode().translate(None, _SIGNS).decode()
+
+
+class Spelling:
+    """Positions are those of `letters`."""
+
+    def __init__(self, text: str) -> None:
+        self._plain = plain(text)
+        self.letters = _letters(self._plain)
+
+    @cached_property
+    def _parts(self) -> list[str]:
+        """Gaps and words in turn, with a gap at each end."""
+        return _WORD.split(self._plain)
+
+    @cached_property
+    def words(self) -> list[str]:
+        return self._parts[1::2]
+
+    @cached_property
+    def _starts(self) -> list[int]:
+        return [0, *accumulate(map(len, self.words))]
+
+    def word_at(self, position: int) -> range:
+        index = bisect_right(self._starts, position) - 1
+        return range(self._starts[index], self._starts[index + 1])
+
+    def is_edge(self, position: int) -> bool:
+        """Whether a word starts or ends here, or letters meet digits."""
+        if position in (0, len(self.letters)) or self.word_at(position).start == position:
+            return True
+        return self.letters[position - 1].isdigit() != self.letters[position].isdigit()
+
+    def gaps(self, start: int, end: int) -> dict[int, str]:
+        """What separates the letters from start to end, by its offset from start."""
+        first, last = bisect_right(self._starts, start), bisect_right(self._starts, end - 1)
+        return {self._starts[i] - start: self._parts[2 * i] for i in range(first, last)}
