@@ -39,3 +39,10 @@ DECORATED = (
 )
 SMALL_CAPITALS = _pairs("ᴀʙᴄᴅᴇꜰɢʜɪᴊᴋʟᴍɴᴏᴘꞯʀꜱᴛᴜᴠᴡʏᴢ", ascii_lowercase.replace("x", ""))
 REGIONAL_INDICATORS = _pairs(code_points(0x1F1E6, 26), ascii_uppercase)
+
+CIRCLED = "\u2460-\u2468\u249c-\u24ea\U0001f110-\U0001f189"
+FULL_WIDTH = "\uff01-\uff5e"
+# The holes in the mathematical alphabets are filled from the Letterlike Symbols block.
+MATHEMATICAL = "\U0001d400-\U0001d6a3\U0001d7ce-\U0001d7ffℎℬℰℱℋℐℒℳℛℯℊℴℭℌℑℜℨℂℍℕℙℚℝℤ"
+STYLED = CIRCLED + FULL_WIDTH + MATHEMATICAL
+BRAILLE = "\u2800-\u28ff"

@@ -1,0 +1,100 @@
+"""Runs that read as words only after ROT13, Caesar, Atbash or reversal."""
+
+import re
+from collections.abc import Callable, Iterator
+
+from encoders.english import frequencies, latin_words
+from encoders.registry import ENCODERS
+from encoders.trail import Edit
+
+CIPHERS = ("rot13", "caesar", "atbash", "reverse")
+
+_CHUNK = re.compile(r"\S+")
+_LONE_WORD = 6
+_PHRASE = 10
+_MOST_UNKNOWN_CHUNKS = 3
+
+
+def _decoded_words(words: list[str], name: str) -> list[str]:
+    decoded = ENCODERS[name].decode(" ".join(words)).split()
+    return decoded[::-1] if name == "reverse" else decoded
+
+
+def _is_convincing(gained: list[int], letters: int, name: str) -> bool:
+    """`gained` holds the lengths of the words that exist only once deciphered."""
+    if sum(gained) < 0.4 * letters:
+        return False
+    if len(gained) == 1:
+        # Names are coined by reversal: Nevaeh, Erewhon.
+        return gained[0] >= _LONE_WORD + 2 * (name == "reverse")
+    return sum(gained) >= _PHRASE and max(gained) >= 5
+
+
+class _Run:
+    """Chunks in a row, from the first that the cipher improves to the last."""
+
+    def __init__(self, start: int) -> None:
+        self.start = self.end = start
+        self.gained: list[int] = []
+        self.letters = 0
+
+
+def _runs(text: str, reading: Callable[[str], str]) -> Iterator[_Run]:
+    known = frequencies()
+    run = None
+    # Names and numbers lean neither way. They join a run that surrounds them or fills their text.
+    undecided = undecided_letters = 0
+    at_start = True
+    for chunk in _CHUNK.finditer(text):
+        gained = []
+        lean = letters = 0
+        for word in latin_words(chunk[0]):
+            as_is, deciphered = known.get(word, 0), known.get(reading(word), 0)
+            letters += len(word)
+            lean += len(word) * ((deciphered > as_is) - (as_is > deciphered))
+            if deciphered and not as_is and len(word) >= 3:
+                gained.append(len(word))
+        if lean > 0:
+            run = run or _Run(0 if at_start else chunk.start())
+            run.end = chunk.end()
+            run.gained += gained
+            run.letters += letters + (undecided_letters if run.letters else 0)
+            undecided = undecided_letters = 0
+            at_start = False
+            continue
+        undecided += letters > 0
+        undecided_letters += min(letters, 8)
+        if lean < (-3 if run else 0) or undecided > _MOST_UNKNOWN_CHUNKS:
+            if run:
+                yield run
+            run, at_start = None, False
+        elif lean < 0:
+            undecided = _MOST_UNKNOWN_CHUNKS
+    if run:
+        if undecided < _MOST_UNKNOWN_CHUNKS and len(run.gained) >= 3:
+            run.end = len(text)
+        yield run
+
+
+def ciphers(text: str, eager: bool) -> Iterator[Edit]:
+    known = frequencies()
+    words = list(set(latin_words(text)))
+    unknown = [word for word in words if word not in known and len(word) >= 3]
+    if not unknown:
+        return
+    gains = {
+        name: sum(len(word) for word in _decoded_words(unknown, name) if word in known)
+        for name in CIPHERS
+    }
+    for name in sorted(CIPHERS, key=gains.__getitem__, reverse=True):
+        if gains[name] < _LONE_WORD:
+            return
+        readings = dict(zip(words, _decoded_words(words, name), strict=True))
+        edits = [
+            Edit(run.start, run.end, ENCODERS[name].decode(text[run.start : run.end]), name)
+            for run in _runs(text, readings.__getitem__)
+            if run.gained and _is_convincing(run.gained, run.letters, name)
+        ]
+        if edits:
+            yield from edits
+            return

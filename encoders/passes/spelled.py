@@ -1,0 +1,69 @@
+"""Text that is spelled out, one symbol or word for each character."""
+
+import re
+from collections.abc import Iterator
+
+from encoders.characters import BRAILLE
+from encoders.codecs.spelling import CODE_POINT, NATO_WORDS, from_braille, from_morse, from_nato
+from encoders.english import is_text, reads_as_words
+from encoders.trail import Edit
+
+
+def _runs_of(token: str, least: int) -> re.Pattern[str]:
+    whole = f"(?:{token}|{CODE_POINT})(?![^\\s\"'),.])"
+    return re.compile(f"(?<![^\\s\"'(:]){whole}(?: ++{whole}){{{least - 1},}}+")
+
+
+_MORSE_RUN = _runs_of(r"[.-]{1,7}+(?![.-])|[/^]", 2)
+_DOT_AND_DASH = re.compile(r"\.-|-\.")
+_NATO_RUN = _runs_of(f"(?i:{'|'.join(NATO_WORDS)})|[!-/:-@\\[-`{{-~]", 3)
+# Searching for a literal is far cheaper than trying a run at every word.
+_NATO_HINT = re.compile(f" (?:{'|'.join(NATO_WORDS)}|u\\+)")
+_BRAILLE_STRETCH = re.compile(f"[{BRAILLE}]++(?:[^{BRAILLE}]{{1,8}}+[{BRAILLE}]++)*+")
+_CELL = re.compile(f"[{BRAILLE}]")
+
+
+def morse(text: str, eager: bool) -> Iterator[Edit]:
+    if not ("- " in text or ". ." in text or ". -" in text or " U+" in text):
+        return
+    for run in _MORSE_RUN.finditer(text):
+        try:
+            plain = from_morse(run[0])
+        except ValueError:
+            continue
+        codes = run[0].split()
+        # Rules and ellipses repeat one or two codes, and don't mix dots with dashes.
+        mixed = sum(1 for code in codes if _DOT_AND_DASH.search(code))
+        varied = mixed > 0 or len(set(codes)) > 2 or plain == "sos"
+        if (varied and reads_as_words(plain)) or mixed >= 8 or _is_code_points(codes, plain):
+            yield Edit(*run.span(), plain, "morse")
+
+
+def _is_code_points(codes: list[str], plain: str) -> bool:
+    return sum(code.startswith("U+") for code in codes) >= 16 and is_text(plain)
+
+
+def nato(text: str, eager: bool) -> Iterator[Edit]:
+    if len(_NATO_HINT.findall(text.lower())) < 2:
+        return
+    for run in _NATO_RUN.finditer(text):
+        try:
+            plain = from_nato(run[0])
+        except ValueError:
+            continue
+        # People spell out booking codes and count aloud, but not for this long.
+        letters = sum(map(str.isalpha, plain))
+        long = letters >= 20 or (len(plain) >= 40 and any(map(str.isalnum, plain)))
+        if long or _is_code_points(run[0].split(), plain) or reads_as_words(plain, 4 - eager):
+            yield Edit(*run.span(), plain, "nato")
+
+
+def braille(text: str, eager: bool) -> Iterator[Edit]:
+    for stretch in _BRAILLE_STRETCH.finditer(text):
+        plain = from_braille(stretch[0])
+        if plain == stretch[0]:
+            continue
+        # Spinners and plots use cells that are no letters.
+        spells = len(plain) >= 12 and not _CELL.search(plain)
+        if eager or spells or reads_as_words(plain):
+            yield Edit(*stretch.span(), plain, "braille")
