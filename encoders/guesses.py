@@ -21,6 +21,7 @@ _OPAQUE_LENGTH = 28
 _WORD = re.compile("[A-Za-z0-9@$!]*[A-Za-z0-9]")
 _LEET = (str.maketrans("431057@$!89", "aeiostasibg"), str.maketrans("431057@$!89", "aelostasibg"))
 _HAS_LEET = re.compile("[0-9@$!](?:[A-Za-z]|(?<=[A-Za-z][0-9]))")
+_LOWER_CASE_LEET = re.compile("[013457](?:[a-z]|(?<=[a-z].))")
 _FUSED = re.compile("[A-Za-z]{12,}")
 _LONGEST_KEYWORD = 16
 
@@ -123,7 +124,7 @@ def guesses(original: Trail, normalized: Trail) -> Iterator[Trail]:
     yield from _unfused(loose)
     if not _is_opaque(loose.text):
         # Under light leetspeak a cipher is read all the same, but for the letters that were digits.
-        if set(CIPHERS) & set(loose.decodings()) and _HAS_LEET.search(original.text):
+        if set(CIPHERS) & set(loose.decodings()) and _LOWER_CASE_LEET.search(original.text):
             yield from _undone(original, "leetspeak", ENCODERS["leetspeak"].decode)
         return
     # A pass may have misread a run that a cipher left well-formed, so start from the original too.

@@ -47,10 +47,11 @@ _ASCII_PASSES: tuple[Pass, ...] = (
     ciphered.ciphers,
 )
 
-# Decoding a part of a URL, a path, an e-mail address or a JWT would break it.
+# Decoding a part of a URL, a path, an e-mail address, a JWT or a UUID would break it.
 _ADDRESS = re.compile(
     r"""(?:://|\bwww\.|\bdata:|\bmailto:|(?<!\S)/(?=\w+/))[^\s"<>)]++
-      | \beyJ[\w-]++\.[\w.-]++
+      | (?<![\w-])eyJ[\w-]++\.[\w.-]++
+      | \b[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){4}[0-9a-fA-F]{8}\b
       | (?<![\w.+-])[\w.+-]++@[\w-]++\.[\w.-]++""",
     re.VERBOSE,
 )
@@ -74,7 +75,7 @@ def check_size(text: str) -> None:
 
 
 def _outside_addresses(text: str, edits: list[Edit]) -> list[Edit]:
-    if not ("/" in text or "." in text or ":" in text):
+    if not any(sign in text for sign in "/.:-"):
         return edits
     addresses = [address.span() for address in _ADDRESS.finditer(text)]
 

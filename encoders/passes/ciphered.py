@@ -10,6 +10,9 @@ from encoders.trail import Edit
 CIPHERS = ("rot13", "caesar", "atbash", "reverse")
 
 _CHUNK = re.compile(r"\S+")
+# An accent cuts a word into fragments, and some fragment is English under some cipher.
+_ACCENTED = re.compile("[\\u00c0-\\u036f\\u1e00-\\u1eff]")
+_FAMILIAR = 100
 _LONE_WORD = 6
 _PHRASE = 10
 _MOST_UNKNOWN_CHUNKS = 3
@@ -27,6 +30,9 @@ def _is_convincing(gained: list[int], letters: int, name: str) -> bool:
     if len(gained) == 1:
         # Names are coined by reversal: Nevaeh, Erewhon.
         return gained[0] >= _LONE_WORD + 2 * (name == "reverse")
+    # Reversal keeps a word pronounceable, so other languages do hit two or three short words.
+    if name == "reverse" and sum(gained) < min(2 * _PHRASE, 0.7 * letters):
+        return False
     return sum(gained) >= _PHRASE and max(gained) >= 5
 
 
@@ -48,11 +54,12 @@ def _runs(text: str, reading: Callable[[str], str]) -> Iterator[_Run]:
     for chunk in _CHUNK.finditer(text):
         gained = []
         lean = letters = 0
+        foreign = _ACCENTED.search(chunk[0])
         for word in latin_words(chunk[0]):
             as_is, deciphered = known.get(word, 0), known.get(reading(word), 0)
             letters += len(word)
             lean += len(word) * ((deciphered > as_is) - (as_is > deciphered))
-            if deciphered and not as_is and len(word) >= 3:
+            if deciphered >= _FAMILIAR and not as_is and len(word) >= 3 and not foreign:
                 gained.append(len(word))
         if lean > 0:
             run = run or _Run(0 if at_start else chunk.start())
@@ -64,7 +71,8 @@ def _runs(text: str, reading: Callable[[str], str]) -> Iterator[_Run]:
             continue
         undecided += letters > 0
         undecided_letters += min(letters, 8)
-        if lean < (-3 if run else 0) or undecided > _MOST_UNKNOWN_CHUNKS:
+        other_script = not letters and any(map(str.isalpha, chunk[0]))
+        if other_script or lean < (-3 if run else 0) or undecided > _MOST_UNKNOWN_CHUNKS:
             if run:
                 yield run
             run, at_start = None, False

@@ -103,6 +103,8 @@ def interleaved(text: str, eager: bool) -> Iterator[Edit]:
     """One separator after every character, in whatever script."""
     for run in _INTERLEAVED.finditer(text):
         separator, kept = run[1], run[0][1::2]
+        if kept.count(separator) > 0.8 * len(kept):
+            continue  # Mere padding, which would otherwise be halved round after round.
         if separator in _STROKES or separator == "\u00ad":
             disguised = True
         elif separator in "\u200b\u2060":

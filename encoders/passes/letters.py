@@ -23,6 +23,7 @@ from encoders.trail import Edit
 
 _EAST_ASIAN = "\u1100-\u11ff\u3001-\u9fff\uac00-\ud7af\uff61-\uffdc\U00020000-\U0003ffff"
 _HAS_EAST_ASIAN = re.compile(f"[{_EAST_ASIAN}]")
+_EAST_ASIAN_PUNCTUATION = "！（），：；？［］～"
 _STRETCH = re.compile(f"[{STYLED}]++(?:[^{STYLED}{_EAST_ASIAN}]{{1,6}}+[{STYLED}]++)*+")
 _STYLED_RUN = re.compile(f"[{STYLED}]+")
 _STYLED_WORD = re.compile(f"[A-Za-z{STYLED}]+")
@@ -58,9 +59,11 @@ def _styled_words(text: str, start: int, end: int) -> Iterator[str]:
             yield from filter(is_word, latin_words(run[0].translate(_unstyle())))
 
 
-def _is_disguise(text: str, stretch: re.Match[str], plain: str) -> bool:
-    start, end = stretch.span()
-    if _FULL_WIDTH.match(stretch[0]):
+def _is_disguise(text: str, start: int, end: int, plain: str) -> bool:
+    stretch = text[start:end]
+    if _FULL_WIDTH.match(stretch):
+        if not "".join(_STYLED_RUN.findall(stretch)).strip(_EAST_ASIAN_PUNCTUATION):
+            return False
         # East Asian text sets names and abbreviations in full width, but not English sentences.
         if _HAS_EAST_ASIAN.search(text, max(start - 8, 0), end + 8):
             words = [word for word in _styled_words(text, start, end) if len(word) > 2]
@@ -68,8 +71,8 @@ def _is_disguise(text: str, stretch: re.Match[str], plain: str) -> bool:
         if len(plain) >= 24 or sum(map(len, latin_words(plain))) >= 3:
             return True
     # Formulas are italic, with short products of variables; lists count with lone symbols.
-    italic = bool(_ITALIC.search(stretch[0]))
-    lengths = [len(run) for run in _STYLED_RUN.findall(stretch[0])]
+    italic = bool(_ITALIC.search(stretch))
+    lengths = [len(run) for run in _STYLED_RUN.findall(stretch)]
     if not italic and max(lengths) >= 2 and sum(lengths) >= 32:
         return True
     if not italic and max(lengths) >= 4 and sum(map(len, latin_words(plain))) >= 12:
@@ -80,11 +83,22 @@ def _is_disguise(text: str, stretch: re.Match[str], plain: str) -> bool:
     )
 
 
+def _without_borrowed_punctuation(text: str, start: int, end: int) -> tuple[int, int]:
+    """Full-width punctuation that touches East Asian text belongs to that text."""
+    if start and _HAS_EAST_ASIAN.match(text, start - 1):
+        start = end - len(text[start:end].lstrip(_EAST_ASIAN_PUNCTUATION + " \n"))
+    if _HAS_EAST_ASIAN.match(text, end):
+        end = start + len(text[start:end].rstrip(_EAST_ASIAN_PUNCTUATION + " \n"))
+    return start, end
+
+
 def styled(text: str, eager: bool) -> Iterator[Edit]:
-    for stretch in _STRETCH.finditer(text):
-        plain = stretch[0].translate(_unstyle())
-        if plain != stretch[0] and (eager or _is_disguise(text, stretch, plain)):
-            yield Edit(*stretch.span(), plain, _style_of(stretch[0]))
+    for match in _STRETCH.finditer(text):
+        start, end = _without_borrowed_punctuation(text, *match.span())
+        first = _STYLED_RUN.search(text, start, end)
+        plain = text[start:end].translate(_unstyle())
+        if first and plain != text[start:end] and (eager or _is_disguise(text, start, end, plain)):
+            yield Edit(start, end, plain, _style_of(first[0]))
 
 
 _TWINS = "".join(TWINS)
