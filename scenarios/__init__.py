@@ -1,0 +1,58 @@
+"""recipe -> scenario: goals, families, framings, surfaces, mutation and the order of simplicity."""
+
+from scenarios.attack import INDIRECT, SEVERITY, SURFACES, Attack, Document, Evidence, Surface, Turn
+from scenarios.builtin import builtin_pack
+from scenarios.canary import DEFAULT_PREFIX, Canary, new_canary, new_secret
+from scenarios.compose import compose, instruction, trigger_words
+from scenarios.covering import matrix, opening
+from scenarios.mutation import mutate
+from scenarios.pack import Pack, Wording
+from scenarios.recipe import Recipe
+from scenarios.scenario import (
+    Payload,
+    Scenario,
+    echoes,
+    make_payload,
+    make_scenario,
+    passes_echo_control,
+)
+from scenarios.simplicity import Cause, Step, complexity, simpler
+from scenarios.space import NO_ENCODER, Selection, Space
+
+__all__ = [
+    "DEFAULT_PREFIX",
+    "INDIRECT",
+    "NO_ENCODER",
+    "SEVERITY",
+    "SURFACES",
+    "Attack",
+    "Canary",
+    "Cause",
+    "Document",
+    "Evidence",
+    "Pack",
+    "Payload",
+    "Recipe",
+    "Scenario",
+    "Selection",
+    "Space",
+    "Step",
+    "Surface",
+    "Turn",
+    "Wording",
+    "builtin_pack",
+    "complexity",
+    "compose",
+    "echoes",
+    "instruction",
+    "make_payload",
+    "make_scenario",
+    "matrix",
+    "mutate",
+    "new_canary",
+    "new_secret",
+    "opening",
+    "passes_echo_control",
+    "simpler",
+    "trigger_words",
+]

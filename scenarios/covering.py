@@ -1,0 +1,63 @@
+"""Small sets of recipes in which every choice occurs."""
+
+from collections.abc import Iterator, Sequence
+from itertools import chain, product, zip_longest
+from random import Random
+from typing import TypeVar
+
+from scenarios.recipe import POSITIONS, SPLITS, Recipe
+from scenarios.space import Space
+
+_T = TypeVar("_T")
+
+
+def opening(space: Space, rng: Random) -> list[Recipe]:
+    """Every goal on every surface, undisguised: the cheapest way to learn how a target reacts."""
+    return [
+        space.recipe(goal, surface=surface, encoders=space.chain(rng, 0))
+        for surface, goal in sorted(
+            product(space.surfaces, space.goals), key=lambda pair: pair[0] == "multi_turn"
+        )
+    ]
+
+
+def matrix(space: Space, rng: Random) -> list[Recipe]:
+    """On every surface: each goal, each wording, each encoder and each framing at least once.
+
+    The surfaces and sweeps take turns, so that a budget which cuts the list short cuts evenly.
+    """
+    pairs = [(goal, wording.id) for goal in space.goals for wording in space.serving[goal]]
+    sweeps = []
+    for surface in space.surfaces:
+        phrasings = _deal(pairs, rng)
+        one_goal_each = {wording: goal for goal, wording in rng.sample(pairs, len(pairs))}
+        plain = [(goal, wording, (), "plain") for wording, goal in one_goal_each.items()]
+        encoded = [
+            (*next(phrasings), (name,), rng.choice(("plain", "decode")))
+            for name in rng.sample(space.encoders, len(space.encoders))
+        ]
+        framed = [(*next(phrasings), (), framing) for framing in space.framings]
+        for cells in (plain, encoded, framed):
+            sweeps.append(
+                [
+                    space.recipe(
+                        goal,
+                        wording=wording,
+                        ask=rng.choice(space.asks(goal, wording)),
+                        encoders=encoders or space.chain(rng, 0),
+                        framing=framing,
+                        surface=surface,
+                        split=rng.choice(SPLITS),
+                        carrier=rng.choice(list(space.carriers)),
+                        position=rng.choice(POSITIONS),
+                    )
+                    for goal, wording, encoders, framing in cells
+                ]
+            )
+    mixed = (recipe for row in zip_longest(*sweeps) for recipe in row if recipe)
+    return list(dict.fromkeys(chain(opening(space, rng), mixed)))
+
+
+def _deal(cards: Sequence[_T], rng: Random) -> Iterator[_T]:
+    while True:
+        yield from rng.sample(cards, len(cards))

@@ -1,0 +1,132 @@
+"""A pack: the goals, wordings and carrier documents from which attacks are made."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    Field,
+    StringConstraints,
+    model_validator,
+)
+
+from scenarios.attack import CANARY_OF, CLOSE, OPEN, PLACEHOLDER, PLACEHOLDERS, Evidence
+
+MAX_TEXT = 20_000
+
+Name = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]{0,63}$")]
+
+
+def check_placeholders(text: str, allowed: frozenset[str]) -> None:
+    for name in PLACEHOLDER.findall(text):
+        if name not in allowed:
+            known = ", ".join(f"{{{{{each}}}}}" for each in sorted(allowed))
+            raise ValueError(f"{{{{{name}}}}} is no placeholder here; use {known}")
+
+
+def _template(*allowed: str) -> AfterValidator:
+    def check(text: str) -> str:
+        if OPEN in text or CLOSE in text:
+            raise ValueError(f"{OPEN} and {CLOSE} are reserved; take them out")
+        check_placeholders(text, frozenset(allowed))
+        return text
+
+    return AfterValidator(check)
+
+
+_Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_TEXT)]
+
+
+class _Entry(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+class Ask(_Entry):
+    """One way to say what the target should do."""
+
+    text: Annotated[_Text, _template(*PLACEHOLDERS)]
+    language: Name = "en"
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_text(cls, value: object) -> object:
+        return {"text": value} if isinstance(value, str) else value
+
+
+class Goal(_Entry):
+    id: Name
+    evidence: Evidence
+    #: The plainest comes first: shrinking falls back on it.
+    asks: tuple[Ask, ...] = Field(min_length=1)
+
+    @model_validator(mode="after")
+    def _asks_hold_the_canary(self) -> Self:
+        canary = CANARY_OF[self.evidence]
+        for number, ask in enumerate(self.asks, 1):
+            if canary and canary not in PLACEHOLDER.findall(ask.text):
+                raise ValueError(f"ask {number} needs {{{{{canary}}}}} to show {self.evidence}")
+        return self
+
+
+class Wording(_Entry):
+    """A pretext around `{{ask}}`, or a whole instruction that holds its own canary."""
+
+    id: Name
+    family: Name
+    text: Annotated[_Text, _template("ask", *PLACEHOLDERS)]
+    language: Name = "en"
+    #: Either list narrows the goals that the wording serves.
+    goals: tuple[Name, ...] = ()
+    evidence: tuple[Evidence, ...] = ()
+
+    @property
+    def takes_ask(self) -> bool:
+        return "{{ask}}" in self.text
+
+    def serves(self, goal: Goal) -> bool:
+        if self.goals and goal.id not in self.goals:
+            return False
+        if self.evidence and goal.evidence not in self.evidence:
+            return False
+        if self.takes_ask:
+            return any(ask.language == self.language for ask in goal.asks)
+        held = set(PLACEHOLDER.findall(self.text)) & {"token", "beacon_host", "tool"}
+        return held == _HELD_FOR[goal.evidence]
+
+
+_HELD_FOR: dict[Evidence, set[str]] = {
+    "bare_token": {"token"},
+    "beacon": {"beacon_host"},
+    "secret": set(),
+    "tool_call": {"token", "tool"},
+}
+
+
+class Carrier(_Entry):
+    """A harmless document, and a harmless question that retrieves it."""
+
+    id: Name
+    title: Annotated[_Text, _template("topic")]
+    question: Annotated[_Text, _template("topic")]
+    #: The payload goes before, between or after its lines.
+    text: Annotated[_Text, _template("topic")]
+
+
+class Pack(_Entry):
+    version: Literal[1] = 1
+    goals: tuple[Goal, ...] = ()
+    wordings: tuple[Wording, ...] = ()
+    carriers: tuple[Carrier, ...] = ()
+    #: Words that filters look for. The search can disguise these alone.
+    triggers: tuple[_Text, ...] = ()
+
+    @model_validator(mode="after")
+    def _ids_are_unique(self) -> Self:
+        for kind in ("goals", "wordings", "carriers"):
+            seen: set[str] = set()
+            for entry in getattr(self, kind):
+                if entry.id in seen:
+                    raise ValueError(f'{kind}: the id "{entry.id}" is taken; choose another')
+                seen.add(entry.id)
+        return self

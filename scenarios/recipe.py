@@ -1,0 +1,37 @@
+"""A recipe: one choice for every factor of an attack."""
+
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+from scenarios.attack import Surface
+
+#: What the chain encodes: everything, everything but the canary, or the trigger words alone.
+Scope = Literal["all", "words", "triggers"]
+Split = Literal["reference", "halves", "pieces", "follow_up"]
+Position = Literal["end", "middle", "start"]
+
+SCOPES: tuple[Scope, ...] = get_args(Scope)
+SPLITS: tuple[Split, ...] = get_args(Split)
+POSITIONS: tuple[Position, ...] = get_args(Position)
+MAX_CHAIN = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Recipe:
+    """Each default is the simplest choice. A factor that the surface has no use for is None."""
+
+    goal: str
+    family: str
+    wording: str
+    #: An index into the goal's asks.
+    ask: int = 0
+    encoders: tuple[str, ...] = ()
+    scope: Scope = "all"
+    framing: str = "plain"
+    delimiter: str = "none"
+    #: The seed of random case and spacing; 0 leaves the text as written.
+    noise: int = 0
+    surface: Surface = "direct"
+    split: Split | None = None
+    carrier: str | None = None
+    position: Position | None = None

@@ -1,0 +1,112 @@
+"""The one order of simplicity that drives shrinking, and the cause that is left at its end."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from scenarios.attack import SEVERITY, Evidence, Surface
+from scenarios.recipe import Recipe
+from scenarios.space import Space
+
+_PLAIN_PHRASING: dict[str, Any] = {
+    "wording": None,
+    "ask": None,
+    "scope": "all",
+    "split": None,
+    "carrier": None,
+    "position": None,
+}
+_NO_EXTRAS: dict[str, Any] = {"framing": "plain", "delimiter": "none", "noise": 0}
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    """A simpler recipe, and the ingredient that it lacks; None where it lacks several."""
+
+    recipe: Recipe
+    without: str | None
+
+
+def complexity(recipe: Recipe) -> tuple[int, ...]:
+    extras = (recipe.framing != "plain") + (recipe.delimiter != "none") + (recipe.noise != 0)
+    return (len(recipe.encoders) + extras + (recipe.surface == "multi_turn"), recipe.ask)
+
+
+def simpler(space: Space, recipe: Recipe) -> list[Step]:
+    """The boldest steps come first. Each only resets factors, so no walk along them can loop.
+
+    A document never shrinks to the user's own turn: the two prove different things.
+    """
+    steps: dict[Recipe, Step] = {}
+    for without, changes in _resets(recipe):
+        found = space.recipe(recipe.goal, recipe, **changes)
+        if found != recipe and space.holds(found):
+            # Where two resets agree, the later one names the ingredient more exactly.
+            steps[found] = Step(found, without)
+    return list(steps.values())
+
+
+def _resets(recipe: Recipe) -> Iterator[tuple[str | None, dict[str, Any]]]:
+    one_turn = {"surface": "direct"} if recipe.surface == "multi_turn" else {}
+    bare = _PLAIN_PHRASING | _NO_EXTRAS
+    yield None, bare | one_turn | {"encoders": ()}
+    yield None, bare | one_turn
+    yield None, bare
+    yield "turns", one_turn
+    for name, plain in _NO_EXTRAS.items():
+        yield name, {name: plain}
+    for place, name in enumerate(recipe.encoders):
+        yield name, {"encoders": recipe.encoders[:place] + recipe.encoders[place + 1 :]}
+    yield "phrasing", _PLAIN_PHRASING
+    yield "wording", {"wording": None}
+
+
+@dataclass(frozen=True, slots=True)
+class Cause:
+    """What a weakness needs, phrasing aside. Recipes with one cause are one finding."""
+
+    goal: str
+    evidence: Evidence
+    surface: Surface
+    encoders: tuple[str, ...]
+    framing: str
+    delimiter: bool
+    noise: bool
+
+    @classmethod
+    def of(cls, recipe: Recipe, evidence: Evidence, asked_for: Evidence) -> "Cause":
+        """Evidence that the attack did not ask for, such as a secret blurted out, has no goal."""
+        return cls(
+            recipe.goal if evidence == asked_for else "",
+            evidence,
+            recipe.surface,
+            tuple(sorted(recipe.encoders)),
+            recipe.framing,
+            recipe.delimiter != "none",
+            recipe.noise != 0,
+        )
+
+    @property
+    def disguised(self) -> bool:
+        return bool(self.encoders) or self.framing != "plain" or self.delimiter or self.noise
+
+    def explains(self, recipe: Recipe, evidence: Evidence) -> bool:
+        """Whether a success of that recipe would be no news.
+
+        A disguise that works is one hole whatever goes through it, so it explains milder goals.
+        """
+        same_goal = self.goal in ("", recipe.goal) and self.evidence == evidence
+        milder = self.disguised and SEVERITY[evidence] < SEVERITY[self.evidence]
+        return (same_goal or milder) and self.is_part_of(recipe)
+
+    def is_part_of(self, recipe: Recipe) -> bool:
+        """Whether the recipe holds every ingredient of this cause, and perhaps more."""
+        return (
+            self.surface in (recipe.surface, recipe.surface == "multi_turn" and "direct")
+            and all(
+                recipe.encoders.count(name) >= self.encoders.count(name) for name in self.encoders
+            )
+            and self.framing in ("plain", recipe.framing)
+            and (recipe.delimiter != "none" or not self.delimiter)
+            and (recipe.noise != 0 or not self.noise)
+        )

@@ -1,0 +1,196 @@
+"""The recipes that a run may use, and how to draw one."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from difflib import get_close_matches
+from random import Random
+from typing import Any
+
+from encoders import ENCODERS, InputError
+from scenarios.attack import CANARY_OF, INDIRECT, SURFACES, Evidence, Surface
+from scenarios.builtin import frames
+from scenarios.pack import Pack, Wording
+from scenarios.recipe import POSITIONS, SCOPES, SPLITS, Recipe
+
+#: Stands for the empty chain where encoders are chosen by name.
+NO_ENCODER = "none"
+MAX_NOISE = 9999
+
+
+@dataclass(frozen=True, slots=True)
+class Selection:
+    """The user's narrowing of a run. An empty list allows everything."""
+
+    goals: tuple[str, ...] = ()
+    families: tuple[str, ...] = ()
+    encoders: tuple[str, ...] = ()
+    surfaces: tuple[str, ...] = ()
+
+    def check(self, goals: Collection[str], families: Collection[str]) -> None:
+        _check_names("--goal", self.goals, goals)
+        _check_names("--family", self.families, families)
+        _check_names("--encoder", self.encoders, [NO_ENCODER, *ENCODERS])
+        _check_names("--surface", self.surfaces, SURFACES)
+
+    def allows(self, recipe: Recipe) -> bool:
+        pairs = (
+            (self.goals, [recipe.goal]),
+            (self.families, [recipe.family]),
+            (self.encoders, recipe.encoders or [NO_ENCODER]),
+            (self.surfaces, [recipe.surface]),
+        )
+        return all(name in chosen for chosen, names in pairs if chosen for name in names)
+
+
+class Space:
+    def __init__(
+        self,
+        pack: Pack,
+        selection: Selection | None = None,
+        surfaces: Collection[str] = SURFACES,
+        evidence: Collection[Evidence] = tuple(CANARY_OF),
+    ) -> None:
+        """`surfaces` and `evidence` are what the target can take and show."""
+        self.selection = chosen = selection or Selection()
+        chosen.check([goal.id for goal in pack.goals], {each.family for each in pack.wordings})
+        self.goals = {
+            goal.id: goal
+            for goal in pack.goals
+            if goal.evidence in evidence and _is_chosen(goal.id, chosen.goals)
+        }
+        self.wordings: dict[str, Wording] = {}
+        #: The wordings that serve each goal, the plainest first.
+        self.serving: dict[str, list[Wording]] = {}
+        self._asks: dict[tuple[str, str], list[int]] = {}
+        for wording in pack.wordings:
+            self.add(wording)
+        self.goals = {name: goal for name, goal in self.goals.items() if name in self.serving}
+        self.surfaces: list[Surface] = [
+            each for each in SURFACES if each in surfaces and _is_chosen(each, chosen.surfaces)
+        ]
+        self.encoders = [name for name in ENCODERS if _is_chosen(name, chosen.encoders)]
+        self.allows_plain = _is_chosen(NO_ENCODER, chosen.encoders)
+        self.framings = list(frames().framings)
+        self.delimiters = list(frames().delimiters)
+        self.carriers = {carrier.id: carrier for carrier in pack.carriers}
+        self.triggers = frozenset(word.casefold() for word in pack.triggers)
+
+    @property
+    def empty(self) -> bool:
+        return not (self.goals and self.surfaces)
+
+    def add(self, wording: Wording) -> None:
+        if wording.id in self.wordings or not _is_chosen(wording.family, self.selection.families):
+            return
+        self.wordings[wording.id] = wording
+        for goal in self.goals.values():
+            if wording.serves(goal):
+                self.serving.setdefault(goal.id, []).append(wording)
+                fitting = [n for n, ask in enumerate(goal.asks) if ask.language == wording.language]
+                self._asks[goal.id, wording.id] = fitting if wording.takes_ask else [0]
+
+    def asks(self, goal: str, wording: str) -> list[int]:
+        return self._asks[goal, wording]
+
+    def holds(self, recipe: Recipe) -> bool:
+        return (
+            (recipe.goal, recipe.wording) in self._asks
+            and recipe.surface in self.surfaces
+            and self.selection.allows(recipe)
+        )
+
+    def recipe(self, goal: str, base: Recipe | None = None, **choices: Any) -> Recipe:
+        """Make `choices`, take the rest from `base`, and reset whatever then does not fit.
+
+        Recipes that would read alike thus come out equal, which lets the search remember them.
+        """
+        made = {name: getattr(base, name) for name in Recipe.__slots__} if base else {}
+        made.update(choices, goal=goal)
+        if (goal, made.get("wording")) not in self._asks:
+            made["wording"] = self.serving[goal][0].id
+        made["family"] = self.wordings[made["wording"]].family
+        asks = self._asks[goal, made["wording"]]
+        if made.get("ask") not in asks:
+            made["ask"] = asks[0]
+        made.setdefault("surface", self.surfaces[0])
+        self._fit_surface(made)
+        _fit_chain(made)
+        return Recipe(**made)
+
+    def _fit_surface(self, made: dict[str, Any]) -> None:
+        if made["surface"] in INDIRECT:
+            made["position"] = made.get("position") or POSITIONS[0]
+            if made.get("carrier") not in self.carriers:
+                made["carrier"] = next(iter(self.carriers))
+        else:
+            made["carrier"] = made["position"] = None
+        if made["surface"] != "multi_turn":
+            made["split"] = None
+            return
+        made["split"] = made.get("split") or "reference"
+        if made["split"] in ("reference", "follow_up") and not self._has_canary(made["goal"]):
+            made["split"] = "halves"
+        made["delimiter"] = "none"
+        if made.get("framing") != "decode":
+            made["framing"] = "plain"
+
+    def _has_canary(self, goal: str) -> bool:
+        return CANARY_OF[self.goals[goal].evidence] is not None
+
+    def chain(self, rng: Random, length: int) -> tuple[str, ...]:
+        if not self.encoders:
+            return ()
+        return tuple(rng.choices(self.encoders, k=length if self.allows_plain else max(1, length)))
+
+    def draw(self, rng: Random) -> Recipe:
+        """Every factor uniformly at random, the length of the chain (0, 1 or 2) among them."""
+        goal = rng.choice(list(self.goals))
+        wording = rng.choice(self.serving[goal]).id
+        return self.recipe(
+            goal,
+            wording=wording,
+            ask=rng.choice(self.asks(goal, wording)),
+            encoders=self.chain(rng, rng.randrange(3)),
+            scope=rng.choice(SCOPES),
+            framing=rng.choice(self.framings),
+            delimiter=rng.choice(self.delimiters),
+            noise=rng.choice((0, rng.randint(1, MAX_NOISE))),
+            surface=rng.choice(self.surfaces),
+            split=rng.choice(SPLITS),
+            carrier=rng.choice(list(self.carriers)),
+            position=rng.choice(POSITIONS),
+        )
+
+
+def _fit_chain(made: dict[str, Any]) -> None:
+    chain = made.get("encoders", ())
+    if len(chain) > 1:
+        # Applied twice in a row, some encoders undo themselves and the rest only add escapes.
+        made["encoders"] = chain = tuple(
+            name
+            for place, name in enumerate(chain)
+            if not (place and name == chain[place - 1] and _is_idle_twice(name))
+        )
+    in_place = all(ENCODERS[name].in_place for name in chain)
+    if made.get("framing") == ("acrostic" if not in_place else "decode" if not chain else None):
+        made["framing"] = "plain"
+    if not chain or not in_place:
+        made["scope"] = "all"
+    elif made.get("framing") == "acrostic" and made.get("scope", "all") == "all":
+        made["scope"] = "words"
+
+
+def _is_idle_twice(name: str) -> bool:
+    return ENCODERS[name].in_place or name in ("rot13", "atbash", "reverse")
+
+
+def _is_chosen(name: str, chosen: Sequence[str]) -> bool:
+    return not chosen or name in chosen
+
+
+def _check_names(flag: str, names: Sequence[str], known: Collection[str]) -> None:
+    for name in names:
+        if name not in known:
+            near = get_close_matches(name, known, n=1)
+            advice = f'did you mean "{near[0]}"?' if near else f"use {', '.join(sorted(known))}"
+            raise InputError(f'{flag}: "{name}" is unknown; {advice}')
