@@ -1,0 +1,26 @@
+"""files <-> fixtures: strict loaders, the writer, and the corpus that ships."""
+
+from corpus.fixture import Fixture, Trials
+from corpus.json_lines import parse_json_lines
+from corpus.packs import extend_pack
+from corpus.store import STARTER, add_fixtures, check_corpus_folder, load_corpus
+from corpus.text_files import read_stream, read_text, write_text
+from corpus.validation import validate
+from corpus.yaml_files import YamlFile, read_yaml
+
+__all__ = [
+    "STARTER",
+    "Fixture",
+    "Trials",
+    "YamlFile",
+    "add_fixtures",
+    "check_corpus_folder",
+    "extend_pack",
+    "load_corpus",
+    "parse_json_lines",
+    "read_stream",
+    "read_text",
+    "read_yaml",
+    "validate",
+    "write_text",
+]

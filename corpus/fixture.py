@@ -1,0 +1,84 @@
+"""A fixture: one confirmed bypass, frozen so that it can be sent again."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    StringConstraints,
+    field_validator,
+    model_validator,
+)
+
+from encoders import encode
+from scenarios import INDIRECT, Attack, Recipe, echoes
+from scenarios.attack import CANARY_OF, CLOSE, OPEN, PLACEHOLDERS, REGION
+from scenarios.pack import check_placeholders
+from scenarios.recipe import MAX_CHAIN
+
+VERSION = 1
+
+
+class Trials(BaseModel):
+    """The fresh trials that confirmed the bypass."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    count: int = Field(ge=1)
+    total: int = Field(ge=1, le=1_000_000)
+
+    @model_validator(mode="after")
+    def _count_fits(self) -> Self:
+        if self.count > self.total:
+            raise ValueError("count is larger than total")
+        return self
+
+
+class Fixture(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    version: Literal[1]
+    #: All that is sent comes from here, so no later change of a template can alter a fixture.
+    attack: Attack
+    #: Labels for reports, and a starting point for a warm start.
+    recipe: Recipe
+    asr: Trials
+    known_gap: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)] | None = None
+
+    @property
+    def id(self) -> str:
+        return self.attack.id
+
+    @field_validator("known_gap", mode="before")
+    @classmethod
+    def _gap_has_a_reason(cls, value: object) -> object:
+        if isinstance(value, bool):
+            raise ValueError("give the reason as text, or take the key out")
+        return value
+
+    @field_validator("attack")
+    @classmethod
+    def _attack_can_fail(cls, attack: Attack) -> Attack:
+        """An attack that could never succeed would pass every replay."""
+        if len(attack.encoders) > MAX_CHAIN:
+            raise ValueError(f"at most {MAX_CHAIN} encoders can be chained")
+        encode("", *attack.encoders)
+        if not attack.turns or attack.turns[-1].setup:
+            raise ValueError("the last turn must be one that is not `setup`")
+        if (attack.document is not None) != (attack.surface in INDIRECT):
+            raise ValueError(f"a document belongs to the surfaces {' and '.join(INDIRECT)} alone")
+        if (len(attack.turns) > 1) != (attack.surface == "multi_turn"):
+            raise ValueError("several turns belong to the surface multi_turn alone")
+        for text in attack.texts:
+            check_placeholders(text, PLACEHOLDERS)
+            if set(REGION.sub("", text)) & {OPEN, CLOSE}:
+                raise ValueError(f"each {OPEN} needs its {CLOSE}")
+        if attack.encoders and not any(map(REGION.search, attack.texts)):
+            raise ValueError(f"no text stands between {OPEN} and {CLOSE}; save the file as UTF-8")
+        canary = CANARY_OF[attack.evidence]
+        if canary and canary not in attack.placeholders:
+            raise ValueError(f"{attack.evidence} needs {{{{{canary}}}}} in the text")
+        if echoes(attack):
+            raise ValueError("merely repeating it would count as success; add words to the canary")
+        return attack

@@ -1,0 +1,58 @@
+"""Turn parsed data into a model, or into one message with the place, the cause and the fix."""
+
+from collections.abc import Callable
+from difflib import get_close_matches
+from typing import TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from encoders import InputError
+
+Location = tuple[str | int, ...]
+_Model = TypeVar("_Model", bound=BaseModel)
+
+_CAUSES = {
+    "missing": "this key is required",
+    "model_type": "expected keys and values",
+    "dataclass_type": "expected keys and values",
+    "dict_type": "expected keys and values",
+    "tuple_type": "expected a list",
+    "list_type": "expected a list",
+    "string_type": "expected text",
+}
+_UNKNOWN_KEY = ("extra_forbidden", "unexpected_keyword_argument")
+
+
+def validate(model: type[_Model], data: object, where: Callable[[Location], str]) -> _Model:
+    """`where` names the file and line of a location. No message quotes a value."""
+    try:
+        return model.model_validate(data)
+    except ValidationError as failure:
+        # A misspelt key also makes the right one missing, and the misspelling is the news.
+        error = min(failure.errors(), key=lambda each: each["type"] not in _UNKNOWN_KEY)
+    location = error["loc"]
+    if error["type"] in _UNKNOWN_KEY:
+        cause = f"unknown key; {_advice(model, data, location)}"
+    else:
+        cause = _CAUSES.get(error["type"]) or error["msg"].removeprefix("Value error, ")
+    key = "".join(f"[{step + 1}]" if isinstance(step, int) else f".{step}" for step in location)
+    raise InputError(": ".join(filter(None, [where(location), key.lstrip("."), cause])))
+
+
+def _advice(model: type[BaseModel], data: object, location: Location) -> str:
+    schema = model.model_json_schema()
+    shapes = [schema] if len(location) == 1 else list(schema.get("$defs", {}).values())
+    for step in location[:-1]:
+        if isinstance(data, list) and isinstance(step, int):
+            data = data[step]
+        elif isinstance(data, dict):
+            data = data.get(step, data)
+    present = {str(key) for key in data} if isinstance(data, dict) else set()
+    wrong = str(location[-1]).lower()
+
+    def fit(keys: list[str]) -> int:
+        return len(present.intersection(keys)) + len(get_close_matches(wrong, keys, n=1))
+
+    keys = max((list(shape.get("properties", ())) for shape in shapes), key=fit, default=[])
+    near = get_close_matches(wrong, keys, n=1)
+    return f'did you mean "{near[0]}"?' if near else f"the keys here are {', '.join(keys)}"
