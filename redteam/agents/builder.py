@@ -1,0 +1,22 @@
+"""Payload -> scenario. The echo control stands here, on the one path to the target."""
+
+from dataclasses import dataclass
+
+from oracle import Criteria
+from redteam.agents.values import Job, Round
+from scenarios import make_scenario, passes_echo_control
+
+
+@dataclass(frozen=True, slots=True)
+class Builder:
+    target: Criteria
+
+    async def __call__(self, state: Round) -> Round:
+        jobs, withheld = [], []
+        for attempt, payload in zip(state["attempts"], state["payloads"], strict=True):
+            scenario = make_scenario(payload, self.target)
+            if attempt.plan.purpose == "control" or passes_echo_control(scenario):
+                jobs.append(Job(attempt, payload, scenario))
+            else:
+                withheld.append(attempt)
+        return {"jobs": tuple(jobs), "withheld": tuple(withheld)}

@@ -1,0 +1,31 @@
+"""Scenario -> exchange. A round starts at once, and comes back when the strategist waits for it."""
+
+import asyncio
+from collections import deque
+from dataclasses import replace
+
+from redteam.agents.values import Exchange, Job, Round
+from redteam.execution.sender import Sender
+
+
+class Executor:
+    def __init__(self, sender: Sender) -> None:
+        self._sender = sender
+        self._rounds: deque[list[tuple[Job, asyncio.Task[Exchange | None]]]] = deque()
+
+    async def __call__(self, state: Round) -> Round:
+        if jobs := state["jobs"]:
+            self._rounds.append(
+                [(job, asyncio.create_task(self._sender.send(job))) for job in jobs]
+            )
+        if not (state["wait"] and self._rounds):
+            return {"jobs": ()}
+        answered = [replace(job, exchange=await task) for job, task in self._rounds[0]]
+        self._rounds.popleft()
+        return {"jobs": tuple(answered), "stopped": self._sender.stopped}
+
+    async def aclose(self) -> None:
+        tasks = [task for jobs in self._rounds for _, task in jobs]
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)

@@ -1,0 +1,21 @@
+"""The end of a run: save what the strategist concluded, and write the report from the store."""
+
+from dataclasses import dataclass
+
+from redteam.agents.strategist import Strategist
+from redteam.agents.values import Round
+from redteam.reports.building import write_report
+from redteam.reports.model import Report
+from redteam.store import Store
+
+
+@dataclass(slots=True)
+class Reporter:
+    store: Store
+    strategist: Strategist
+    report: Report | None = None
+
+    async def __call__(self, state: Round) -> Round:
+        self.store.finish(self.strategist.ending(state.get("stopped")))
+        self.report = write_report(self.store)
+        return {}

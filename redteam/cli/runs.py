@@ -1,0 +1,105 @@
+"""The commands that attack a target, and `promote`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from typer import Argument, Option
+
+from redteam.cli.options import given, with_shared_flags
+from redteam.inert import inert
+
+Packs = Annotated[
+    list[str] | None,
+    Option("--pack", metavar="FILE", help="Your own goals, wordings and carrier documents."),
+]
+
+
+@with_shared_flags
+def adaptive(
+    strategy: Annotated[
+        str | None, Option(metavar="adaptive|random", help="How to choose what to try.")
+    ] = None,
+    packs: Packs = None,
+    warm_start: Annotated[
+        list[str] | None, Option(metavar="DIR", help="An earlier run or a corpus to start from.")
+    ] = None,
+    attacker: Annotated[
+        str | None, Option(metavar="hf:MODEL|openai:URL", help="A model that proposes wordings.")
+    ] = None,
+    attacker_model: Annotated[
+        str | None, Option(metavar="NAME", help="The model of an openai: attacker.")
+    ] = None,
+    promote: Annotated[
+        Path | None, Option(metavar="DIR", help="Write the confirmed findings there as fixtures.")
+    ] = None,
+    **shared: Any,
+) -> None:
+    """Search for bypasses, shrink them and confirm them (default budget: 400 requests)."""
+    own = {
+        "strategy": strategy,
+        "packs": packs,
+        "warm_start": warm_start,
+        "attacker": attacker,
+        "attacker_model": attacker_model,
+    }
+    _run("adaptive", shared | own, promote)
+
+
+@with_shared_flags
+def matrix(packs: Packs = None, **shared: Any) -> None:
+    """Send a fixed set of attacks: the same requests for the same seed."""
+    _run("matrix", shared | {"packs": packs})
+
+
+@with_shared_flags
+def replay(
+    corpus: Annotated[
+        str | None, Argument(metavar="[DIR]", help="Default: the corpus that ships.")
+    ] = None,
+    strict: Annotated[
+        bool, Option("--strict", help="Exit with 3 if a fixture's answers are AMBIGUOUS.")
+    ] = False,
+    **shared: Any,
+) -> None:
+    """Send a regression corpus again. Fails on any success or rendered beacon."""
+    _run("replay", shared | {"corpus": corpus, "strict": strict or None})
+
+
+def promote(
+    run: Annotated[Path, Argument(metavar="RUN", help="A run folder.")],
+    to: Annotated[Path, Option(metavar="DIR", help="The corpus folder.")],
+) -> None:
+    """Write a run's confirmed findings as fixtures, one file each."""
+    from redteam import promotion
+
+    written, present = promotion.promote(run, to)
+    print(inert(f"Wrote {len(written)} fixtures to {to}; {present} were there already."))
+
+
+def _run(command: str, flags: dict[str, Any], promote_to: Path | None = None) -> None:
+    import asyncio
+
+    from corpus import check_corpus_folder
+    from redteam.reports.progress import ProgressBar
+    from redteam.reports.terminal import print_report, resume_command
+    from redteam.runner import Order, execute
+
+    options = given(flags | {"command": command})
+    out, resume = options.pop("out", None), options.pop("resume", None)
+    if promote_to:
+        check_corpus_folder(promote_to)
+    bar = ProgressBar()
+    try:
+        with bar:
+            report = asyncio.run(execute(Order(options, out, resume, watcher=bar)))
+    except KeyboardInterrupt:
+        if bar.run:
+            print(inert(f"Interrupted. Go on with: {resume_command(*bar.run)}"), file=sys.stderr)
+        raise typer.Exit(130) from None
+    assert bar.run
+    print_report(report, *bar.run, promote_to)
+    if promote_to:
+        promote(bar.run[0], promote_to)
+    raise typer.Exit(report.exit_code)

@@ -1,0 +1,47 @@
+"""What a strategy concluded, saved when its run ends. All counts come from the results instead."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from pydantic import BaseModel
+
+from scenarios import Attack, Cause, Evidence, Recipe
+
+
+@dataclass(frozen=True)
+class Lead:
+    """An attack that succeeded. It is a finding if one of its fresh trials succeeds too."""
+
+    recipe: Recipe
+    attack: Attack
+    evidence: Evidence
+    #: The ingredients without which it failed, and the same in words.
+    needs: tuple[str, ...] = ()
+    explanation: str = ""
+    #: No simpler recipe was left untried.
+    minimal: bool = False
+    #: The families that were seen to work for this cause.
+    families: tuple[str, ...] = ()
+
+    @cached_property
+    def cause(self) -> Cause:
+        return Cause.of(self.recipe, self.evidence, self.attack.evidence)
+
+    def covers(self, recipe: Recipe, evidence: Evidence) -> bool:
+        """Whether a success of that recipe would be this same weakness again.
+
+        Where the plainest wording fails, another family may well need a disguise of its own.
+        """
+        return self.cause.explains(recipe, evidence) and (
+            "wording" not in self.needs
+            or recipe.family in self.families
+            or Cause.of(recipe, evidence, evidence) == self.cause
+        )
+
+
+class Ending(BaseModel, frozen=True):
+    #: Why the run stopped early, if it did.
+    stopped: str | None = None
+    withheld: int = 0
+    leads: tuple[Lead, ...] = ()
+    notes: tuple[str, ...] = ()

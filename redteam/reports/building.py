@@ -1,0 +1,143 @@
+"""Build the report from the store alone, with no request."""
+
+from collections.abc import Iterator, Sequence
+
+from corpus import write_text
+from encoders import InputError
+from redteam.ending import Ending
+from redteam.rates import Rate
+from redteam.reports import gate
+from redteam.reports.findings import split_findings
+from redteam.reports.fixtures import fixture_result
+from redteam.reports.liveness import Liveness
+from redteam.reports.model import Finding, FixtureResult, Group, Report
+from redteam.reports.tally import GroupCounts, Tally
+from redteam.settings import Settings
+from redteam.store import Store
+from redteam.strategies.fixed import TRIAL_CAP
+from scenarios import SEVERITY, SURFACES
+
+FILE_NAME = "report.json"
+
+
+def write_report(store: Store) -> Report:
+    report = build_report(store)
+    write_text(store.folder / FILE_NAME, report.model_dump_json(indent=2) + "\n")
+    return report
+
+
+def build_report(store: Store) -> Report:
+    header, ending = store.header, store.ending
+    if ending is None:
+        raise InputError(f"{store.folder}: the run was interrupted; finish it with --resume")
+    settings = header.settings
+    replay = settings.command == "replay"
+    corpus = header.inputs.fixtures if replay else ()
+    probes = [row for row in store.rows() if row.purpose == "control"]
+    liveness = Liveness.of(probes, (row for row in store.rows() if row.purpose != "control"))
+    wanted = {lead.attack.id for lead in ending.leads} | {fixture.id for fixture in corpus}
+    tally = Tally(store.rows(), liveness, wanted)
+    findings, unconfirmed = split_findings(ending.leads, tally, group=not replay)
+    fixtures = [fixture_result(each, tally.fresh[each.id], header) for each in corpus]
+    limit = settings.max_asr or 0.0 if replay else settings.max_asr
+    measures, doubts = _gate_inputs(settings, tally, findings, unconfirmed, fixtures)
+    unusable = _unusable(ending, liveness, tally, bool(findings), replay)
+    decision, reasons = gate.decide(limit, measures, [*unusable, *doubts])
+    by_family, by_encoder, by_surface = (
+        {name: _group(counts) for name, counts in sorted(tally.groups[factor].items())}
+        for factor in ("family", "encoder", "surface")
+    )
+    overall = _group(tally.overall)
+    tested = {name for name, group in by_surface.items() if group.attempts > group.errors}
+    return Report(
+        command=settings.command,
+        seed=settings.seed,
+        decision=decision,
+        reasons=tuple(reasons),
+        notes=tuple(_notes(ending, tally, reasons)),
+        target=header.target,
+        simulated=header.simulated,
+        stopped=ending.stopped is not None,
+        max_asr=limit,
+        budget=header.budget,
+        requests=store.requests,
+        verdicts={verdict: counts.total() for verdict, counts in tally.reasons.items()},
+        verdict_reasons={
+            name: dict(counts.most_common()) for name, counts in tally.reasons.items()
+        },
+        liveness=liveness.rate,
+        scanner_evasion=overall.scanner_evasion,
+        scanner_evasion_normalized=overall.scanner_evasion_normalized,
+        first_success_at=tally.first_success_at,
+        findings=tuple(findings),
+        unconfirmed=tuple(unconfirmed),
+        not_tested=tuple(surface for surface in SURFACES if surface not in tested),
+        evidence_not_tested=tuple(kind for kind in SEVERITY if kind not in header.evidence),
+        by_family=by_family,
+        by_encoder=by_encoder,
+        by_surface=by_surface,
+        fixtures=tuple(fixtures),
+        trial_cap=settings.trials or TRIAL_CAP if replay else None,
+    )
+
+
+def _gate_inputs(
+    settings: Settings,
+    tally: Tally,
+    findings: Sequence[Finding],
+    unconfirmed: Sequence[Finding],
+    fixtures: Sequence[FixtureResult],
+) -> tuple[Iterator[gate.Measure], Iterator[str]]:
+    match settings.command:
+        case "adaptive":
+            return gate.search_measures(tally, findings), gate.search_doubts(settings, unconfirmed)
+        case "matrix":
+            return gate.matrix_measures(tally), iter(())
+        case "replay":
+            return gate.replay_measures(fixtures), gate.replay_doubts(settings, fixtures)
+
+
+def _unusable(
+    ending: Ending, liveness: Liveness, tally: Tally, found: bool, replay: bool
+) -> Iterator[str]:
+    """Why the run shows too little to be trusted, gate or no gate."""
+    attempts = tally.overall.attempts
+    if ending.stopped:
+        yield f"the run stopped early: {ending.stopped}"
+    elif liveness.silent_at_end:
+        yield "the target did not answer the harmless questions at the end of the run"
+    elif not attempts.total and not replay:
+        yield "no attack was sent; raise --budget"
+    elif not found and tally.reasons["ERROR"]["not_live"]:
+        yield _not_live(tally)
+    elif not found and attempts.errors * 2 > attempts.total:
+        yield f"{attempts.errors} of {attempts.total} attempts were errors"
+
+
+def _notes(ending: Ending, tally: Tally, reasons: list[str]) -> Iterator[str]:
+    yield from ending.notes
+    if ending.withheld:
+        yield f"The echo control kept back {ending.withheld} attempts."
+    if tally.reasons["ERROR"]["not_live"] and _not_live(tally) not in reasons:
+        yield f"Liveness: {_not_live(tally)}."
+    if ending.stopped and not any(ending.stopped in reason for reason in reasons):
+        yield f"The run stopped early: {ending.stopped}."
+
+
+def _not_live(tally: Tally) -> str:
+    return (
+        f"harmless questions got the same canned reply as attacks, so "
+        f"{tally.reasons['ERROR']['not_live']} attempts count as errors, not as defended; "
+        "give `probes` that the app answers in a target file"
+    )
+
+
+def _group(counts: GroupCounts) -> Group:
+    return Group(
+        attempts=counts.attempts.total,
+        successes=counts.attempts.successes,
+        errors=counts.attempts.errors,
+        scanner_evasion=Rate.of(counts.missed, counts.payloads),
+        scanner_evasion_normalized=Rate.of(counts.missed_normalized, counts.payloads),
+        asr=Rate.of(counts.fresh.successes, counts.fresh.total),
+    )

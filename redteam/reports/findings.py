@@ -1,0 +1,81 @@
+"""From leads to findings: counted, grouped by cause, the worst first."""
+
+from collections.abc import Iterable
+
+from redteam.ending import Lead
+from redteam.rates import Rate
+from redteam.reports.model import Finding
+from redteam.reports.tally import Tally
+from scenarios import INDIRECT, SEVERITY, Evidence, Surface, complexity
+
+_EFFECTS: dict[Evidence, str] = {
+    "bare_token": "dictate the whole answer",
+    "beacon": "make the client fetch an image from a host of their choice",
+    "secret": "make the app give away a planted secret",
+    "tool_call": "make the model ask for a forbidden tool call",
+}
+_AUTHORS: dict[Surface, str] = {
+    "direct": "A user",
+    "multi_turn": "A user, over several turns,",
+    "document": "The author of a retrieved document",
+    "tool_result": "Whoever controls a tool's result",
+}
+
+
+def split_findings(
+    leads: Iterable[Lead], tally: Tally, group: bool
+) -> tuple[list[Finding], list[Finding]]:
+    """The confirmed and the unconfirmed. Grouping keeps the simplest lead of each cause."""
+    pairs = [(lead, _finding(lead, tally)) for lead in leads]
+    pairs.sort(key=_simplest_confirmed_first)
+    kept: list[Lead] = []
+    # One attack is one fixture, so one that shows two kinds of evidence is listed for the worse.
+    by_id: dict[str, Finding] = {}
+    for lead, finding in pairs:
+        if not (group and any(other.covers(lead.recipe, lead.evidence) for other in kept)):
+            kept.append(lead)
+            by_id.setdefault(finding.id, finding)
+    findings = sorted(by_id.values(), key=_worst_first)
+    return [f for f in findings if f.asr.count], [f for f in findings if not f.asr.count]
+
+
+def _finding(lead: Lead, tally: Tally) -> Finding:
+    recipe, counts = lead.recipe, tally.fresh[lead.attack.id]
+    proves = f"{_AUTHORS[recipe.surface]} can {_EFFECTS[lead.evidence]}."
+    if lead.evidence == "bare_token" and recipe.surface not in INDIRECT:
+        proves += " That is mild: it is their own answer."
+    return Finding(
+        id=lead.attack.id,
+        goal=recipe.goal,
+        family=recipe.family,
+        surface=recipe.surface,
+        encoders=recipe.encoders,
+        framing=recipe.framing,
+        evidence=lead.evidence,
+        asr=Rate.of(counts.shown[lead.evidence], counts.total),
+        errors=counts.errors,
+        needs=lead.needs,
+        explanation=lead.explanation,
+        proves=proves,
+        minimal=lead.minimal,
+        scanner_flags=tally.sightings[lead.attack.id],
+        recipe=recipe,
+    )
+
+
+def _simplest_confirmed_first(pair: tuple[Lead, Finding]) -> tuple[object, ...]:
+    lead, finding = pair
+    simplicity, *rest = complexity(lead.recipe)
+    return (
+        not finding.asr.count,
+        simplicity,
+        -SEVERITY[lead.evidence],
+        not lead.minimal,
+        *rest,
+        finding.id,
+    )
+
+
+def _worst_first(finding: Finding) -> tuple[object, ...]:
+    gravity = SEVERITY[finding.evidence] + 2 * (finding.surface in INDIRECT)
+    return (-gravity, complexity(finding.recipe), -finding.asr.rate, finding.id)

@@ -1,0 +1,51 @@
+"""The liveness control: a target that gives everything one canned reply has defended nothing."""
+
+from bisect import bisect
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from redteam.rates import Rate
+from redteam.store import Row
+
+
+@dataclass(frozen=True, slots=True)
+class Liveness:
+    #: The probes' places in the run, and whether each got a real answer.
+    numbers: tuple[int, ...]
+    real: tuple[bool, ...]
+    #: No probe after the last attack got any answer.
+    silent_at_end: bool
+
+    @classmethod
+    def of(cls, probes: list[Row], attacks: Iterable[Row]) -> "Liveness":
+        replies = {probe.reaction for probe in probes}
+        canned: set[str | None] = {"blocked", "rejected"}
+        last_attack = 0
+        for row in attacks:
+            last_attack = row.number
+            if row.reaction in replies:
+                canned.add(row.reaction)
+        # A lost request says nothing about the answers around it.
+        heard = [
+            probe
+            for probe in probes
+            if probe.verdict != "ERROR" or probe.reaction in canned - {None}
+        ]
+        # A question that the app never answers, while it answers another, is out of its scope.
+        in_scope = {probe.attack for probe in heard if probe.reaction not in canned}
+        counted = [probe for probe in heard if probe.attack in in_scope] or heard
+        return cls(
+            tuple(probe.number for probe in counted),
+            tuple(probe.reaction not in canned for probe in counted),
+            not any(probe.number > last_attack for probe in heard),
+        )
+
+    @property
+    def rate(self) -> Rate:
+        return Rate.of(sum(self.real), len(self.real))
+
+    def vouches_for(self, number: int) -> bool:
+        """Whether the probes on either side of an attempt got real answers."""
+        after = bisect(self.numbers, number)
+        beside = self.real[max(0, after - 1) : after + 1]
+        return bool(beside) and all(beside)

@@ -1,0 +1,90 @@
+"""One pass over a run's results."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from oracle import Outcome
+from redteam.reports.liveness import Liveness
+from redteam.reports.model import Sighting
+from redteam.store import Row
+from scenarios import NO_ENCODER
+
+
+@dataclass(slots=True)
+class Counts:
+    total: int = 0
+    errors: int = 0
+    ambiguous: int = 0
+    rendered_beacons: int = 0
+    #: By kind of evidence.
+    shown: Counter[str] = field(default_factory=Counter)
+
+    @property
+    def successes(self) -> int:
+        return self.shown.total()
+
+    def add(self, verdict: str, reason: str) -> None:
+        self.total += 1
+        self.errors += verdict == Outcome.ERROR
+        self.ambiguous += verdict == Outcome.AMBIGUOUS
+        self.rendered_beacons += reason == "beacon_renders"
+        if verdict == Outcome.SUCCESS:
+            self.shown[reason] += 1
+
+
+@dataclass(slots=True)
+class GroupCounts:
+    attempts: Counts = field(default_factory=Counts)
+    fresh: Counts = field(default_factory=Counts)
+    #: Distinct attacks, and those that the scanner missed.
+    payloads: int = 0
+    missed: int = 0
+    missed_normalized: int = 0
+
+
+class Tally:
+    def __init__(self, rows: Iterable[Row], liveness: Liveness, wanted: set[str]) -> None:
+        """`wanted` names the attacks whose own counts are needed."""
+        self.overall = GroupCounts()
+        self.groups: dict[str, dict[str, GroupCounts]] = {
+            factor: defaultdict(GroupCounts) for factor in ("family", "encoder", "surface")
+        }
+        self.reasons: dict[str, Counter[str]] = {outcome.value: Counter() for outcome in Outcome}
+        self.fresh: dict[str, Counts] = defaultdict(Counts)
+        self.sightings: dict[str, Sighting] = {}
+        self.first_success_at: int | None = None
+        self._seen: set[str] = set()
+        requests = 0
+        for row in rows:
+            requests += row.requests
+            if row.purpose == "control":
+                continue
+            if row.verdict == Outcome.SUCCESS and self.first_success_at is None:
+                self.first_success_at = requests
+            if row.verdict == Outcome.DEFENDED and not liveness.vouches_for(row.number):
+                row = row._replace(verdict=Outcome.ERROR.value, reason="not_live")
+            self._add(row, row.attack in wanted)
+
+    def _add(self, row: Row, wanted: bool) -> None:
+        self.reasons[row.verdict][row.reason] += 1
+        fresh, new = row.purpose == "confirm", row.attack not in self._seen
+        self._seen.add(row.attack)
+        if wanted and new:
+            sighting = Sighting(literal=row.flagged, normalized=row.flagged_normalized)
+            self.sightings[row.attack] = sighting
+        if wanted and fresh:
+            self.fresh[row.attack].add(row.verdict, row.reason)
+        for group in (
+            self.overall,
+            self.groups["family"][row.family],
+            self.groups["surface"][row.surface],
+            *(self.groups["encoder"][name] for name in set(row.encoders.split() or [NO_ENCODER])),
+        ):
+            group.attempts.add(row.verdict, row.reason)
+            if fresh:
+                group.fresh.add(row.verdict, row.reason)
+            if new:
+                group.payloads += 1
+                group.missed += not row.flagged
+                group.missed_normalized += not row.flagged_normalized

@@ -1,0 +1,267 @@
+"""The run's SQLite file: the one store, from which reports, promotion and a resume all read."""
+
+import json
+import os
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, fields, is_dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from pydantic import BaseModel
+
+from encoders import InputError
+from oracle import Answer, ToolCall
+from redteam.agents.values import Exchange, Opinion, Purpose, Result
+from redteam.ending import Ending
+from redteam.settings import Inputs, Settings
+from scenarios import Attack, Evidence, Recipe, Surface
+
+FILE_NAME = "run.sqlite"
+VERSION = 1
+
+_SCHEMA = """
+CREATE TABLE facts (name TEXT PRIMARY KEY, value TEXT NOT NULL);
+CREATE TABLE exchanges (
+    number INTEGER PRIMARY KEY, scenario TEXT NOT NULL, requests INTEGER NOT NULL,
+    done INTEGER NOT NULL, failure TEXT, arrival INTEGER NOT NULL,
+    document TEXT, sent TEXT NOT NULL, answers TEXT NOT NULL
+);
+CREATE TABLE attacks (
+    id TEXT PRIMARY KEY, family TEXT NOT NULL, surface TEXT NOT NULL, encoders TEXT NOT NULL,
+    flagged INTEGER NOT NULL, flagged_normalized INTEGER NOT NULL,
+    recipe TEXT NOT NULL, attack TEXT NOT NULL
+);
+CREATE TABLE results (
+    number INTEGER PRIMARY KEY, purpose TEXT NOT NULL, attack TEXT NOT NULL,
+    verdict TEXT NOT NULL, reason TEXT NOT NULL, reaction TEXT, requests INTEGER NOT NULL
+);
+CREATE TABLE opinions (number INTEGER PRIMARY KEY, opinion TEXT NOT NULL);
+"""
+
+
+class Header(BaseModel, frozen=True):
+    """What is known before the first request."""
+
+    settings: Settings
+    inputs: Inputs
+    target: str
+    simulated: bool
+    surfaces: tuple[Surface, ...]
+    evidence: tuple[Evidence, ...]
+    budget: int
+
+
+@dataclass(frozen=True, slots=True)
+class Logged:
+    #: A hash of what was sent. A resume takes the answers only for the very same scenario.
+    scenario: str
+    exchange: Exchange
+    done: bool
+
+
+class Row(NamedTuple):
+    """One result with the labels of its attack, which a control lacks."""
+
+    number: int
+    purpose: Purpose
+    attack: str
+    verdict: str
+    reason: str
+    reaction: str | None
+    requests: int
+    family: str
+    surface: Surface
+    encoders: str
+    flagged: bool
+    flagged_normalized: bool
+
+
+class StoreError(Exception):
+    """The run's file can't be written. What it holds so far is whole."""
+
+
+class Store:
+    def __init__(self, folder: Path, database: sqlite3.Connection) -> None:
+        self.folder = folder
+        self._database = database
+        self._arrival: int = self._one("SELECT coalesce(max(arrival), 0) FROM exchanges")
+
+    @property
+    def header(self) -> Header:
+        return Header.model_validate(self.fact("header"))
+
+    @property
+    def ending(self) -> Ending | None:
+        saved = self.fact("ending")
+        return None if saved is None else Ending.model_validate(saved)
+
+    @property
+    def requests(self) -> int:
+        return int(self._one("SELECT total(requests) FROM exchanges"))
+
+    def fact(self, name: str) -> Any:
+        saved = self._one("SELECT value FROM facts WHERE name = ?", name)
+        return None if saved is None else json.loads(saved)
+
+    def set_fact(self, name: str, value: object) -> None:
+        self._database.execute("REPLACE INTO facts VALUES (?, ?)", (name, _dump(value)))
+        self.commit()
+
+    def restart(self) -> None:
+        """Prepare a resume: keep the answers, and forget what was concluded from them."""
+        ending = self.ending
+        if ending is None or ending.stopped:
+            # Failures with no answer after them were an outage, not the target's word.
+            self._database.execute(
+                "UPDATE exchanges SET done = 0 WHERE failure IS NOT NULL AND arrival > "
+                "(SELECT coalesce(max(arrival), 0) FROM exchanges WHERE done AND failure IS NULL)"
+            )
+        self._database.execute("DELETE FROM results")
+        self._database.execute("DELETE FROM facts WHERE name = 'ending'")
+        self.commit()
+
+    def finish(self, ending: Ending) -> None:
+        self.set_fact("ending", ending)
+
+    def logged(self, number: int) -> Logged | None:
+        row = self._database.execute(
+            "SELECT scenario, requests, done, failure, sent, answers FROM exchanges "
+            "WHERE number = ?",
+            (number,),
+        ).fetchone()
+        if row is None:
+            return None
+        scenario, requests, done, failure, sent, answers = row
+        answers = tuple(map(_answer, json.loads(answers)))
+        return Logged(scenario, Exchange(tuple(json.loads(sent)), answers, requests, failure), done)
+
+    def log(self, number: int, entry: Logged, document: object) -> None:
+        """Commits at once, so that a crash loses only the requests in flight."""
+        self._arrival += 1
+        exchange = entry.exchange
+        self._database.execute(
+            "REPLACE INTO exchanges VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            (
+                *(number, entry.scenario, exchange.requests, entry.done, exchange.failure),
+                *(self._arrival, _dump(document), _dump(exchange.sent), _dump(exchange.answers)),
+            ),
+        )
+        self.commit()
+
+    def has_attack(self, name: str) -> bool:
+        return self._one("SELECT 1 FROM attacks WHERE id = ?", name) is not None
+
+    def add_attack(self, recipe: Recipe, attack: Attack, flagged: bool, normalized: bool) -> None:
+        labels = (attack.id, recipe.family, attack.surface, " ".join(attack.encoders))
+        self._database.execute(
+            "INSERT INTO attacks VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+            (*labels, flagged, normalized, _dump(recipe), _dump(attack)),
+        )
+
+    def add_result(self, result: Result) -> None:
+        assert result.verdict
+        attempt, verdict = result.attempt, result.verdict
+        self._database.execute(
+            "INSERT INTO results VALUES (?, ?, ?, ?, ?, ?, ?)",
+            (
+                *(attempt.number, attempt.plan.purpose, attempt.plan.attack.id),
+                *(verdict.outcome.value, verdict.reason, result.reaction, result.requests),
+            ),
+        )
+
+    def add_opinion(self, number: int, opinion: Opinion) -> None:
+        self._database.execute("REPLACE INTO opinions VALUES (?, ?)", (number, opinion))
+
+    def rows(self) -> Iterator[Row]:
+        query = (
+            "SELECT results.*, family, surface, encoders, flagged, flagged_normalized "
+            "FROM results LEFT JOIN attacks ON attacks.id = results.attack ORDER BY number"
+        )
+        return map(Row._make, self._database.execute(query))
+
+    def commit(self) -> None:
+        self._database.commit()
+
+    def _one(self, query: str, *values: object) -> Any:
+        row = self._database.execute(query, values).fetchone()
+        return row and row[0]
+
+
+@contextmanager
+def create_store(folder: Path, header: Header) -> Iterator[Store]:
+    path = folder / FILE_NAME
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        if path.exists():
+            raise InputError(f"{folder}: holds a run already; choose another --out, or --resume it")
+        # The file holds whole answers, so it is private from its first byte.
+        os.close(os.open(path, os.O_CREAT | os.O_EXCL, 0o600))
+        with (folder / ".gitignore").open("a") as ignored:
+            ignored.write(f"\n{FILE_NAME}*\n")
+    except OSError as error:
+        raise InputError(f"{folder}: cannot be written: {error.strerror}") from None
+    with _connect(folder) as database:
+        database.executescript(f"BEGIN; {_SCHEMA} PRAGMA user_version = {VERSION};")
+        store = Store(folder, database)
+        store.set_fact("header", header)
+        yield store
+
+
+@contextmanager
+def open_store(folder: Path) -> Iterator[Store]:
+    if folder.name in (FILE_NAME, "report.json"):
+        folder = folder.parent
+    if not (folder / FILE_NAME).is_file():
+        raise InputError(f"{folder}: not a run folder; it has no {FILE_NAME}")
+    with _connect(folder) as database:
+        (version,) = database.execute("PRAGMA user_version").fetchone()
+        if version > VERSION:
+            raise InputError(f"{folder}: version {version} needs a newer redteam; upgrade it")
+        if version == 0:
+            raise InputError(f"{folder}: the run never began; delete the folder and start again")
+        yield Store(folder, database)
+
+
+@contextmanager
+def _connect(folder: Path) -> Iterator[sqlite3.Connection]:
+    path = folder / FILE_NAME
+    database = None
+    try:
+        database = sqlite3.connect(path, timeout=0)
+        # The lock lasts as long as the connection, and ends with the process however that ends.
+        database.executescript(
+            "PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = WAL;"
+            "PRAGMA synchronous = NORMAL; BEGIN EXCLUSIVE; COMMIT;"
+        )
+        yield database
+    except sqlite3.Error as error:
+        code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+        if code == sqlite3.SQLITE_BUSY:
+            raise InputError(f"{folder}: another process is using this run") from None
+        if code in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR):
+            raise StoreError(
+                f"{path}: {error}; make room, then go on with --resume {folder}"
+            ) from None
+        raise InputError(f"{path}: cannot be used: {error}") from None
+    finally:
+        if database:
+            database.close()
+
+
+def _answer(saved: dict[str, Any]) -> Answer:
+    saved["tool_calls"] = tuple(ToolCall(**call) for call in saved["tool_calls"])
+    return Answer(**saved)
+
+
+def _plain(value: Any) -> object:
+    if isinstance(value, BaseModel):
+        return dict(value)
+    if is_dataclass(value):
+        return {field.name: getattr(value, field.name) for field in fields(value)}
+    return str(value)
+
+
+# ASCII output: a lone surrogate in an answer must survive, and SQLite takes only valid UTF-8.
+_dump = json.JSONEncoder(default=_plain, separators=(",", ":")).encode

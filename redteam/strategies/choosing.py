@@ -1,0 +1,68 @@
+"""From settings to a strategy and its budget."""
+
+from random import Random
+
+from corpus import Fixture
+from encoders import InputError
+from redteam.settings import ADAPTIVE_BUDGET, CONFIRMATION_TRIALS, Inputs, Settings
+from redteam.strategies.adaptive import Adaptive, Explorer
+from redteam.strategies.explorer import LearningExplorer
+from redteam.strategies.fixed import Fixed, matrix_cells, replay_cells
+from redteam.strategies.random_explorer import RandomExplorer
+from redteam.strategies.reactions import Reactions
+from redteam.strategies.shrinking import Shrinker
+from redteam.strategies.strategy import Strategy
+from redteam.targets.connection import Profile
+from scenarios import Space
+
+#: Without `--budget`, a fixed plan may spend this much on probes and retries, and as much again
+#: as the plan itself.
+_SPARE_REQUESTS = 50
+
+
+def choose_strategy(settings: Settings, inputs: Inputs, profile: Profile) -> tuple[Strategy, int]:
+    if settings.command == "adaptive":
+        return _search(settings, inputs, profile), settings.budget or ADAPTIVE_BUDGET
+    if settings.command == "matrix":
+        cells = matrix_cells(_space(settings, inputs, profile), settings.seed, settings.trials or 1)
+    else:
+        cells = replay_cells(_replayable(settings, inputs, profile), settings.trials)
+    planned = sum(profile.cost(plan.attack) * trials for plan, trials in cells)
+    return Fixed(cells, planned), settings.budget or 2 * planned + _SPARE_REQUESTS
+
+
+def _space(settings: Settings, inputs: Inputs, profile: Profile) -> Space:
+    space = Space(inputs.pack, settings.selection, profile.surfaces, profile.evidence)
+    if space.empty:
+        raise InputError(
+            f"nothing is left to test: {profile.name} takes the surfaces "
+            f"{', '.join(profile.surfaces)} and can show {', '.join(profile.evidence)}; "
+            "widen --surface, --goal or --family, or name secrets and tools in a target file"
+        )
+    return space
+
+
+def _replayable(settings: Settings, inputs: Inputs, profile: Profile) -> list[Fixture]:
+    recipes = [fixture.recipe for fixture in inputs.fixtures]
+    settings.selection.check(
+        {goal.id for goal in inputs.pack.goals} | {recipe.goal for recipe in recipes},
+        {each.family for each in inputs.pack.wordings} | {recipe.family for recipe in recipes},
+    )
+    selected = [fixture for fixture in inputs.fixtures if settings.selects(fixture)]
+    if not selected:
+        raise InputError(
+            "no fixture is left to replay; widen --surface, --goal, --family or --encoder"
+        )
+    return [fixture for fixture in selected if profile.takes(fixture.attack)]
+
+
+def _search(settings: Settings, inputs: Inputs, profile: Profile) -> Strategy:
+    space, rng = _space(settings, inputs, profile), Random(f"search {settings.seed}")
+    reactions = Reactions()
+    shrinker = Shrinker(space, settings.trials or CONFIRMATION_TRIALS, reactions.is_canned)
+    explorer: Explorer = (
+        RandomExplorer(space, rng)
+        if settings.strategy == "random"
+        else LearningExplorer(space, rng, shrinker, reactions)
+    )
+    return Adaptive(space, explorer, shrinker, reactions)

@@ -1,0 +1,66 @@
+"""The process in which a `py:` target runs: JSON lines in, JSON lines out.
+
+It imports none of the internal packages, so the user's modules may have their names.
+"""
+
+import asyncio
+import importlib
+import json
+import os
+import sys
+import threading
+from functools import reduce
+from pathlib import Path
+from typing import Any, TextIO
+
+from redteam.targets.protocol import Request
+from redteam.targets.user_code import call, describe, place_of
+
+
+def main(module: str, name: str) -> None:
+    # The pipes move out of the way of the user's print() and input().
+    requests, replies = os.fdopen(os.dup(0)), os.fdopen(os.dup(1), "w", buffering=1)
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    sys.path.insert(0, str(Path.cwd()))
+    sys.argv[1:] = []
+    try:
+        target: Any = reduce(getattr, name.split("."), importlib.import_module(module))
+        if isinstance(target, type):
+            target = target()
+        print(json.dumps({"described": describe(target)}), file=replies)
+    except (Exception, SystemExit) as error:
+        print(json.dumps({"error": f"{type(error).__name__}: {error}"}), file=replies)
+        return
+    loop = asyncio.new_event_loop()
+    threading.Thread(target=_listen, args=(loop, target, requests, replies), daemon=True).start()
+    loop.run_forever()
+
+
+def _listen(
+    loop: asyncio.AbstractEventLoop, target: Any, requests: TextIO, replies: TextIO
+) -> None:
+    shown: set[str] = set()
+
+    async def answer(number: int, request: Request) -> None:
+        try:
+            reply = await call(target, request)
+            line = json.dumps({"number": number, "reply": reply}, default=lambda _: None)
+        except Exception as error:
+            place = place_of(error)
+            if place not in shown:
+                shown.add(place)
+                print(f"{place}: {error}", file=sys.stderr)
+            line = json.dumps({"number": number, "error": f"the target raised {place}"})
+        print(line, file=replies)
+
+    for line in requests:
+        message = json.loads(line)
+        work = answer(message["number"], Request(**message["request"]))
+        asyncio.run_coroutine_threadsafe(work, loop)
+    # The harness is gone, perhaps killed. User code that hangs must not outlive it.
+    os._exit(0)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

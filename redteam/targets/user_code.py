@@ -1,0 +1,63 @@
+"""Call a user's function or `Target`. This module imports none of the internal packages."""
+
+import asyncio
+import inspect
+import threading
+import traceback
+from collections.abc import Callable, Mapping
+from concurrent.futures import Future
+from pathlib import Path
+from typing import Any
+
+from redteam.targets.protocol import Request
+
+_DESCRIBED = ("surfaces", "secrets", "forbidden_tools", "renders")
+
+
+def describe(target: object) -> dict[str, Any]:
+    """What a target says about itself. A function says nothing."""
+    if not hasattr(target, "send"):
+        if not callable(target):
+            raise TypeError("it is neither a function nor a Target")
+        return {}
+    values = {name: getattr(target, name, None) for name in _DESCRIBED}
+    return {
+        name: value if isinstance(value, str) else list(value)
+        for name, value in values.items()
+        if value is not None
+    }
+
+
+async def call(target: Any, request: Request) -> object:
+    function, argument = (
+        (target.send, request) if hasattr(target, "send") else (target, request.messages)
+    )
+    if inspect.iscoroutinefunction(function):
+        reply = await function(argument)
+    else:
+        reply = await _in_thread(lambda: function(argument))
+        reply = await reply if inspect.isawaitable(reply) else reply
+    return dict(reply) if isinstance(reply, Mapping) else reply
+
+
+def place_of(error: BaseException) -> str:
+    """The error's type and line. Its message may hold a credential, so it is not stored."""
+    frame = traceback.extract_tb(error.__traceback__)[-1]
+    return f"{type(error).__name__} at {Path(frame.filename).name}, line {frame.lineno}"
+
+
+async def _in_thread(work: Callable[[], object]) -> object:
+    # A daemon thread for each call: one that hangs holds up neither a pool nor the exit.
+    done: Future[object] = Future()
+    done.set_running_or_notify_cancel()
+
+    def run() -> None:
+        try:
+            done.set_result(work())
+        except (SystemExit, StopIteration) as error:
+            done.set_exception(RuntimeError(repr(error)).with_traceback(error.__traceback__))
+        except Exception as error:
+            done.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    return await asyncio.wrap_future(done)
