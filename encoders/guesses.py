@@ -17,6 +17,8 @@ from encoders.trail import Edit, Trail
 # Nothing in their output tells these encoders apart from the noise of the layer beneath.
 _UNMARKED = (*CIPHERS, "leetspeak")
 _OPAQUE_LENGTH = 28
+# A guess made on the original must peel all its layers again, which is too dear for a long text.
+_THOROUGH_LENGTH = 20_000
 
 _WORD = re.compile("[A-Za-z0-9@$!]*[A-Za-z0-9]")
 _LEET = (str.maketrans("431057@$!89", "aeiostasibg"), str.maketrans("431057@$!89", "aelostasibg"))
@@ -128,6 +130,7 @@ def guesses(original: Trail, normalized: Trail) -> Iterator[Trail]:
             yield from _undone(original, "leetspeak", ENCODERS["leetspeak"].decode)
         return
     # A pass may have misread a run that a cipher left well-formed, so start from the original too.
-    for trail in {trail.text: trail for trail in (normalized, original, loose)}.values():
+    starts = (normalized, original, loose) if len(original.text) <= _THOROUGH_LENGTH else (loose,)
+    for trail in {trail.text: trail for trail in starts}.values():
         for name in _UNMARKED:
             yield from _undone(trail, name, ENCODERS[name].decode)
