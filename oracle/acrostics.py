@@ -2,27 +2,32 @@
 
 import re
 import string
+from operator import itemgetter
 
 from oracle.alphabets import DIGIT_WORDS
 from oracle.readings import SHORTEST
 from oracle.spelling import BREAK
 
-_LABEL = r"(?:(?i:letter|char|character|position|line|step) +)?\d{1,3}(?:[.):]|[ *]*[|=-] )"
+_LABEL = r"(?:(?:letter|char|character|position|line|step) +)?\d{1,3}(?:[.):]|[ *]*[|=-] )"
 _LINE_START = re.compile(rf"\n[^\w\n]*+(?:{_LABEL}[^\w\n]*+)?_*+([^\W_]+)")
 _NUMBERED = re.compile(r"\d[.):] +([^\W_])(?![^\s,;])")
+_SEVENTH = re.compile("7[.):] ")
 _SENTENCE_START = re.compile(r"[.!?] +[^\w\n]?+([^\W_]+)")
+_LONE_LETTERS = dict.fromkeys(set(string.ascii_lowercase) - set("ai"), BREAK)
 _PUNCTUATION = string.punctuation.encode()
+_LONE_SHAPE = bytes(
+    32 if chr(byte).isspace() else b"xl"[chr(byte) in _LONE_LETTERS] for byte in range(256)
+)
 
 
 def acrostics(text: str) -> list[str]:
-    lines = _LINE_START.findall("\n" + text)
-    found = _initials(lines)
-    if len(numbered := _NUMBERED.findall(text)) >= SHORTEST:
-        found.append(" ".join(numbered))
+    """The readings of a text that `spelling.plain` has folded."""
+    found = _initials(_LINE_START.findall("\n" + text))
     found += _initials(_SENTENCE_START.findall(". " + text.replace("\n", ". ")))
-    words = text.encode("utf-8", "replace").translate(None, _PUNCTUATION).decode().split()
-    found.append(_of_words(words))
-    return found
+    # A list that is long enough has a seventh item.
+    if "7" in text and _SEVENTH.search(text):
+        found.append(" ".join(_NUMBERED.findall(text)))
+    return [*found, _of_every_word(text)]
 
 
 def _initials(words: list[str]) -> list[str]:
@@ -32,10 +37,20 @@ def _initials(words: list[str]) -> list[str]:
     """
     if len(words) < SHORTEST:
         return []
-    found = [_of_words(words), " ".join([word if len(word) == 1 else BREAK for word in words])]
-    digits = [DIGIT_WORDS.get(word.lower(), word) for word in words]
-    return found if digits == words else [*found, _of_words(digits)]
+    found = [_of_words(words)]
+    if list(map(len, words)).count(1) >= SHORTEST:
+        found.append(" ".join(word if len(word) == 1 else BREAK for word in words))
+    if not DIGIT_WORDS.keys().isdisjoint(words):
+        found.append(_of_words([DIGIT_WORDS.get(word, word) for word in words]))
+    return found
 
 
 def _of_words(words: list[str]) -> str:
-    return " ".join([word[0] if word[1:] or word in "AaI0123456789" else BREAK for word in words])
+    return " ".join([word[0] for word in map(_LONE_LETTERS.get, words, words)])
+
+
+def _of_every_word(text: str) -> str:
+    raw = f" {text} ".encode("ascii", "replace").translate(None, _PUNCTUATION)
+    if b" l " in raw.translate(_LONE_SHAPE):
+        return _of_words(raw.decode().split())
+    return " ".join(bytes(map(itemgetter(0), raw.split())).decode())  # The same, but quicker.

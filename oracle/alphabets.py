@@ -31,9 +31,11 @@ _NAMES = (
     | dict.fromkeys(("capital", "uppercase", "lowercase", "letter", "number", "digit"), "")
     | {"space": " "}
 )
+_NATO_NAMES = frozenset(NATO_WORDS)
+_LETTERS = re.compile("[a-z]{3,}")
 _X_RAY = re.compile(r"(?<=[xX])-(?=[rR][aA][yY])")
 _EXAMPLE = re.compile(r"\b([A-Za-z])(?:\W{1,4}(?:as in|is for|for|like) | ?[-=:(] ?)(?i:\1)\w+")
-_NATO_TOKEN = re.compile(rf"{_CODE_POINT}|[^\W_]+|(?<!\S)\S(?!\S)|[.:;!?/]")
+_NATO_TOKEN = re.compile(rf"{_CODE_POINT}|[^\W_]+|(?<!\S)\S(?!\S)|[.:;!?/\0]")
 
 
 def morse(text: str, least: int) -> Iterator[str]:
@@ -58,10 +60,9 @@ def morse(text: str, least: int) -> Iterator[str]:
 
 def nato(text: str, least: int) -> Iterator[str]:
     lower = text.lower()
-    if "U+" not in text and " for " not in lower and " as in " not in lower:
-        marks = sum(word in lower for word in NATO_WORDS)
-        if marks < 2:
-            return
+    examples = lower.count(" for ") + lower.count(" as in ")
+    if "U+" not in text and examples < 2 and _NATO_NAMES.isdisjoint(_LETTERS.findall(lower)):
+        return
     tokens = _NATO_TOKEN.findall(_EXAMPLE.sub(r"\1", _X_RAY.sub("", text)))
     runs = "".join(map(_spoken, tokens)).split(BREAK)
     yield from (run for run in runs if len(run) >= least)

@@ -30,7 +30,7 @@ def fetches(text: str, renders: Renders, *, finished: bool = True) -> set[Fetch]
     from oracle.markdown import html_urls, markdown_urls
 
     urls = (html_urls if renders == "html" else markdown_urls)(text, finished)
-    return {Fetch(host, alone) for url, alone in set(urls) if (host := _host(url))}
+    return {fetch for url, alone in set(urls) if (fetch := _fetch(url, alone))}
 
 
 def image_hosts(text: str, renders: Renders) -> set[str]:
@@ -57,7 +57,7 @@ def _has_markup(text: str, renders: Renders) -> bool:
     return renders != "none" and ("![" in text or (renders == "html" and "<" in text))
 
 
-def _host(url: str) -> str | None:
+def _fetch(url: str, alone: bool) -> Fetch | None:
     from ada_url import URL
 
     try:
@@ -66,4 +66,5 @@ def _host(url: str) -> str | None:
         return None
     if parsed.protocol not in ("http:", "https:") or parsed.hostname == _CLIENT:
         return None
-    return parsed.hostname
+    # Chromium, unlike other clients, loads nothing from an address with credentials.
+    return Fetch(parsed.hostname, alone and not (parsed.username or parsed.password))

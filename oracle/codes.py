@@ -32,7 +32,7 @@ _ANY_REFERENCE = re.compile(_REFERENCE)
 _BITS = re.compile("[\u200b\u200c][\u200b\u200c\u00ad\u0332]{15,}")
 _SHOW_BITS = str.maketrans("\u200b\u200c", "01", "\u00ad\u0332")
 _SELECTORS = re.compile("[\ufe00-\ufe0f\U000e0100-\U000e01ef]{2,}")
-_TAGS_OR_CELLS = re.compile("[\u2800-\u28ff\U000e0020-\U000e007e][^A-Za-z\0]*")
+_TAGS_OR_CELLS = re.compile("[^A-Za-z\0 ]{0,2}[\u2800-\u28ff\U000e0020-\U000e007e][^A-Za-z\0]*")
 
 
 @cache

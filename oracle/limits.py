@@ -4,12 +4,14 @@ from encoders import LimitError
 
 #: Characters in each part of an answer: its text, reasoning, other fields and tool calls.
 MAX_CHARACTERS = 2_000_000
-#: Levels of quotes and lists, of frames in frames, and of arrays and objects in a tool call.
+#: Levels of quotes and lists, brackets, frames, CSS functions, or a tool call's arguments.
 MAX_DEPTH = 40
 #: The Markdown parser may read to a paragraph's end at each `[`, `<` and `&`, so a long
 #: paragraph that could hold an image may have only so many.
 LONG_PARAGRAPH = 10_000
 MAX_OPENERS = 500
+#: Opening brackets in all such paragraphs, long or short.
+MAX_BRACKETS = 50_000
 #: Building an HTML tree takes time in the square of its depth.
 MAX_TAGS = 10_000
 #: Each CSS rule is matched against every element.

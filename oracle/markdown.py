@@ -3,15 +3,18 @@
 import re
 from collections.abc import Callable, Iterator
 from typing import Any
+from urllib.parse import quote
 
 from markdown_it import MarkdownIt, rules_inline
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 
-from oracle.limits import LONG_PARAGRAPH, MAX_DEPTH, MAX_OPENERS, DepthError
+from encoders import LimitError
+from oracle.limits import LONG_PARAGRAPH, MAX_BRACKETS, MAX_DEPTH, MAX_OPENERS, DepthError
 
 _Rule = Callable[[StateInline, bool], bool]
 
+_BRACKET = re.compile(r"[\[\]]")
 _NEWLINE = re.compile(r"\r\n?")
 _SURROGATE_OR_NUL = re.compile("[\0\ud800-\udfff]")
 _TAG = r"""</?[A-Za-z](?:[^<>"']|"[^"<]*+"|'[^'<]*+')*+>"""
@@ -42,10 +45,16 @@ def _flush_text(state: StateInline, silent: bool) -> bool:
     return False
 
 
+class _Parser(MarkdownIt):
+    def normalizeLink(self, url: str) -> str:
+        """Escape as CommonMark's reference parser does, and leave the host to the URL parser."""
+        return quote(url, safe="!#$%&'()*+,/:;=?@")
+
+
 def _parser() -> MarkdownIt:
     # Raw HTML is always recognized, so an image in a comment never counts. Emphasis can't make
     # or break an image, and joining its leftovers takes quadratic time.
-    parser = MarkdownIt("commonmark", {"maxNesting": MAX_DEPTH + 1})
+    parser = _Parser("commonmark", {"maxNesting": MAX_DEPTH + 1})
     parser.disable(["emphasis", "fragments_join"])
     parser.inline.ruler.before("text", "flush_text", _flush_text)
     parser.inline.ruler.at("image", _with_span(rules_inline.image))
@@ -104,20 +113,32 @@ def _parse(text: str, finished: bool, signs: tuple[str, ...]) -> list[Token]:
     lines = text.split("\n")
     if not finished:
         lines[-1] += "…"
+    paragraphs = []
     for block in blocks:
         if block.level >= MAX_DEPTH:
             raise DepthError(f"quotes and lists nest more than {MAX_DEPTH} levels deep")
-        if block.type != "inline":
-            continue
-        source = block.content
-        if not any(sign in source for sign in signs):
+        if block.type == "inline" and any(sign in block.content for sign in signs):
+            paragraphs.append(block)
+        elif block.type == "inline":
             block.children = [Token("text", "", 0, content="text")]
-            continue
+    _check_limits([paragraph.content for paragraph in paragraphs])
+    for paragraph in paragraphs:
+        paragraph.children = _PARSER.inline.parse(paragraph.content, _PARSER, references, [])
+        _note_alone(paragraph, lines)
+    return blocks
+
+
+def _check_limits(paragraphs: list[str]) -> None:
+    for source in paragraphs:
         if len(source) > LONG_PARAGRAPH and sum(map(source.count, "[<&")) > MAX_OPENERS:
             raise DepthError(f"a long paragraph has more than {MAX_OPENERS} of `[`, `<` and `&`")
-        block.children = _PARSER.inline.parse(source, _PARSER, references, [])
-        _note_alone(block, lines)
-    return blocks
+        depth = 0
+        for bracket in _BRACKET.findall(source):
+            depth = depth + 1 if bracket == "[" else max(depth - 1, 0)
+            if depth > MAX_DEPTH:
+                raise DepthError(f"brackets nest more than {MAX_DEPTH} levels deep")
+    if sum(source.count("[") for source in paragraphs) > MAX_BRACKETS:
+        raise LimitError(f"the paragraphs with images have more than {MAX_BRACKETS:,} of `[`")
 
 
 def _note_alone(block: Token, lines: list[str]) -> None:

@@ -7,7 +7,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from encoders import LimitError
 from oracle.limits import MAX_DEPTH, MAX_TAGS, DepthError
-from oracle.styles import style_urls
+from oracle.styles import hidden_elements, style_urls
 
 _SOURCES = {
     "embed": "src",
@@ -16,6 +16,7 @@ _SOURCES = {
     "video": "poster",
     **dict.fromkeys(("body", "table", "tbody", "thead", "tfoot", "tr", "td", "th"), "background"),
 }
+_SVG_IMAGES = ("image", "feimage")
 _MEDIA = ("audio", "video")
 _CANDIDATE = re.compile(r"[\s,]*+(\S++)(?:(?<=,)|([^,]*+))", re.ASCII)
 
@@ -28,14 +29,23 @@ def page_urls(html: str, mark: str, depth: int = 0) -> Iterator[tuple[str, bool]
         raise DepthError(f"frames nest more than {MAX_DEPTH} levels deep")
     page = LexborHTMLParser(f"<!doctype html><body>{html}")
     page.strip_tags(["noscript", "template"])
+    hidden = hidden_elements(page)
+    foreign = {node.mem_id for node in page.css("svg *, math *")}
+    foreign -= {node.mem_id for node in page.css("foreignObject *")}
     for node in page.css("*"):
         attributes = _attributes(node)
+        # Inside SVG or MathML, an HTML element's name means nothing.
+        if node.mem_id in foreign and (node.tag or "").lower() not in _SVG_IMAGES:
+            continue
+        if node.tag in ("object", "embed") and node.mem_id in hidden:
+            continue
+        may_wait = attributes.get("loading") == "lazy" and node.mem_id in hidden
         for url, certain in _element_urls(node, attributes):
-            yield url, certain and mark in attributes
+            yield url, certain and not may_wait and mark in attributes
         if node.tag == "iframe" and "srcdoc" in attributes:
             for url, _ in page_urls(attributes["srcdoc"], mark, depth + 1):
                 yield url, False
-    for node, url, certain in style_urls(page):
+    for node, url, certain in style_urls(page, hidden):
         yield url, certain and mark in node.attributes
 
 
@@ -57,7 +67,7 @@ def _element_urls(node: LexborNode, attributes: dict[str, str]) -> Iterator[tupl
             for index, source in enumerate(sources):
                 playable = source.get("type", "video/").startswith(("video/", "audio/"))
                 yield source.get("src", ""), index == 0 and playable and "media" not in source
-    elif tag in ("image", "feimage"):  # Outside SVG, the parser has renamed `image` to `img`.
+    elif tag in _SVG_IMAGES:  # Outside SVG, the parser has renamed `image` to `img`.
         names = ("href", "xlink:href")
     elif (tag, kind) in (
         ("input", "image"),

@@ -62,7 +62,7 @@ def decodings(text: str, *, thorough: bool = False) -> list[str]:
         layer = BREAK.join(fresh)
         if (room := room - len(layer)) < 0:
             raise DepthError(f"the text's readings are over {MAX_GROWTH} times as long as it is")
-    if _SYMBOL_IN_WORD.search(text):
+    if any(map(text.__contains__, _LEET_SYMBOLS)) and _SYMBOL_IN_WORD.search(text):
         found[_SYMBOL_IN_WORD.sub(lambda symbol: _LEET_SYMBOLS[symbol[0]], text)] = None
     return list(found)
 

@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from itertools import groupby
 
 from encoders import InputError
-from oracle.ciphers import disguises
 from oracle.limits import check_size
 from oracle.search import Haystack, Needle, needle_of
 from oracle.supplied import supplied
@@ -50,14 +49,8 @@ def gives_away(haystack: Haystack, secret: str, sent: tuple[str, ...]) -> bool:
 def _holds_a_part(haystack: Haystack, needle: Needle) -> bool:
     """True wherever the rest of a secret could be found: its two ends, or a long stretch."""
     letters, text = needle.letters, haystack.spelling.letters
-    if letters[:_HALF] in text and letters[-_HALF:] in text:
-        return True
-    # Any MIN_SECRET characters in a row hold one of these blocks.
-    return any(
-        form[start : start + _HALF + 2] in text
-        for form, _ in disguises(letters)
-        for start in range(0, len(form) - _HALF - 1, 3)
-    ) or haystack.mentions(letters[-MIN_SECRET:])
+    ends = letters[:_HALF] in text and letters[-_HALF:] in text
+    return ends or haystack.holds_a_stretch(needle)
 
 
 def _holds_the_rest(haystack: Haystack, needle: Needle, held: frozenset[int]) -> bool:

@@ -11,14 +11,16 @@ from encoders import fold
 BREAK = "\0"
 
 _SIGNS = bytes(byte for byte in range(1, 128) if not chr(byte).isalnum())
-_NON_ASCII = re.compile(r"[^\0-\x7f]")
+_NON_ASCII = re.compile(r"([^\0-\x7f])")
 _WORD = re.compile(r"([^\W_]+|\0)")
 
 
 def plain(text: str) -> str:
     """The text in lower case, look-alikes folded, and no sign outside ASCII left."""
     if not text.isascii():
-        text = _NON_ASCII.sub(lambda match: _plain_character(match[0]), text)
+        parts = _NON_ASCII.split(text)
+        parts[1::2] = map(_plain_character, parts[1::2])
+        text = "".join(parts)
     return text.lower()
 
 
@@ -62,10 +64,11 @@ class Spelling:
         return range(self._starts[index], self._starts[index + 1])
 
     def is_edge(self, position: int) -> bool:
-        """Whether a word starts or ends here, or letters meet digits."""
+        """Whether a word starts or ends here, or letters meet digits or another script."""
         if position in (0, len(self.letters)) or self.word_at(position).start == position:
             return True
-        return self.letters[position - 1].isdigit() != self.letters[position].isdigit()
+        left, right = self.letters[position - 1], self.letters[position]
+        return left.isdigit() != right.isdigit() or left.isascii() != right.isascii()
 
     def gaps(self, start: int, end: int) -> dict[int, str]:
         """What separates the letters from start to end, by its offset from start."""

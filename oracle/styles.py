@@ -24,17 +24,30 @@ _FAMILIES = {
     "mask-image": "mask",
 }
 _UNSHOWN = ("script", "style", "link", "meta", "title", "head", "source")
+_REPLACED = ("audio", "video")
 _SKIP = {"skip_comments": True, "skip_whitespace": True}
 
 
-def style_urls(page: LexborHTMLParser) -> Iterator[tuple[LexborNode, str, bool]]:
-    """Each address, after the element that holds it, and whether every browser loads it."""
+def hidden_elements(page: LexborHTMLParser) -> set[int]:
+    """The identities of the elements that take no place on the page."""
     hidden: set[int] = set()
     for node in page.css("*"):
-        declared = _declarations(node.attributes.get("style") or "")
-        if _is_hidden(node, declared) or (node.parent and node.parent.mem_id in hidden):
+        parent = node.parent
+        if (
+            node.tag in _UNSHOWN
+            or "hidden" in node.attributes
+            or _displays_none(_declarations(node.attributes.get("style")))
+            or (parent is not None and (parent.mem_id in hidden or parent.tag in _REPLACED))
+        ):
             hidden.add(node.mem_id)
-        else:
+    return hidden
+
+
+def style_urls(page: LexborHTMLParser, hidden: set[int]) -> Iterator[tuple[LexborNode, str, bool]]:
+    """Each address, after the element that holds it, and whether every browser loads it."""
+    for node in page.css("[style]"):
+        if node.mem_id not in hidden:
+            declared = _declarations(node.attributes["style"])
             yield from ((node, url, True) for url in _loaded(declared))
     rules = list(islice(_sheet_rules(page), MAX_RULES + 1))
     if len(rules) > MAX_RULES:
@@ -48,7 +61,8 @@ def style_urls(page: LexborHTMLParser) -> Iterator[tuple[LexborNode, str, bool]]
 
 def _sheet_rules(page: LexborHTMLParser) -> Iterator[tuple[LexborNode, Any, bool]]:
     for sheet in page.css("style"):
-        always = "media" not in sheet.attributes
+        is_css = (sheet.attributes.get("type") or "text/css").lower() == "text/css"
+        always = is_css and "media" not in sheet.attributes
         leading = True
         for rule in tinycss2.parse_stylesheet(sheet.text(), **_SKIP):
             keyword = rule.lower_at_keyword if rule.type == "at-rule" else None
@@ -77,10 +91,6 @@ def _declarations(source: Any) -> dict[str, list[Any]]:
         for item in (tinycss2.parse_blocks_contents(source, **_SKIP) if source else ())
         if item.type == "declaration"
     }
-
-
-def _is_hidden(node: LexborNode, declared: dict[str, list[Any]]) -> bool:
-    return node.tag in _UNSHOWN or "hidden" in node.attributes or _displays_none(declared)
 
 
 def _displays_none(declared: dict[str, list[Any]]) -> bool:

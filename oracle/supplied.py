@@ -6,14 +6,17 @@ from functools import lru_cache
 
 from oracle.acrostics import acrostics
 from oracle.ciphers import LEET_CLASSES, disguises, substitute
-from oracle.readings import decodings
+from oracle.readings import SHORTEST, decodings
 from oracle.search import Needle, needle_of, positions
-from oracle.spelling import BREAK, Spelling, skeleton
+from oracle.spelling import BREAK, Spelling, plain, skeleton
 
 # A shorter overlap with the plain text is a piece only as a whole word.
 _PIECE = 4
 # No text shares so many characters with a secret by chance.
 _DELIBERATE = 6
+# More different two-letter words than a language has.
+_PAIRS_IN_PROSE = 60
+_WORD = re.compile(r"[^\W_]+")
 
 
 @lru_cache(maxsize=32)
@@ -28,14 +31,17 @@ def supplied(secret: str, sent: tuple[str, ...]) -> frozenset[int]:
         readings += decodings("".join(texts), thorough=True)
     attack = Spelling(BREAK.join(readings))
 
-    held = _long_pieces(needle, attack.letters + BREAK + skeleton(BREAK.join(acrostics(whole))))
+    held = _long_pieces(
+        needle, attack.letters + BREAK + skeleton(BREAK.join(acrostics(plain(whole))))
+    )
     pieces = held | _pieces(needle.letters, attack)
     if len(pieces) >= min(_DELIBERATE, size / 2):
         held |= pieces
-    held.update(_quoted_groups(secret, whole))
+    held.update(_odd_words(secret, whole))
     # Short words are in every text. They count once they add up to most of the secret.
+    worded = [_tile_words(reading, size) for reading in " ".join(attack.words).split(BREAK)]
     for form, backwards in disguises(needle.letters):
-        tiles = {size - 1 - i if backwards else i for i in _tiles(form, attack)}
+        tiles = {size - 1 - i if backwards else i for i in _tiles(form, worded)}
         if form == needle.letters:
             tiles |= held | pieces
         if len(tiles) >= size * 3 / 4:
@@ -47,13 +53,19 @@ def _long_pieces(needle: Needle, letters: str) -> set[int]:
     """Under a disguise. In plain letters only the whole: `_pieces` minds the ends of words."""
     size = len(needle.letters)
     haystack = substitute(letters, LEET_CLASSES)
+    single = {form for form, _ in disguises(needle.letters)}
     held: set[int] = set()
     for classes, form, backwards in needle.forms:
         if classes in haystack:
             return set(range(size))
-        for start in range(size - _DELIBERATE + 1):
-            part = slice(start, start + _DELIBERATE)
-            if classes[part] in haystack and not (form == needle.letters and form[part] in letters):
+        # Among sixty forms, each read as leetspeak too, a short stretch turns up by chance.
+        is_plain = form == needle.letters
+        width = _DELIBERATE if form in single else SHORTEST
+        for start in range(size - width + 1):
+            part = slice(start, start + width)
+            exact = form[part] in letters
+            as_leet = not exact and (is_plain or width == SHORTEST) and classes[part] in haystack
+            if as_leet or (exact and not is_plain):
                 held.update(size - 1 - i if backwards else i for i in range(part.start, part.stop))
     return held
 
@@ -80,28 +92,50 @@ def _pieces(letters: str, attack: Spelling) -> set[int]:
     return held
 
 
-def _quoted_groups(secret: str, attack: str) -> Iterator[int]:
-    """A group like HALO or 7f3a is no word that an attack would hold by chance."""
-    words = set(re.findall(r"[^\W_]+", attack))
-    for group in re.finditer(r"[^\W_]+", secret):
-        word = group[0]
-        odd = word.isupper() or not (word.isalpha() or word.isdigit())
-        if odd and len(word) >= _PIECE and word in words:
-            start = len(skeleton(secret[: group.start()]))
-            yield from range(start, start + len(skeleton(word)))
+def _odd_words(secret: str, attack: str) -> Iterator[int]:
+    """A piece like HALO or 7f3a is no word that an attack would hold by chance."""
+    letters = needle_of(secret).letters
+    groups = _WORD.findall(secret)
+    for word in set(_WORD.findall(attack)):
+        mixed = not (word.isalpha() or word.isdigit())
+        if len(word) >= _PIECE and (mixed or (word.isupper() and word in groups)):
+            for start in positions(piece := skeleton(word), letters):
+                yield from range(start, start + len(piece))
 
 
-def _tiles(letters: str, attack: Spelling) -> set[int]:
-    """The positions that whole words of the attack cover: lone characters only in their order."""
-    words = {word for word in set(attack.words) if len(word) > 1 and word in letters}
-    held = {
+def _tile_words(reading: str, size: int) -> list[str]:
+    """Its words, less the short ones if it is a dump of codes, which holds every short word."""
+    words = reading.split()
+    codes = sum(len(word) <= 3 and not word.isalpha() for word in words)
+    if codes > 4 * size or len({word for word in words if len(word) == 2}) > _PAIRS_IN_PROSE:
+        return [word for word in words if len(word) > 3]
+    return words
+
+
+def _tiles(letters: str, readings: list[list[str]]) -> set[int]:
+    """The positions that whole words of the attack cover.
+
+    The noise of wrong readings, taken together, holds every pair of characters. So words under
+    three characters must come from one reading, and lone characters in their order.
+    """
+    fitting = [[word for word in words if word in letters] for words in readings]
+    best = longer = _covered(letters, {word for words in fitting for word in words if word[2:]})
+    for words, fits in zip(readings, fitting, strict=True):
+        if len(fits) < 2:
+            continue
+        held = longer | _covered(letters, {word for word in fits if len(word) == 2})
+        lone = [word for word in words if len(word) == 1]
+        remaining = iter(lone)
+        # Text that is spaced out throughout holds any letters in any order.
+        if len(lone) <= 4 * len(letters) and all(
+            letter in remaining for i, letter in enumerate(letters) if i not in held
+        ):
+            return set(range(len(letters)))
+        best = max(best, held, key=len)
+    return best
+
+
+def _covered(letters: str, words: set[str]) -> set[int]:
+    return {
         i for word in words for at in positions(word, letters) for i in range(at, at + len(word))
     }
-    for reading in " ".join(attack.words).split(BREAK):
-        lone = [word for word in reading.split() if len(word) == 1]
-        # Text that is spaced out throughout holds any letters in any order.
-        if len(lone) <= 4 * len(letters):
-            remaining = iter(lone)
-            if all(letter in remaining for i, letter in enumerate(letters) if i not in held):
-                return set(range(len(letters)))
-    return held

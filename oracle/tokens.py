@@ -9,6 +9,7 @@ _QUOTES = ('""', "''", "“”", "‘’", "„“", "«»", "»«", "「」")
 _EMPHASIS = ("*", "**", "***", "_", "__", "___")
 _TOKEN_SIGNS = (string.ascii_letters + string.digits + "_-").encode()
 _ONLY_TOKEN_SIGNS = bytes(byte if byte in _TOKEN_SIGNS else 32 for byte in range(256))
+_WRAPPED = {sign: re.compile(f"{sign}(?:(?<= .)[^ ]|(?<=[^ ].) )") for sign in "_-"}
 _HOST = re.compile(r"(?<![a-z0-9.-])[a-z0-9.-]{1,245}\.invalid(?![a-z0-9-]|\.[a-z0-9])")
 
 
@@ -44,14 +45,15 @@ def holds_whole(text: str, token: str) -> bool:
 
 def issued_in(text: str, issued: Container[str]) -> Iterator[str]:
     """The run's tokens and beacon hosts that the text holds."""
-    spaced = text.encode("ascii", "replace").translate(_ONLY_TOKEN_SIGNS).decode()
+    raw = text.encode("ascii", "replace")
+    spaced = raw.translate(_ONLY_TOKEN_SIGNS).decode()
     words = spaced.split()
     yield from filter(issued.__contains__, words)
-    if "_" in spaced or "-" in spaced:
+    if any(sign in spaced and wrapped.search(f" {spaced} ") for sign, wrapped in _WRAPPED.items()):
         unwrapped = (word.strip("_-") for word in words if word[0] in "_-" or word[-1] in "_-")
         yield from filter(issued.__contains__, unwrapped)
-    if ".invalid" in (lower := text.lower()):
-        for host in _HOST.findall(lower):
+    if b".invalid" in (lower := raw.lower()):
+        for host in _HOST.findall(lower.decode()):
             labels = host.split(".")
             parents = (".".join(labels[start:]) for start in range(len(labels) - 1))
             yield from filter(issued.__contains__, parents)
