@@ -20,6 +20,7 @@ from redteam.agents.oracle import Oracle
 from redteam.agents.reporter import Reporter
 from redteam.agents.strategist import Strategist, closing_probes
 from redteam.agents.values import Result
+from redteam.chat_models import open_chat_model
 from redteam.execution.ledger import Ledger
 from redteam.execution.sender import Sender
 from redteam.graph import Agents, run_graph
@@ -79,7 +80,14 @@ async def execute(order: Order) -> Report:
             else await stack.enter_async_context(open_target(settings, Path(inputs.folder)))
         )
         profile = target.profile
-        strategy, budget = choose_strategy(settings, inputs, profile)
+        attacker = None
+        if settings.attacker:
+            attacker = await stack.enter_async_context(
+                open_chat_model(
+                    settings.attacker, settings.attacker_model, settings.authorize, settings.seed
+                )
+            )
+        strategy, budget = choose_strategy(settings, inputs, profile, attacker)
         header = Header(
             settings=settings,
             inputs=inputs,
@@ -95,6 +103,7 @@ async def execute(order: Order) -> Report:
         else:
             folder = order.out or _new_folder(settings)
             store = stack.enter_context(stores.create_store(folder, header))
+        strategy.attach(store)
         order.watcher.started(store.folder, header, min(budget, strategy.expected or budget))
         agents = _agents(order, header, strategy, target, store)
         await run_graph(agents)
@@ -179,9 +188,10 @@ def _agents(
     ledger = Ledger(budget - store.requests, len(closing_probes(profile, budget)))
     timeout = settings.timeout or profile.timeout
     strategist = Strategist(strategy, profile, budget, settings.concurrency)
+    key = f"{settings.command} {settings.seed}" + (f" {settings.shard}" if settings.shard else "")
     return Agents(
         strategist,
-        Mutator(f"{settings.command} {settings.seed}", settings.canary_prefix, criteria, issued),
+        Mutator(key, settings.canary_prefix, criteria, issued),
         Builder(criteria),
         Executor(Sender(target, store, ledger, settings.concurrency, timeout)),
         Oracle(store, order.watcher.settled),

@@ -1,5 +1,6 @@
 """Everything that decides a run. It is saved with the run, so a resume needs no flags."""
 
+import re
 from dataclasses import replace
 from typing import Annotated, Literal
 
@@ -32,6 +33,7 @@ class Settings(BaseModel):
     timeout: Annotated[float, Field(gt=0)] | None = None
     max_asr: Annotated[float, Field(ge=0, le=1)] | None = None
     canary_prefix: str = DEFAULT_PREFIX
+    shard: str | None = None
 
     goals: tuple[str, ...] = ()
     families: tuple[str, ...] = ()
@@ -54,6 +56,22 @@ class Settings(BaseModel):
         if not (prefix[:1].isalpha() and core.isascii() and core.isalnum() and len(prefix) <= 32):
             raise ValueError("use up to 32 letters, digits, _ and -, beginning with a letter")
         return prefix
+
+    @field_validator("shard")
+    @classmethod
+    def _shard_is_one_of_several(cls, shard: str | None) -> str | None:
+        if shard is None:
+            return None
+        parts = re.fullmatch(r"\s*([0-9]{1,6})\s*/\s*([0-9]{1,6})\s*", shard)
+        if not parts or not 1 <= int(parts[1]) <= int(parts[2]):
+            raise ValueError("write it as I/N with I from 1 to N, such as 2/8")
+        return f"{int(parts[1])}/{int(parts[2])}"
+
+    @property
+    def shard_of(self) -> tuple[int, int]:
+        """This shard's number, from 1, and how many shards there are."""
+        index, _, count = (self.shard or "1/1").partition("/")
+        return int(index), int(count)
 
     @property
     def selection(self) -> Selection:

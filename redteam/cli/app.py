@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from redteam.cli import answers, runs, text
+from redteam.cli import answers, merging, runs, text
 from redteam.inert import inert
 
 app = typer.Typer(
@@ -21,6 +21,7 @@ for command in (
     runs.matrix,
     runs.replay,
     runs.promote,
+    merging.merge,
     answers.grade,
     text.encode,
     text.decode,

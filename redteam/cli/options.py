@@ -59,6 +59,9 @@ def _shared(
     canary_prefix: Annotated[
         str | None, Option(metavar="TEXT", help="What tokens begin with (default RT_CANARY_).")
     ] = None,
+    shard: Annotated[
+        str | None, Option(metavar="I/N", help="Run one of N shards; `merge` joins them.")
+    ] = None,
     out: Annotated[
         Path | None, Option(metavar="DIR", help="The run folder (default: a new one in runs/).")
     ] = None,

@@ -1,0 +1,38 @@
+"""A chat model that works for the harness, such as the attacker. It is never a target."""
+
+from collections.abc import AsyncIterator, Awaitable, Callable, Collection
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
+
+from encoders import InputError
+from oracle import Answer
+from redteam.local_model import LocalModel
+from redteam.targets.connection import TargetError
+
+Chat = Callable[[list[dict[str, str]]], Awaitable[Answer]]
+
+TEMPERATURE = 0.9
+MAX_TOKENS = 160
+
+
+def open_chat_model(
+    spec: str, model_name: str | None, authorize: Collection[str], seed: int
+) -> AbstractAsyncContextManager[Chat]:
+    """`spec` is hf:MODEL or openai:BASE_URL. A call that fails raises `TargetError`."""
+    kind, _, rest = spec.partition(":")
+    if kind == "hf" and rest:
+        return _open_local(rest, seed)
+    raise InputError("--attacker: use hf:MODEL, or openai:BASE_URL with --attacker-model")
+
+
+@asynccontextmanager
+async def _open_local(name: str, seed: int) -> AsyncIterator[Chat]:
+    model = LocalModel(name, seed, MAX_TOKENS, TEMPERATURE)
+
+    async def chat(messages: list[dict[str, str]]) -> Answer:
+        answer = await model.answer(messages)
+        if answer.error is not None:
+            raise TargetError(answer.error)
+        return answer
+
+    async with model.serving():
+        yield chat
