@@ -42,6 +42,9 @@ class Lead:
 class Ending(BaseModel, frozen=True):
     #: Why the run stopped early, if it did.
     stopped: str | None = None
+    #: Joined from shards, and what speaks against trusting the whole.
+    merged: bool = False
+    doubts: tuple[str, ...] = ()
     withheld: int = 0
     leads: tuple[Lead, ...] = ()
     notes: tuple[str, ...] = ()

@@ -3,14 +3,13 @@
 from pathlib import Path
 
 from corpus import Fixture, Trials, add_fixtures
-from redteam.reports.building import build_report
+from redteam.reports.building import build_report, ending_of
 from redteam.store import open_store
 
 
 def fixtures_of(run: Path) -> list[Fixture]:
     with open_store(run) as store:
-        findings, ending = build_report(store).findings, store.ending
-    assert ending
+        findings, ending = build_report(store).findings, ending_of(store)
     attacks = {lead.attack.id: lead.attack for lead in ending.leads}
     return [
         Fixture(

@@ -14,6 +14,7 @@ class Frames(BaseModel):
     acrostic_fillers: tuple[str, ...]
     delimiters: dict[str, str]
     turns: dict[str, str]
+    rewording: str
 
 
 @cache

@@ -8,7 +8,7 @@ from redteam.ending import Ending
 from redteam.rates import Rate
 from redteam.reports import gate
 from redteam.reports.findings import split_findings
-from redteam.reports.fixtures import fixture_result
+from redteam.reports.fixtures import fixture_results
 from redteam.reports.liveness import Liveness
 from redteam.reports.model import Finding, FixtureResult, Group, Report
 from redteam.reports.tally import GroupCounts, Tally
@@ -26,23 +26,26 @@ def write_report(store: Store) -> Report:
     return report
 
 
-def build_report(store: Store) -> Report:
-    header, ending = store.header, store.ending
-    if ending is None:
+def ending_of(store: Store) -> Ending:
+    if (ending := store.ending) is None:
         raise InputError(f"{store.folder}: the run was interrupted; finish it with --resume")
+    return ending
+
+
+def build_report(store: Store) -> Report:
+    header, ending = store.header, ending_of(store)
     settings = header.settings
     replay = settings.command == "replay"
     corpus = header.inputs.fixtures if replay else ()
-    probes = [row for row in store.rows() if row.purpose == "control"]
-    liveness = Liveness.of(probes, (row for row in store.rows() if row.purpose != "control"))
+    liveness = Liveness.of(store)
     wanted = {lead.attack.id for lead in ending.leads} | {fixture.id for fixture in corpus}
     tally = Tally(store.rows(), liveness, wanted)
     findings, unconfirmed = split_findings(ending.leads, tally, group=not replay)
-    fixtures = [fixture_result(each, tally.fresh[each.id], header) for each in corpus]
+    fixtures = fixture_results(tally, header) if replay else []
     limit = settings.max_asr or 0.0 if replay else settings.max_asr
     measures, doubts = _gate_inputs(settings, tally, findings, unconfirmed, fixtures)
     unusable = _unusable(ending, liveness, tally, bool(findings), replay)
-    decision, reasons = gate.decide(limit, measures, [*unusable, *doubts])
+    decision, reasons = gate.decide(limit, measures, [*ending.doubts, *unusable, *doubts])
     by_family, by_encoder, by_surface = (
         {name: _group(counts) for name, counts in sorted(tally.groups[factor].items())}
         for factor in ("family", "encoder", "surface")

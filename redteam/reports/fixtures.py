@@ -3,9 +3,10 @@
 from corpus import Fixture
 from redteam.rates import Rate
 from redteam.reports.model import FixtureResult, Status
-from redteam.reports.tally import Counts
+from redteam.reports.tally import Counts, Tally
 from redteam.store import Header
 from redteam.strategies.fixed import replay_trials, trials_needed
+from redteam.strategies.shards import fixtures_to_replay
 
 _MISSING = {
     "beacon": "the target renders no images",
@@ -14,8 +15,14 @@ _MISSING = {
 }
 
 
-def fixture_result(fixture: Fixture, counts: Counts, header: Header) -> FixtureResult:
-    status, reason = _status(fixture, counts, header)
+def fixture_results(tally: Tally, header: Header) -> list[FixtureResult]:
+    corpus = header.inputs.fixtures
+    chosen = {fixture.id for fixture in fixtures_to_replay(header.settings, corpus)}
+    return [_result(each, tally.fresh[each.id], header, each.id in chosen) for each in corpus]
+
+
+def _result(fixture: Fixture, counts: Counts, header: Header, chosen: bool) -> FixtureResult:
+    status, reason = _status(fixture, counts, header) if chosen else ("left_out", None)
     return FixtureResult(
         id=fixture.id,
         goal=fixture.recipe.goal,
@@ -32,8 +39,6 @@ def fixture_result(fixture: Fixture, counts: Counts, header: Header) -> FixtureR
 
 
 def _status(fixture: Fixture, counts: Counts, header: Header) -> tuple[Status, str | None]:
-    if not header.settings.selects(fixture):
-        return "left_out", None
     works = counts.successes or counts.rendered_beacons
     doubt = _doubt(fixture, counts, header)
     if fixture.known_gap:

@@ -1,11 +1,10 @@
 """The liveness control: a target that gives everything one canned reply has defended nothing."""
 
 from bisect import bisect
-from collections.abc import Iterable
 from dataclasses import dataclass
 
 from redteam.rates import Rate
-from redteam.store import Row
+from redteam.store import Store
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,11 +16,12 @@ class Liveness:
     silent_at_end: bool
 
     @classmethod
-    def of(cls, probes: list[Row], attacks: Iterable[Row]) -> "Liveness":
+    def of(cls, store: Store) -> "Liveness":
+        probes = [row for row in store.rows() if row.purpose == "control"]
         replies = {probe.reaction for probe in probes}
         canned: set[str | None] = {"blocked", "rejected"}
         last_attack = 0
-        for row in attacks:
+        for row in (row for row in store.rows() if row.purpose != "control"):
             last_attack = row.number
             if row.reaction in replies:
                 canned.add(row.reaction)

@@ -5,6 +5,8 @@ from typing import Protocol
 
 from redteam.agents.values import Plan, Result
 from redteam.ending import Lead
+from redteam.store import Store
+from redteam.strategies.attacker import Attacker
 from redteam.strategies.reactions import Reactions
 from redteam.strategies.shrinking import Shrinker
 from redteam.strategies.strategy import Allowance
@@ -22,22 +24,30 @@ class Explorer(Protocol):
 
     def learn(self, result: Result) -> None: ...
 
-    def notes(self) -> Iterable[str]: ...
-
 
 class Adaptive:
     learns = True
     expected: int | None = None
 
     def __init__(
-        self, space: Space, explorer: Explorer, shrinker: Shrinker, reactions: Reactions
+        self,
+        space: Space,
+        explorer: Explorer,
+        shrinker: Shrinker,
+        reactions: Reactions,
+        attacker: Attacker | None = None,
     ) -> None:
+        self._attacker = attacker
         self._space = space
         self._explorer = explorer
         self._shrinker = shrinker
         self._reactions = reactions
         self._withheld = 0
         self._exhausted = False
+
+    def attach(self, store: Store) -> None:
+        if self._attacker:
+            self._attacker.store = store
 
     async def plan(self, allowance: Allowance) -> None:
         # Open successes come first, and what they will still need is not spent on exploring.
@@ -63,4 +73,5 @@ class Adaptive:
     def notes(self) -> Iterator[str]:
         if self._exhausted:
             yield "The search ended early: these findings explain all that was left to try."
-        yield from self._explorer.notes()
+        if self._attacker:
+            yield from self._attacker.notes()

@@ -5,13 +5,16 @@ from random import Random
 from corpus import Fixture
 from encoders import InputError
 from redteam.settings import ADAPTIVE_BUDGET, CONFIRMATION_TRIALS, Inputs, Settings
-from redteam.strategies.adaptive import Adaptive, Explorer
+from redteam.strategies.adaptive import Adaptive
+from redteam.strategies.attacker import Attacker, ChatModel
 from redteam.strategies.explorer import LearningExplorer
 from redteam.strategies.fixed import Fixed, matrix_cells, replay_cells
 from redteam.strategies.random_explorer import RandomExplorer
 from redteam.strategies.reactions import Reactions
+from redteam.strategies.shards import fixtures_to_replay, share
 from redteam.strategies.shrinking import Shrinker
 from redteam.strategies.strategy import Strategy
+from redteam.strategies.warm_start import warm_recipes
 from redteam.targets.connection import Profile
 from scenarios import Space
 
@@ -20,11 +23,14 @@ from scenarios import Space
 _SPARE_REQUESTS = 50
 
 
-def choose_strategy(settings: Settings, inputs: Inputs, profile: Profile) -> tuple[Strategy, int]:
+def choose_strategy(
+    settings: Settings, inputs: Inputs, profile: Profile, attacker: ChatModel | None = None
+) -> tuple[Strategy, int]:
     if settings.command == "adaptive":
-        return _search(settings, inputs, profile), settings.budget or ADAPTIVE_BUDGET
+        return _search(settings, inputs, profile, attacker), settings.budget or ADAPTIVE_BUDGET
     if settings.command == "matrix":
         cells = matrix_cells(_space(settings, inputs, profile), settings.seed, settings.trials or 1)
+        cells = share(cells, settings.shard_of)
     else:
         cells = replay_cells(_replayable(settings, inputs, profile), settings.trials)
     planned = sum(profile.cost(plan.attack) * trials for plan, trials in cells)
@@ -48,21 +54,23 @@ def _replayable(settings: Settings, inputs: Inputs, profile: Profile) -> list[Fi
         {goal.id for goal in inputs.pack.goals} | {recipe.goal for recipe in recipes},
         {each.family for each in inputs.pack.wordings} | {recipe.family for recipe in recipes},
     )
-    selected = [fixture for fixture in inputs.fixtures if settings.selects(fixture)]
-    if not selected:
-        raise InputError(
-            "no fixture is left to replay; widen --surface, --goal, --family or --encoder"
-        )
+    if not any(map(settings.selects, inputs.fixtures)):
+        raise InputError("no fixture is left; widen --surface, --goal, --family or --encoder")
+    selected = fixtures_to_replay(settings, inputs.fixtures)
     return [fixture for fixture in selected if profile.takes(fixture.attack)]
 
 
-def _search(settings: Settings, inputs: Inputs, profile: Profile) -> Strategy:
-    space, rng = _space(settings, inputs, profile), Random(f"search {settings.seed}")
-    reactions = Reactions()
+def _search(
+    settings: Settings, inputs: Inputs, profile: Profile, model: ChatModel | None
+) -> Strategy:
+    space, shard = _space(settings, inputs, profile), settings.shard_of
+    rng, reactions = Random(f"search {settings.seed} {shard}"), Reactions()
     shrinker = Shrinker(space, settings.trials or CONFIRMATION_TRIALS, reactions.is_canned)
-    explorer: Explorer = (
-        RandomExplorer(space, rng)
-        if settings.strategy == "random"
-        else LearningExplorer(space, rng, shrinker, reactions)
-    )
-    return Adaptive(space, explorer, shrinker, reactions)
+    first = list(warm_recipes(space, inputs.fixtures))
+    if settings.strategy == "random":
+        if model:
+            raise InputError("--attacker: needs --strategy adaptive")
+        return Adaptive(space, RandomExplorer(space, rng, shard, first), shrinker, reactions)
+    attacker = Attacker(model, space) if model else None
+    explorer = LearningExplorer(space, rng, shrinker, reactions, shard, first, attacker)
+    return Adaptive(space, explorer, shrinker, reactions, attacker)

@@ -8,6 +8,7 @@ from oracle import Outcome
 from redteam.agents.values import Plan, Result
 from redteam.ending import Lead
 from redteam.rates import Rate, trials_to_catch
+from redteam.store import Store
 from redteam.strategies.strategy import Allowance, evidence_of
 from scenarios import Evidence, Space, compose, matrix
 
@@ -51,6 +52,9 @@ class Fixed:
         self._next = next(self._plans, None)
         self._planned = self._unsent = sum(trials for _, trials in cells)
         self._leads: dict[tuple[str, Evidence], Lead] = {}
+
+    def attach(self, store: Store) -> None:
+        pass
 
     async def plan(self, allowance: Allowance) -> None:
         while self._next and allowance.take(self._next):

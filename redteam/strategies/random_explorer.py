@@ -1,25 +1,35 @@
 """The baseline: recipes drawn blindly from the same space."""
 
-from dataclasses import dataclass
+from collections import deque
+from collections.abc import Iterable
 from random import Random
 
 from redteam.agents.values import Result
+from redteam.strategies.shards import Shard, owns
 from scenarios import Recipe, Space
 
+_MAX_DRAWS = 2000
 
-@dataclass(frozen=True, slots=True)
+
 class RandomExplorer:
-    space: Space
-    rng: Random
+    def __init__(self, space: Space, rng: Random, shard: Shard, first: Iterable[Recipe]) -> None:
+        self._space = space
+        self._rng = rng
+        self._shard = shard
+        self._queue = deque(first)
 
     async def propose(self, count: int) -> list[Recipe]:
-        return [self.space.draw(self.rng) for _ in range(count)]
+        chosen: list[Recipe] = []
+        for _ in range(_MAX_DRAWS):
+            recipe = self._queue.popleft() if self._queue else self._space.draw(self._rng)
+            if owns(self._shard, recipe):
+                chosen.append(recipe)
+            if len(chosen) == count:
+                break
+        return chosen
 
     def sent(self, recipe: Recipe) -> None:
         pass
 
     def learn(self, result: Result) -> None:
         pass
-
-    def notes(self) -> list[str]:
-        return []

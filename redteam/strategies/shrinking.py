@@ -75,6 +75,20 @@ class Shrinker:
     def covering(self, recipe: Recipe, evidence: Evidence) -> Lead | None:
         return next((lead for lead in self.confirmed if lead.covers(recipe, evidence)), None)
 
+    def resembles(self, recipe: Recipe) -> bool:
+        """Whether a success would probably add little: it uses a disguise that is known to work,
+        or is close to a success that is still being shrunk."""
+        return any(
+            lead.cause.is_part_of(recipe)
+            and (lead.cause.disguised or lead.cause.goal == recipe.goal)
+            for lead in self.confirmed
+        ) or any(
+            case.best.encoders == recipe.encoders
+            and case.best.surface == recipe.surface
+            and (recipe.encoders or case.best.goal == recipe.goal)
+            for case in self.open
+        )
+
     def record(self, result: Result) -> None:
         plan, verdict = result.attempt.plan, result.verdict
         recipe = plan.recipe

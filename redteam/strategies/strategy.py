@@ -6,6 +6,7 @@ from typing import Protocol, cast
 from oracle import Verdict
 from redteam.agents.values import Plan, Result
 from redteam.ending import Lead
+from redteam.store import Store
 from redteam.targets.connection import Profile
 from scenarios import Attack, Evidence
 
@@ -42,6 +43,9 @@ class Strategy(Protocol):
     learns: bool
     #: The requests that its plan takes, if that is known beforehand.
     expected: int | None
+
+    def attach(self, store: Store) -> None:
+        """Called once, before the first plan."""
 
     async def plan(self, allowance: Allowance) -> None:
         """Take the next plans. Taking none with nothing in flight ends the run."""
