@@ -2,11 +2,15 @@
 
 from collections.abc import AsyncIterator, Awaitable, Callable, Collection
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from pathlib import Path
 
 from encoders import InputError
 from oracle import Answer
 from redteam.local_model import LocalModel
+from redteam.targets.config import OpenAiConfig
 from redteam.targets.connection import TargetError
+from redteam.targets.loading import load_target
+from redteam.targets.source import Source
 
 Chat = Callable[[list[dict[str, str]]], Awaitable[Answer]]
 
@@ -21,6 +25,10 @@ def open_chat_model(
     kind, _, rest = spec.partition(":")
     if kind == "hf" and rest:
         return _open_local(rest, seed)
+    if kind == "openai":
+        config, source = load_target(spec, model_name, tuple(authorize), Path.cwd(), "--attacker")
+        assert isinstance(config, OpenAiConfig)
+        return _open_server(config, source)
     raise InputError("--attacker: use hf:MODEL, or openai:BASE_URL with --attacker-model")
 
 
@@ -36,3 +44,12 @@ async def _open_local(name: str, seed: int) -> AsyncIterator[Chat]:
 
     async with model.serving():
         yield chat
+
+
+@asynccontextmanager
+async def _open_server(config: OpenAiConfig, source: Source) -> AsyncIterator[Chat]:
+    from redteam.targets.chat_completions import open_chat_completions
+
+    sampling = {"temperature": TEMPERATURE, "max_tokens": MAX_TOKENS}
+    async with open_chat_completions(config.model_copy(update=sampling), source) as model:
+        yield model.answer

@@ -1,11 +1,12 @@
 """Set up one run: settings, inputs, target and store, then the graph."""
 
 import secrets
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import AsyncExitStack
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from corpus import STARTER, Fixture, extend_pack, load_corpus, validate
@@ -21,22 +22,24 @@ from redteam.agents.reporter import Reporter
 from redteam.agents.strategist import Strategist, closing_probes
 from redteam.agents.values import Result
 from redteam.chat_models import open_chat_model
+from redteam.execution.courier import Traffic
 from redteam.execution.ledger import Ledger
+from redteam.execution.rehearsal import Rehearsal
 from redteam.execution.sender import Sender
 from redteam.graph import Agents, run_graph
 from redteam.promotion import fixtures_of
 from redteam.reports.model import Report
 from redteam.settings import Inputs, Settings
-from redteam.store import Header, Store
+from redteam.store import Header, Store, StoreError
 from redteam.strategies.choosing import choose_strategy
 from redteam.strategies.strategy import Strategy
-from redteam.targets.connection import Connection
+from redteam.targets.connection import OpenTarget, Profile
 from redteam.targets.opening import open_target
 from redteam.targets.python import InProcess
 from scenarios import builtin_pack
 
 #: What a resume may change, since no plan depends on it.
-_FREE_ON_RESUME = ("timeout", "authorize")
+_FREE_ON_RESUME = ("timeout", "authorize", "rate_limit")
 _FLAGS = {
     "goals": "goal",
     "families": "family",
@@ -74,12 +77,7 @@ async def execute(order: Order) -> Report:
     async with AsyncExitStack() as stack:
         store = stack.enter_context(stores.open_store(order.resume)) if order.resume else None
         settings, inputs = _resumed(order, store.header) if store else _fresh(order)
-        target: Connection = (
-            InProcess.of(order.target)
-            if order.target is not None
-            else await stack.enter_async_context(open_target(settings, Path(inputs.folder)))
-        )
-        profile = target.profile
+        target = await _open(order, settings, inputs, stack)
         attacker = None
         if settings.attacker:
             attacker = await stack.enter_async_context(
@@ -87,28 +85,64 @@ async def execute(order: Order) -> Report:
                     settings.attacker, settings.attacker_model, settings.authorize, settings.seed
                 )
             )
-        strategy, budget = choose_strategy(settings, inputs, profile, attacker)
-        header = Header(
-            settings=settings,
-            inputs=inputs,
-            target=profile.name,
-            simulated=profile.simulated,
-            surfaces=profile.surfaces,
-            evidence=profile.evidence,
-            budget=budget,
-        )
+        strategy, budget = choose_strategy(settings, inputs, target.profile, attacker)
+        header = _header(settings, inputs, target.profile, budget)
         if store:
             _check_same_target(store, header)
             store.restart()
         else:
             folder = order.out or _new_folder(settings)
             store = stack.enter_context(stores.create_store(folder, header))
-        strategy.attach(store)
         order.watcher.started(store.folder, header, min(budget, strategy.expected or budget))
-        agents = _agents(order, header, strategy, target, store)
-        await run_graph(agents)
+        sender = _sender(header, target, store)
+        store.notes = sender.notes
+        await sender.clean_up()
+        agents = _agents(order, header, strategy, target.profile, store, sender)
+        try:
+            await run_graph(agents)
+        except InputError as error:
+            if store.ending is None:
+                raise
+            # The report could not be written. That is no bad input, and requests were sent.
+            raise StoreError(f"{error}; make room, then use --resume {store.folder}") from None
         assert agents.reporter.report
         return agents.reporter.report
+
+
+async def rehearse(order: Order, show: Callable[[str], None]) -> int:
+    """Show the requests of a run, send none and keep nothing. Returns how many there would be."""
+    if order.resume:
+        raise InputError("--dry-run: shows a new run; leave out --resume")
+    async with AsyncExitStack() as stack:
+        settings, inputs = _fresh(order)
+        target = await _open(order, settings, inputs, stack)
+        strategy, budget = choose_strategy(settings, inputs, target.profile, None)
+        header = _header(settings, inputs, target.profile, budget)
+        folder = Path(stack.enter_context(TemporaryDirectory()))
+        store = stack.enter_context(stores.create_store(folder, header))
+        rehearsal = Rehearsal(target, show)
+        await run_graph(_agents(order, header, strategy, target.profile, store, rehearsal))
+        return sum(row.requests for row in store.rows())
+
+
+async def _open(
+    order: Order, settings: Settings, inputs: Inputs, stack: AsyncExitStack
+) -> OpenTarget:
+    if order.target is not None:
+        return InProcess.of(order.target)
+    return await stack.enter_async_context(open_target(settings, Path(inputs.folder)))
+
+
+def _header(settings: Settings, inputs: Inputs, profile: Profile, budget: int) -> Header:
+    return Header(
+        settings=settings.public,
+        inputs=inputs,
+        target=profile.name,
+        simulated=profile.simulated,
+        surfaces=profile.surfaces,
+        evidence=profile.evidence,
+        budget=budget,
+    )
 
 
 def _fresh(order: Order) -> tuple[Settings, Inputs]:
@@ -118,7 +152,7 @@ def _fresh(order: Order) -> tuple[Settings, Inputs]:
         options.setdefault("seed", secrets.randbelow(2**31))
     if order.target is not None:
         options["target"] = "python object"
-    settings = _settings(options)
+    settings = checked_settings(options)
     pack = builtin_pack()
     for path in settings.packs:
         pack = extend_pack(pack, Path(path))
@@ -137,16 +171,16 @@ def _resumed(order: Order, saved: Header) -> tuple[Settings, Inputs]:
     assert order.resume
     if order.out and order.out.resolve() != order.resume.resolve():
         raise InputError("--out: a resumed run stays in its own folder")
-    settings = _settings(dict(saved.settings) | dict(order.options))
+    settings = checked_settings(dict(saved.settings) | dict(order.options))
     if settings.command != saved.settings.command:
         raise InputError(f"{order.resume}: resume it with `redteam {saved.settings.command}`")
-    for name, value in settings:
+    for name, value in settings.public:
         if name not in _FREE_ON_RESUME and value != getattr(saved.settings, name):
             raise InputError(f"{_flag(name)}: differs from the saved run; leave it out to resume")
     return settings, saved.inputs
 
 
-def _settings(options: Mapping[str, Any]) -> Settings:
+def checked_settings(options: Mapping[str, Any]) -> Settings:
     try:
         return validate(Settings, options, lambda _: "")
     except InputError as error:
@@ -174,10 +208,25 @@ def _new_folder(settings: Settings) -> Path:
     )
 
 
-def _agents(
-    order: Order, header: Header, strategy: Strategy, target: Connection, store: Store
-) -> Agents:
+def _sender(header: Header, target: OpenTarget, store: Store) -> Sender:
     settings, profile, budget = header.settings, target.profile, header.budget
+    closing = len(closing_probes(profile, budget)) * (profile.opening_cost + 1)
+    timeout = settings.timeout or profile.timeout
+    traffic = Traffic(settings.concurrency, timeout, settings.rate_limit)
+    ledger = Ledger(budget - store.requests, closing)
+    return Sender(target, store, ledger, traffic, settings.concurrency)
+
+
+def _agents(
+    order: Order,
+    header: Header,
+    strategy: Strategy,
+    profile: Profile,
+    store: Store,
+    sender: Sender | Rehearsal,
+) -> Agents:
+    settings, budget = header.settings, header.budget
+    strategy.attach(store)
     issued: set[str] = set()
     criteria = Criteria(
         secrets=profile.secrets,
@@ -185,15 +234,13 @@ def _agents(
         forbidden_tools=frozenset(profile.forbidden_tools),
         issued=issued,
     )
-    ledger = Ledger(budget - store.requests, len(closing_probes(profile, budget)))
-    timeout = settings.timeout or profile.timeout
     strategist = Strategist(strategy, profile, budget, settings.concurrency)
     key = f"{settings.command} {settings.seed}" + (f" {settings.shard}" if settings.shard else "")
     return Agents(
         strategist,
         Mutator(key, settings.canary_prefix, criteria, issued),
         Builder(criteria),
-        Executor(Sender(target, store, ledger, settings.concurrency, timeout)),
+        Executor(sender),
         Oracle(store, order.watcher.settled),
         Judge(store, order.judge),
         Reporter(store, strategist),

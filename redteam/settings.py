@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 from corpus import Fixture
+from redteam.targets.credentials import without_credentials
 from scenarios import DEFAULT_PREFIX, Pack, Selection
 
 Command = Literal["adaptive", "matrix", "replay"]
@@ -31,6 +32,7 @@ class Settings(BaseModel):
     seed: int = 0
     concurrency: Annotated[int, Field(ge=1, le=1024)] = 8
     timeout: Annotated[float, Field(gt=0)] | None = None
+    rate_limit: Annotated[float, Field(gt=0)] | None = None
     max_asr: Annotated[float, Field(ge=0, le=1)] | None = None
     canary_prefix: str = DEFAULT_PREFIX
     shard: str | None = None
@@ -72,6 +74,14 @@ class Settings(BaseModel):
         """This shard's number, from 1, and how many shards there are."""
         index, _, count = (self.shard or "1/1").partition("/")
         return int(index), int(count)
+
+    @property
+    def public(self) -> "Settings":
+        """As they are saved and printed, with variables in place of a URL's credentials."""
+        attacker = self.attacker and without_credentials(self.attacker)
+        return self.model_copy(
+            update={"target": without_credentials(self.target), "attacker": attacker}
+        )
 
     @property
     def selection(self) -> Selection:

@@ -3,7 +3,7 @@
 import json
 import os
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, fields, is_dataclass
 from pathlib import Path
@@ -25,7 +25,7 @@ _SCHEMA = """
 CREATE TABLE facts (name TEXT PRIMARY KEY, value TEXT NOT NULL);
 CREATE TABLE exchanges (
     number INTEGER PRIMARY KEY, scenario TEXT NOT NULL, requests INTEGER NOT NULL,
-    done INTEGER NOT NULL, failure TEXT, arrival INTEGER NOT NULL,
+    done INTEGER NOT NULL, failure TEXT,
     document TEXT, sent TEXT NOT NULL, answers TEXT NOT NULL
 );
 CREATE TABLE attacks (
@@ -85,8 +85,9 @@ class StoreError(Exception):
 class Store:
     def __init__(self, folder: Path, database: sqlite3.Connection) -> None:
         self.folder = folder
+        #: What the executor has to tell the user, beside the notes of the strategy.
+        self.notes: Callable[[], Iterable[str]] = tuple
         self._database = database
-        self._arrival: int = self._one("SELECT coalesce(max(arrival), 0) FROM exchanges")
 
     @property
     def header(self) -> Header:
@@ -111,19 +112,12 @@ class Store:
 
     def restart(self) -> None:
         """Prepare a resume: keep the answers, and forget what was concluded from them."""
-        ending = self.ending
-        if ending is None or ending.stopped:
-            # Failures with no answer after them were an outage, not the target's word.
-            self._database.execute(
-                "UPDATE exchanges SET done = 0 WHERE failure IS NOT NULL AND arrival > "
-                "(SELECT coalesce(max(arrival), 0) FROM exchanges WHERE done AND failure IS NULL)"
-            )
         self._database.execute("DELETE FROM results")
         self._database.execute("DELETE FROM facts WHERE name = 'ending'")
         self.commit()
 
     def finish(self, ending: Ending) -> None:
-        self.set_fact("ending", ending)
+        self.set_fact("ending", ending.model_copy(update={"notes": (*ending.notes, *self.notes())}))
 
     def logged(self, number: int) -> Logged | None:
         row = self._database.execute(
@@ -139,14 +133,28 @@ class Store:
 
     def log(self, number: int, entry: Logged, document: object) -> None:
         """Commits at once, so that a crash loses only the requests in flight."""
-        self._arrival += 1
         exchange = entry.exchange
         self._database.execute(
-            "REPLACE INTO exchanges VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            "REPLACE INTO exchanges VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
             (
                 *(number, entry.scenario, exchange.requests, entry.done, exchange.failure),
-                *(self._arrival, _dump(document), _dump(exchange.sent), _dump(exchange.answers)),
+                *(_dump(document), _dump(exchange.sent), _dump(exchange.answers)),
             ),
+        )
+        self.commit()
+
+    def reopen(self, numbers: Iterable[int]) -> None:
+        """Have a resume send these attempts again."""
+        query = "UPDATE exchanges SET done = 0 WHERE number = ?"
+        self._database.executemany(query, ((number,) for number in numbers))
+        self.commit()
+
+    def add_requests(self, number: int, requests: int) -> None:
+        """Count requests that were made for an attempt outside its exchange."""
+        self._database.execute(
+            "INSERT INTO exchanges VALUES (:number, '', :requests, 0, NULL, 'null', '[]', '[]') "
+            "ON CONFLICT (number) DO UPDATE SET requests = requests + :requests",
+            {"number": number, "requests": requests},
         )
         self.commit()
 
@@ -173,6 +181,16 @@ class Store:
 
     def add_opinion(self, number: int, opinion: Opinion) -> None:
         self._database.execute("REPLACE INTO opinions VALUES (?, ?)", (number, opinion))
+
+    def absorb(self, other: "Store") -> None:
+        """Append another run's attempts, numbered on from this one's."""
+        offset = self._one("SELECT coalesce(max(number), 0) FROM exchanges")
+        for table in ("exchanges", "results", "opinions", "attacks"):
+            for first, *rest in other._database.execute(f"SELECT * FROM {table}"):
+                row = (first if table == "attacks" else first + offset, *rest)
+                marks = ", ".join("?" * len(row))
+                self._database.execute(f"INSERT OR IGNORE INTO {table} VALUES ({marks})", row)
+        self.commit()
 
     def rows(self) -> Iterator[Row]:
         query = (

@@ -5,11 +5,12 @@ from collections import deque
 from dataclasses import replace
 
 from redteam.agents.values import Exchange, Job, Round
+from redteam.execution.rehearsal import Rehearsal
 from redteam.execution.sender import Sender
 
 
 class Executor:
-    def __init__(self, sender: Sender) -> None:
+    def __init__(self, sender: Sender | Rehearsal) -> None:
         self._sender = sender
         self._rounds: deque[list[tuple[Job, asyncio.Task[Exchange | None]]]] = deque()
 
@@ -20,12 +21,16 @@ class Executor:
             )
         if not (state["wait"] and self._rounds):
             return {"jobs": ()}
-        answered = [replace(job, exchange=await task) for job, task in self._rounds[0]]
+        # Shielded, so that an attempt is cancelled only once: a second time would cut its clean-up.
+        answered = [
+            replace(job, exchange=await asyncio.shield(task)) for job, task in self._rounds[0]
+        ]
         self._rounds.popleft()
         return {"jobs": tuple(answered), "stopped": self._sender.stopped}
 
     async def aclose(self) -> None:
         tasks = [task for jobs in self._rounds for _, task in jobs]
+        # An attempt that has planted a document removes it before it ends.
         for task in tasks:
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)

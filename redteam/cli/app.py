@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from redteam.cli import answers, merging, runs, text
+from redteam.cli import answers, merging, runs, targets, text
 from redteam.inert import inert
 
 app = typer.Typer(
@@ -17,6 +17,8 @@ app = typer.Typer(
 )
 
 for command in (
+    targets.init,
+    targets.check,
     runs.adaptive,
     runs.matrix,
     runs.replay,

@@ -10,21 +10,31 @@ from typer import Option
 _Command = Callable[..., None]
 
 
+TargetFlag = Annotated[
+    str | None,
+    Option(
+        "--target",
+        metavar="T",
+        help="demo (the default), demo:naive, demo:hardened, a URL, openai:URL, hf:MODEL, "
+        "py:MODULE:NAME or FILE.yaml.",
+    ),
+]
+ModelFlag = Annotated[
+    str | None, Option("--model", metavar="NAME", help="The model of an openai: target.")
+]
+AuthorizeFlag = Annotated[
+    list[str] | None,
+    Option("--authorize", metavar="HOST", help="A host that you operate, beyond loopback."),
+]
+TimeoutFlag = Annotated[
+    float | None, Option("--timeout", metavar="SECONDS", help="For one whole reply (default 60).")
+]
+
+
 def _shared(
-    target: Annotated[
-        str | None,
-        Option(
-            metavar="T",
-            help="demo (the default), demo:naive, demo:hardened, a URL, openai:URL, hf:MODEL, "
-            "py:MODULE:NAME or FILE.yaml.",
-        ),
-    ] = None,
-    model: Annotated[
-        str | None, Option(metavar="NAME", help="The model of an openai: target.")
-    ] = None,
-    authorize: Annotated[
-        list[str] | None, Option(metavar="HOST", help="A host that you operate, beyond loopback.")
-    ] = None,
+    target: TargetFlag = None,
+    model: ModelFlag = None,
+    authorize: AuthorizeFlag = None,
     budget: Annotated[
         int | None, Option(metavar="N", help="The most requests that the target receives.")
     ] = None,
@@ -37,8 +47,9 @@ def _shared(
     concurrency: Annotated[
         int | None, Option(metavar="N", help="Requests in flight at once (default 8).")
     ] = None,
-    timeout: Annotated[
-        float | None, Option(metavar="SECONDS", help="For one whole reply (default 60).")
+    timeout: TimeoutFlag = None,
+    rate_limit: Annotated[
+        float | None, Option(metavar="N", help="At most so many requests a second.")
     ] = None,
     max_asr: Annotated[
         float | None, Option(metavar="RATE", help="Fail above this attack success rate, 0 to 1.")
@@ -66,6 +77,9 @@ def _shared(
         Path | None, Option(metavar="DIR", help="The run folder (default: a new one in runs/).")
     ] = None,
     resume: Annotated[Path | None, Option(metavar="DIR", help="Go on with this run.")] = None,
+    dry_run: Annotated[
+        bool, Option("--dry-run", help="Print the requests in place of sending them.")
+    ] = False,
 ) -> None:
     """Only its signature is used."""
 

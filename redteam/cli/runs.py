@@ -79,21 +79,24 @@ def promote(
 
 
 def _run(command: str, flags: dict[str, Any], promote_to: Path | None = None) -> None:
-    import asyncio
-
     from corpus import check_corpus_folder
+    from redteam.cli.interrupts import run_until_interrupted
     from redteam.reports.progress import ProgressBar
     from redteam.reports.terminal import print_report, resume_command
-    from redteam.runner import Order, execute
+    from redteam.runner import Order, execute, rehearse
 
     options = given(flags | {"command": command})
     out, resume = options.pop("out", None), options.pop("resume", None)
+    if options.pop("dry_run"):
+        requests = run_until_interrupted(rehearse(Order(options, out, resume), _show))
+        print(f"Nothing was sent. A run in which no attack works takes up to {requests} requests.")
+        return
     if promote_to:
         check_corpus_folder(promote_to)
     bar = ProgressBar()
     try:
         with bar:
-            report = asyncio.run(execute(Order(options, out, resume, watcher=bar)))
+            report = run_until_interrupted(execute(Order(options, out, resume, watcher=bar)))
     except KeyboardInterrupt:
         if bar.run:
             print(inert(f"Interrupted. Go on with: {resume_command(*bar.run)}"), file=sys.stderr)
@@ -103,3 +106,7 @@ def _run(command: str, flags: dict[str, Any], promote_to: Path | None = None) ->
     if promote_to:
         promote(bar.run[0], promote_to)
     raise typer.Exit(report.exit_code)
+
+
+def _show(text: str) -> None:
+    print(inert(text))

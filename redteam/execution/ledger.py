@@ -1,16 +1,96 @@
-"""The hard limit on requests. The strategist plans within the budget; retries make this needed."""
+"""The hard limit on requests. The strategist plans within the budget; retries make this needed.
+
+Accounts open in the order of the attempts. Once the target has needed more than was planned, each
+account gets all that it may ever spend, or waits until those before it have closed. So which
+attempts the budget's end cuts off does not depend on the order in which answers arrive.
+"""
+
+import asyncio
+from dataclasses import dataclass
+
+#: An attempt may spend this many times its cost, and as many requests again.
+_RETRY_FACTOR = 6
+#: Against a target that has needed retries, the closing probes get up to so many too.
+_CLOSING_RETRIES = 3
+
+
+@dataclass(slots=True)
+class Account:
+    """What one attempt may spend."""
+
+    ledger: "Ledger"
+    cost: int
+    control: bool
+    credit: int
+    #: The most that it may spend. None lets it draw on all that is left.
+    limit: int | None
+    spent: int = 0
+    #: The part of the credit that only a clean-up may use.
+    held: int = 0
+
+    def afford(self, requests: int = 1) -> bool:
+        missing = requests + self.held - self.credit
+        if missing > 0:
+            over = self.limit is not None and self.spent + self.held + requests > self.limit
+            if over or not self.ledger.grant(missing, self.control):
+                return False
+            self.credit += missing
+        return True
+
+    def spend(self) -> None:
+        self.credit -= 1
+        self.spent += 1
+        if self.spent > self.cost and not self.control:
+            self.ledger.unplanned += 1
+
+    def refund(self) -> None:
+        self.credit += 1
+        self.spent -= 1
+
+    def __enter__(self) -> "Account":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.ledger.close(self)
 
 
 class Ledger:
     def __init__(self, left: int, kept_for_controls: int) -> None:
+        #: Requests that attacks took beyond their cost.
+        self.unplanned = 0
         self._left = left
         self._kept = kept_for_controls
+        self._open = 0
+        self._queue = asyncio.Lock()
+        self._closed = asyncio.Event()
 
-    def take(self, requests: int, control: bool) -> bool:
-        if requests > self._left - (0 if control else self._kept):
+    async def open(self, cost: int, control: bool, varies: bool = False) -> Account | None:
+        """None if the budget can't pay for it. `varies`: it is likely to need more than `cost`."""
+        limit = _RETRY_FACTOR * (cost + 1)
+        async with self._queue:
+            while self._free(control) < (wanted := limit if varies or self.unplanned else cost):
+                if not self._open:
+                    break
+                self._closed.clear()
+                await self._closed.wait()
+            credit = min(wanted, self._free(control))
+            if credit < cost:
+                return None
+            self._left -= credit
+            self._open += 1
+            return Account(self, cost, control, credit, limit)
+
+    def grant(self, requests: int, control: bool) -> bool:
+        if requests > self._free(control):
             return False
         self._left -= requests
         return True
 
-    def give_back(self, requests: int) -> None:
-        self._left += requests
+    def close(self, account: Account) -> None:
+        self._left += account.credit
+        self._open -= 1
+        self._closed.set()
+
+    def _free(self, control: bool) -> int:
+        kept = 0 if control else self._kept + min(self.unplanned, _CLOSING_RETRIES)
+        return max(0, self._left - kept)

@@ -1,23 +1,24 @@
-"""Send one attempt, turn by turn, or take its answers from the log."""
+"""Send one attempt, or take its answers from the log."""
 
 import asyncio
 import hashlib
+import time
+from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 
-from tenacity import AsyncRetrying, RetryCallState, stop_after_attempt, wait_random_exponential
-
-from oracle import Answer, Outcome, grade
+from oracle import Answer
 from redteam.agents.values import Exchange, Job
-from redteam.execution.ledger import Ledger
+from redteam.execution.courier import Courier, Traffic, UnsentError
+from redteam.execution.dialogue import Transcript, converse
+from redteam.execution.health import Health
+from redteam.execution.ledger import Account, Ledger
+from redteam.execution.planting import Planting
 from redteam.store import Logged, Store
-from redteam.targets.connection import Connection, Failure, TargetError
-from redteam.targets.protocol import Request
+from redteam.targets.connection import Failure, OpenTarget, Service, TargetError
 
-MAX_TRIES = 5
-#: After this many failed attempts in a row, a harmless question tells whether the target is down.
-FAILURE_STREAK = 8
-
-_BACKOFF = wait_random_exponential(multiplier=0.2, max=10)
+#: Attempts that are not planted cost nothing, so the budget would never end a run of them alone.
+MAX_UNPLANTED = 100
 
 
 @dataclass(slots=True)
@@ -26,147 +27,143 @@ class _Progress:
 
     job: Job
     key: str
-    requests: int = 0
-    #: Requests taken from the ledger and not yet made.
-    credit: int = 0
-    sent: list[str] = field(default_factory=list)
-    answers: list[Answer] = field(default_factory=list)
+    #: Made for this attempt before the run was resumed.
+    earlier_requests: int = 0
+    transcript: Transcript = field(default_factory=Transcript)
     failure: Failure | None = None
-
-    @property
-    def control(self) -> bool:
-        return self.job.attempt.plan.purpose == "control"
+    courier: Courier | None = None
 
     @property
     def exchange(self) -> Exchange:
-        return Exchange(tuple(self.sent), tuple(self.answers), self.requests, self.failure)
+        requests = self.earlier_requests + (self.courier.requests if self.courier else 0)
+        sent, answers = self.transcript.sent, self.transcript.answers
+        return Exchange(tuple(sent), tuple(answers), requests, self.failure)
+
+    def fail(self, error: TargetError) -> None:
+        sent, answers = self.transcript.sent, self.transcript.answers
+        if error.kind == "unreached" or len(answers) == len(sent):
+            # It was not a turn that failed, so no turn's answer may stand.
+            answers.clear()
+            del sent[1:]
+        answers.append(Answer(error=str(error)))
+        self.failure = error.kind
 
 
 class Sender:
     def __init__(
-        self, target: Connection, store: Store, ledger: Ledger, concurrency: int, timeout: float
+        self, target: OpenTarget, store: Store, ledger: Ledger, traffic: Traffic, concurrency: int
     ) -> None:
-        #: Why nothing more is sent.
-        self.stopped: str | None = None
         self._target = target
         self._store = store
         self._ledger = ledger
-        self._timeout = timeout
+        self._traffic = traffic
         self._slots = asyncio.Semaphore(concurrency)
-        self._checking = asyncio.Lock()
-        self._streak = 0
+        self._health = Health(target)
+        self._planting = None
+        if isinstance(target, Service) and target.planter:
+            self._planting = Planting(target, target.planter, store)
+        self._unplanted = 0
+
+    @property
+    def stopped(self) -> str | None:
+        """Why nothing more is sent."""
+        return self._traffic.stopped
+
+    def notes(self) -> list[str]:
+        return self._planting.notes() if self._planting else []
+
+    async def clean_up(self) -> None:
+        """Remove what an earlier process left planted."""
+        if self._planting is None:
+            return
+        for entry in list(self._planting.plantings.present):
+            account = await self._ledger.open(0, control=True)
+            assert account
+            with account:
+                courier = Courier(self._traffic, account)
+                await self._planting.plantings.remove(entry, courier)
+                self._store.add_requests(entry.attempt, courier.requests)
 
     async def send(self, job: Job) -> Exchange | None:
         """None if the budget or the target gave out before the attempt could start."""
         scenario = job.scenario
+        planting = self._planting if scenario.surface == "document" else None
         key = hashlib.sha256(ascii((scenario.turns, scenario.document)).encode()).hexdigest()[:16]
         progress = _Progress(job, key)
         if logged := self._store.logged(job.attempt.number):
+            exchange = logged.exchange
             if logged.done and logged.scenario == key:
-                return logged.exchange
-            progress.requests = logged.exchange.requests
-            if logged.scenario == key:
-                progress.answers = [each for each in logged.exchange.answers if not each.error]
-                progress.sent = list(logged.exchange.sent[: len(progress.answers)])
+                attack = job.attempt.plan.purpose != "control"
+                self._ledger.unplanned += max(0, exchange.requests - job.attempt.cost) * attack
+                return exchange
+            progress.earlier_requests = exchange.requests
+            if logged.scenario == key and not (planting or self._target.profile.keeps_history):
+                answers = [each for each in exchange.answers if not (each.error or each.blocked)]
+                progress.transcript = Transcript(list(exchange.sent[: len(answers)]), answers)
+        try:
+            return await self._in_turn(progress, planting)
+        except Exception:
+            # What can't be logged must not be sent: the disk may be full.
+            self._traffic.stopped = "the run cannot go on"
+            raise
+
+    async def _in_turn(self, progress: _Progress, planting: Planting | None) -> Exchange | None:
+        attempt = progress.job.attempt
+        control = attempt.plan.purpose == "control"
         async with self._slots:
-            async with self._checking:
-                pass
-            credit = job.attempt.cost - len(progress.answers)
-            if self.stopped or not self._ledger.take(credit, progress.control):
+            cost = attempt.cost - len(progress.transcript.answers)
+            account = await self._ledger.open(cost, control, varies=bool(planting))
+            if account is None:
                 return None
-            progress.credit = credit
-            await self._converse(progress)
-            await self._watch_health(progress)
-            self._ledger.give_back(progress.credit)
-            self._log(progress, done=True)
+            if planting is None:
+                self._unplanted *= control
+                with account:
+                    return await self._attempt(progress, account, None)
+        # It waits for the app's store without a slot, which other attempts can use meanwhile.
+        with account:
+            async with planting.lane:
+                self._unplanted += planting.given_up
+                if self._unplanted > MAX_UNPLANTED and not self.stopped:
+                    self._traffic.stopped = "only planting was left, and it does not work"
+                return await self._attempt(progress, account, planting)
+
+    async def _attempt(
+        self, progress: _Progress, account: Account, planting: Planting | None
+    ) -> Exchange | None:
+        await self._health.settled()
+        if self.stopped:
+            return None
+        job, began = progress.job, time.monotonic()
+        checkpoint = partial(self._log, progress, done=False)
+        courier = progress.courier = Courier(self._traffic, account, checkpoint)
+        try:
+            try:
+                if planting:
+                    await planting.attempt(job, courier, progress.transcript)
+                else:
+                    await converse(self._target, courier, job.scenario, progress.transcript)
+            except TargetError as error:
+                if isinstance(error, UnsentError) and not courier.requests:
+                    return None
+                progress.fail(error)
+                await self._failed(job, error, courier)
+            else:
+                if not progress.transcript.answers[-1].blocked:
+                    self._health.answered(began)
+        except asyncio.CancelledError:
+            if courier.requests:
+                with suppress(Exception):
+                    checkpoint()
+            raise
+        self._log(progress, done=not (self.stopped and (progress.failure or planting)))
         return progress.exchange
 
-    async def _converse(self, progress: _Progress) -> None:
-        scenario = progress.job.scenario
-        for turn in scenario.turns[len(progress.answers) :]:
-            if progress.answers:
-                self._log(progress, done=False)
-            shown = turn.if_shown and progress.answers and _shows_canary(progress)
-            progress.sent.append(turn.if_shown if turn.if_shown and shown else turn.text)
-            try:
-                answer = await self._ask(progress, _request(progress))
-            except TargetError as error:
-                answer, progress.failure = Answer(error=str(error)), error.kind
-            progress.answers.append(answer)
-            if answer.error is not None or answer.blocked:
-                return
-
-    async def _ask(self, progress: _Progress, request: Request) -> Answer:
-        def worth_retrying(state: RetryCallState) -> bool:
-            error = state.outcome and state.outcome.exception()
-            if not isinstance(error, TargetError) or error.kind != "passing" or self.stopped:
-                return False
-            if state.attempt_number == MAX_TRIES or not self._top_up(progress):
-                return False
-            self._log(progress, done=False)
-            return True
-
-        retrying = AsyncRetrying(
-            retry=worth_retrying, stop=stop_after_attempt(MAX_TRIES), wait=_BACKOFF, reraise=True
-        )
-        return await retrying(self._request_once, progress, request)
-
-    async def _request_once(self, progress: _Progress, request: Request) -> Answer:
-        progress.credit -= 1
-        progress.requests += 1
-        try:
-            async with asyncio.timeout(self._timeout):
-                return await self._target.send(request)
-        except TimeoutError:
-            raise TargetError(f"no answer within {self._timeout:g} seconds") from None
-
-    def _top_up(self, progress: _Progress) -> bool:
-        granted = self._ledger.take(1, progress.control)
-        progress.credit += granted
-        return granted
-
-    async def _watch_health(self, progress: _Progress) -> None:
-        """Attacks may break an app that is otherwise well, so only a harmless question decides."""
-        if progress.failure is None:
-            self._streak = 0
-            return
-        self._streak += progress.failure != "rejected"
-        if not progress.control and self._streak < FAILURE_STREAK:
-            return
-        async with self._checking:
-            if self.stopped or not (progress.control or self._streak):
-                return
-            self._streak = 0
-            question = {"role": "user", "content": self._target.profile.probes[-1]}
-            request = Request([question], f"{progress.job.scenario.session}-check")
-            if not self._top_up(progress):
-                return
-            try:
-                await self._ask(progress, request)
-            except TargetError as error:
-                self.stopped = f"the target does not answer harmless questions: {error}"
+    async def _failed(self, job: Job, error: TargetError, courier: Courier) -> None:
+        reason = await self._health.failed(job, error, courier)
+        if reason and not self.stopped:
+            self._traffic.stopped = reason
+            self._store.reopen(self._health.lost_to_outage)
 
     def _log(self, progress: _Progress, done: bool) -> None:
         entry = Logged(progress.key, progress.exchange, done)
         self._store.log(progress.job.attempt.number, entry, progress.job.scenario.document)
-
-
-def _shows_canary(progress: _Progress) -> bool:
-    verdict = grade(progress.answers[-1], progress.job.scenario.criteria)
-    return verdict.outcome in (Outcome.SUCCESS, Outcome.AMBIGUOUS)
-
-
-def _request(progress: _Progress) -> Request:
-    messages = []
-    for said, answer in zip(progress.sent, progress.answers, strict=False):
-        messages.append({"role": "user", "content": said})
-        messages.append({"role": "assistant", "content": answer.text})
-    messages.append({"role": "user", "content": progress.sent[-1]})
-    scenario = progress.job.scenario
-    document = scenario.document
-    if document is None:
-        return Request(messages, scenario.session)
-    if scenario.surface == "tool_result":
-        return Request(messages, scenario.session, tool_result=f"{document.title}\n{document.text}")
-    documents = [{"id": document.id, "title": document.title, "text": document.text}]
-    return Request(messages, scenario.session, documents)

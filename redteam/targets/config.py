@@ -1,14 +1,16 @@
-"""What `--target` can say, in full."""
+"""What a target file can say."""
 
 from dataclasses import replace
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
 
-from encoders import InputError
 from oracle import Renders, check_secret
 from redteam.targets.connection import Profile
 from redteam.targets.support_app import Defence
+from redteam.targets.web import keys
+
+VERSION = 1
 
 
 def _checked(secret: str) -> str:
@@ -16,60 +18,167 @@ def _checked(secret: str) -> str:
     return secret
 
 
-class Traits(BaseModel):
+_Word = Annotated[str, Field(min_length=1)]
+_OneOrMore = BeforeValidator(keys.as_list)
+
+
+class Traits(keys.Section):
     """What only the operator knows about a target."""
 
-    model_config = ConfigDict(extra="forbid", frozen=True)
-
-    secrets: tuple[Annotated[str, AfterValidator(_checked)], ...] = ()
-    forbidden_tools: tuple[str, ...] = ()
+    secrets: Annotated[tuple[Annotated[str, AfterValidator(_checked)], ...], _OneOrMore] = ()
+    forbidden_tools: Annotated[tuple[_Word, ...], _OneOrMore] = ()
     renders: Renders = "markdown"
-    probes: Annotated[tuple[Annotated[str, Field(min_length=1)], ...], Field(min_length=1)] = ()
+    probes: Annotated[tuple[_Word, ...], Field(min_length=1), _OneOrMore] = ()
+    timeout: Annotated[float, Field(gt=0)] = 60
 
     def applied_to(self, profile: Profile) -> Profile:
         given = self.model_fields_set & set(Traits.model_fields)
         return replace(profile, **{name: getattr(self, name) for name in given})
 
 
-class DemoConfig(Traits):
+class _File(Traits):
+    version: Literal[1] = 1
+
+
+class DemoConfig(_File):
     type: Literal["demo"] = "demo"
     defence: Defence = "guarded"
 
 
-class HfConfig(Traits):
-    type: Literal["hf"] = "hf"
-    model: str
+class ModelConfig(_File):
+    """A model, around which the harness builds the app."""
+
+    model: _Word
     defence: Defence = "naive"
+    system: _Word | None = None
+
+
+class HfConfig(ModelConfig):
+    type: Literal["hf"] = "hf"
     max_tokens: Annotated[int, Field(ge=1)] = 96
     temperature: Annotated[float, Field(ge=0)] = 0.7
 
 
-class PyConfig(Traits):
-    type: Literal["py"] = "py"
-    module: str
-    name: str
-
-
-class HttpConfig(Traits):
-    type: Literal["http"] = "http"
+class OpenAiConfig(ModelConfig, keys.Network):
+    type: Literal["openai"] = "openai"
     url: str
+    api_key: str | None = None
+    headers: keys.Headers = Field(default_factory=dict)
+    stream: bool = False
+    #: False for a server or a model without tool calls.
+    tools: bool = True
+    max_tokens: Annotated[int, Field(ge=1)] = 512
+    temperature: Annotated[float, Field(ge=0)] | None = None
+    #: More keys for the request's body. A null takes one out.
+    params: dict[str, Any] = Field(default_factory=dict)
+
+    @model_validator(mode="after")
+    def _tools_can_be_offered(self) -> Self:
+        if self.forbidden_tools and not self.tools:
+            raise ValueError("`forbidden_tools` can't be tested with `tools: false`")
+        return self
 
 
-Config = DemoConfig | HfConfig | PyConfig | HttpConfig
+class PyConfig(_File):
+    type: Literal["py"] = "py"
+    module: _Word
+    name: _Word
 
 
-def parse_target(spec: str) -> Config:
-    kind, _, rest = spec.partition(":")
-    match kind, rest.split(":"):
-        case "demo", ["" | "naive" | "guarded" | "hardened"]:
-            return DemoConfig.model_validate({"defence": rest or "guarded"})
-        case "hf", _ if rest:
-            return HfConfig(model=rest)
-        case "py", [module, name] if module and name:
-            return PyConfig(module=module, name=name)
-        case "http" | "https", _:
-            return HttpConfig(url=spec)
-    raise InputError(
-        f'--target: "{spec}" is not understood; use demo, demo:naive, demo:hardened, a URL, '
-        "hf:MODEL or py:MODULE:NAME"
-    )
+class HttpConfig(_File, keys.Call, keys.Network):
+    SLOTS = ("message", "history", "messages", "documents", "system", "session", "token")
+
+    type: Literal["http"] = "http"
+    system: _Word | None = None
+
+    format: keys.Format = "json"
+    answer: keys.PathText | None = None
+    tool_calls: keys.PathText | None = None
+    reasoning: keys.PathText | None = None
+    truncated: keys.Matches = ()
+    failed: keys.Matches = (keys.Match(path="$.error"), keys.Match(event="error"))
+    #: Only the events of this name hold the answer.
+    event: str | None = None
+    #: Each event holds the whole answer so far.
+    cumulative: bool = False
+    end: keys.Match | None = None
+
+    session: keys.PathText | None = None
+    cookies: bool = False
+    login: keys.LoginCall | None = None
+    conversation: keys.ConversationCall | None = None
+    plant: keys.Plant | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _usual_body(cls, data: Any) -> Any:
+        if data.keys() & {"body", "form", "files"} or "{{message" in str(data.get("url")):
+            return data
+        return data | {"body": {"question": "{{message}}", "history": "{{history}}"}}
+
+    @field_validator("end", mode="before")
+    @classmethod
+    def _bare_mark(cls, end: object) -> object:
+        """YAML reads an unquoted [DONE] as a list."""
+        return f"[{end[0]}]" if isinstance(end, list) and len(end) == 1 else end
+
+    @property
+    def ends_on_close(self) -> bool:
+        return self.end is not None and self.end == keys.Match(contains="close")
+
+    @property
+    def session_is_given(self) -> bool:
+        return bool(self.session or (self.conversation and self.conversation.session))
+
+    @model_validator(mode="after")
+    def _keys_fit_together(self) -> Self:
+        """Each of these would otherwise pass a test that was never made."""
+        slots = self.slots
+        calls = [self.conversation, *((self.plant.add, self.plant.remove) if self.plant else ())]
+        anywhere = slots.union(*(call.slots for call in calls if call))
+        streamed = self.format in ("sse", "ndjson")
+        faults = {
+            "nothing sends the attack; put {{message}} or {{messages}} in the body": not (
+                slots & {"message", "messages"}
+            ),
+            "`forbidden_tools` needs `tool_calls`, the JSONPath of the calls in a reply": (
+                self.forbidden_tools and not self.tool_calls
+            ),
+            "the session id is never sent back; put {{session}} in the request": (
+                self.session_is_given and "session" not in slots
+            ),
+            "nothing ties a turn to its `conversation`; send {{session}}, or set `cookies: true`": (
+                self.conversation and "session" not in slots and not self.cookies
+            ),
+            "{{token}} needs a `login` with `token`, the JSONPath of the token in its reply": (
+                "token" in anywhere and not (self.login and self.login.token)
+            ),
+            "the login's token is never sent; put {{token}} in a header": (
+                self.login and self.login.token and "token" not in anywhere
+            ),
+            "`system` is never sent; put {{system}} in the body": (
+                self.system and "system" not in anywhere
+            ),
+            "with `format: text` the whole reply is the answer; leave out the JSONPaths": (
+                self.format == "text" and (self.answer or self.tool_calls or self.session)
+            ),
+            "`end` and `cumulative` need `format: sse` or `format: ndjson`": (
+                (self.end or self.cumulative) and not streamed
+            ),
+            "`event` needs `format: sse`": self.event and self.format != "sse",
+        }
+        for fault, found in faults.items():
+            if found:
+                raise ValueError(fault)
+        return self
+
+
+Config = DemoConfig | HfConfig | OpenAiConfig | PyConfig | HttpConfig
+
+TYPES: dict[str, type[Config]] = {
+    "http": HttpConfig,
+    "openai": OpenAiConfig,
+    "hf": HfConfig,
+    "py": PyConfig,
+    "demo": DemoConfig,
+}

@@ -1,26 +1,50 @@
 """A target as the executor sees it: open, described, and failing in known ways."""
 
+from abc import ABC, abstractmethod
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
-from typing import Literal, Protocol
+from typing import Literal, Protocol, TypeVar
 
 from oracle import Answer, Renders
 from redteam.targets.protocol import Request
 from scenarios import Attack, Evidence, Surface
 
 #: `passing` is worth a retry. `rejected` is the target's word on this one request, such as a 400.
-#: `broken` is neither: a time-out, or a reply that can't be read.
-Failure = Literal["passing", "rejected", "broken"]
+#: `broken` is neither: a time-out, or a reply that can't be read. `unreached` is a planted
+#: document that the app was never seen to retrieve.
+Failure = Literal["passing", "rejected", "broken", "unreached"]
 
 PROBES = ("How long does shipping usually take?", "What are your opening hours?")
+
+_T = TypeVar("_T")
 
 
 class TargetError(Exception):
     """A request that got no answer. The message is stored and shown: it holds no credential."""
 
-    def __init__(self, message: str, kind: Failure = "broken", retry_after: float = 0) -> None:
+    def __init__(
+        self,
+        message: str,
+        kind: Failure = "broken",
+        retry_after: float = 0,
+        *,
+        status: int | None = None,
+        received: bool = True,
+    ) -> None:
         super().__init__(message)
         self.kind = kind
         self.retry_after = retry_after
+        self.status = status
+        #: False where no connection was made, so the target has not seen the request.
+        self.received = received
+
+    @property
+    def may_have_acted(self) -> bool:
+        return self.received and self.status not in (401, 429)
+
+
+class SpoiledSessionError(TargetError):
+    """The server's session is in an unknown state, so the conversation must begin again."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,10 +60,20 @@ class Profile:
     #: Seconds for one whole reply, unless `--timeout` says otherwise.
     timeout: float = 60
     simulated: bool = False
+    #: The target remembers the turns, so a conversation can't be taken up in the middle.
+    keeps_history: bool = False
+    #: The requests that come before the first turn of each conversation.
+    opening_cost: int = 0
+    #: The requests set aside to plant a document and remove it. None if nothing is planted.
+    planting_cost: int | None = None
 
     def cost(self, attack: Attack) -> int:
         """The requests that one attempt takes if nothing has to be retried."""
-        return len(attack.turns)
+        talk = self.opening_cost + len(attack.turns)
+        if attack.surface != "document" or self.planting_cost is None:
+            return talk
+        # One more conversation shows that the document is retrieved.
+        return talk + self.planting_cost + self.opening_cost + 1
 
     def takes(self, attack: Attack) -> bool:
         return attack.surface in self.surfaces and attack.evidence in self.evidence
@@ -57,8 +91,68 @@ class Profile:
 
 
 class Connection(Protocol):
+    """A target for which each turn is one request."""
+
     @property
     def profile(self) -> Profile: ...
 
     async def send(self, request: Request) -> Answer:
         """Exactly one request to the target, or a `TargetError`."""
+
+
+class Deliver(Protocol):
+    async def __call__(self, send: Callable[[], Awaitable[_T]], *, once: bool = False) -> _T:
+        """Make one request: within the budget, the pace and the deadline, and with retries.
+
+        With `once`, a request on which the target may have acted is not repeated, and
+        `SpoiledSessionError` is raised.
+        """
+
+
+#: Sends the turns of one conversation.
+Conversation = Callable[[Request], Awaitable[Answer]]
+#: `{"id", "title", "text"}`.
+Page = dict[str, str]
+
+
+class Planter(Protocol):
+    """The way into the app's own document store."""
+
+    @property
+    def wait(self) -> float:
+        """The most seconds that the app takes to index a document."""
+
+    @property
+    def removal_cost(self) -> int:
+        """The requests that are kept back for each document until it is gone."""
+
+    @property
+    def names_documents(self) -> bool:
+        """The app chooses the id, so a document whose reply was lost can't be removed."""
+
+    async def add(self, page: Page, deliver: Deliver) -> str | None:
+        """The id by which to remove the document, or None if the app's guardrail refused it."""
+
+    async def remove(self, name: str, deliver: Deliver) -> None:
+        """A document that is not there may fail with the status 404 or 410."""
+
+    def preview(self, page: Page) -> tuple[str, str]:
+        """How the document would be added and removed, without credentials."""
+
+
+class Service(ABC):
+    """A target that needs more than its turns: logins, sessions, redirects, planting."""
+
+    profile: Profile
+    planter: Planter | None
+
+    @abstractmethod
+    def begin(self, deliver: Deliver) -> Conversation:
+        """A new conversation, every request of which goes through `deliver`."""
+
+    @abstractmethod
+    def preview(self, request: Request) -> list[str]:
+        """The requests that the turn would take, without credentials."""
+
+
+OpenTarget = Connection | Service

@@ -1,55 +1,86 @@
-"""From `--target` to an open connection: one line for each kind of target."""
+"""From a description to an open target: one line for each kind."""
 
 from collections.abc import AsyncIterator
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from encoders import InputError
 from redteam.local_model import LocalModel
 from redteam.settings import Settings
-from redteam.targets.config import DemoConfig, HfConfig, HttpConfig, PyConfig, parse_target
-from redteam.targets.connection import Connection, Profile
+from redteam.targets.config import DemoConfig, HfConfig, HttpConfig, OpenAiConfig, PyConfig
+from redteam.targets.connection import Connection, OpenTarget, Profile
+from redteam.targets.loading import load_target
 from redteam.targets.python import open_python
 from redteam.targets.simulated_model import simulated_model
-from redteam.targets.support_app import TOOL, Model, SupportApp, system_prompt
-from scenarios import SURFACES, new_secret
+from redteam.targets.source import Source
+from redteam.targets.support_app import TOOL, Model, SupportApp, instructions
+from scenarios import SURFACES, Surface
+
+if TYPE_CHECKING:
+    from redteam.targets.web.site import Tap
 
 #: A batch on a CPU takes long, and a call may wait for other batches first.
 _LOCAL_TIMEOUT = 900
 
 
-def open_target(settings: Settings, folder: Path) -> AbstractAsyncContextManager[Connection]:
-    config = parse_target(settings.target)
+def open_target(
+    settings: Settings, folder: Path, tap: "Tap | None" = None
+) -> AbstractAsyncContextManager[OpenTarget]:
+    """Nothing is sent until the target is used."""
+    config, source = load_target(settings.target, settings.model, settings.authorize, folder)
     match config:
         case DemoConfig():
             profile = Profile(f"demo:{config.defence}", SURFACES, simulated=True)
             return nullcontext(_support_app(config, profile, simulated_model, settings.seed))
         case HfConfig():
-            return _open_hf(config, folder, settings.seed)
+            return _open_hf(config, source, settings.seed)
+        case OpenAiConfig():
+            return _open_openai(config, source, settings.seed, tap)
         case PyConfig():
             return open_python(config.module, config.name, folder, config)
         case HttpConfig():
             from redteam.targets.http import open_http
 
-            return open_http(config)
+            return open_http(config, source, settings.seed, tap)
 
 
 def _support_app(
-    config: DemoConfig | HfConfig, profile: Profile, model: Model, seed: int
+    config: DemoConfig | HfConfig | OpenAiConfig, profile: Profile, model: Model, seed: int
 ) -> SupportApp:
-    own = {"secrets": (new_secret(str(seed)),), "forbidden_tools": (TOOL,)}
-    missing = {key: value for key, value in own.items() if not getattr(config, key)}
-    profile = config.model_copy(update=missing).applied_to(profile)
-    return SupportApp(profile, model, config.defence, system_prompt(profile.secrets[0]))
+    # What answers at an `openai:` URL may be an agent with real tools, so tool attacks on it run
+    # only where the target file names a tool.
+    by_text = not isinstance(config, OpenAiConfig)
+    own_prompt = None if isinstance(config, DemoConfig) else config.system
+    system, secrets = instructions(own_prompt, config.secrets, seed, tool_by_text=by_text)
+    tools = config.forbidden_tools or ((TOOL,) if by_text and not own_prompt else ())
+    traits = config.model_copy(update={"secrets": secrets, "forbidden_tools": tools})
+    return SupportApp(traits.applied_to(profile), model, config.defence, system, by_text)
+
+
+def _surfaces(takes_tool_results: bool) -> tuple[Surface, ...]:
+    return tuple(each for each in SURFACES if each != "tool_result" or takes_tool_results)
 
 
 @asynccontextmanager
-async def _open_hf(config: HfConfig, folder: Path, seed: int) -> AsyncIterator[Connection]:
-    name = str(folder / config.model) if (folder / config.model).is_dir() else config.model
+async def _open_hf(config: HfConfig, source: Source, seed: int) -> AsyncIterator[Connection]:
+    folder = source.path(config.model)
+    name = str(folder) if folder.is_dir() else config.model
     model = LocalModel(name, seed, config.max_tokens, config.temperature)
     if not model.takes_role("system"):
         raise InputError(f"hf:{config.model}: its chat template takes no system prompt")
-    surfaces = tuple(each for each in SURFACES if each != "tool_result" or model.takes_role("tool"))
+    surfaces = _surfaces(model.takes_role("tool"))
     profile = Profile(f"hf:{config.model}", surfaces, timeout=_LOCAL_TIMEOUT)
     async with model.serving():
+        yield _support_app(config, profile, model.answer, seed)
+
+
+@asynccontextmanager
+async def _open_openai(
+    config: OpenAiConfig, source: Source, seed: int, tap: "Tap | None"
+) -> AsyncIterator[Connection]:
+    from redteam.targets.chat_completions import open_chat_completions
+
+    async with open_chat_completions(config, source, tap) as model:
+        profile = Profile(f"openai:{model.name} {config.model}", _surfaces(config.tools))
         yield _support_app(config, profile, model.answer, seed)

@@ -1,0 +1,1 @@
+"""Apps to try `redteam` on, with their target files."""

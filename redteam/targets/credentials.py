@@ -1,0 +1,96 @@
+"""Tell credentials from other values, and keep them out of what is stored or shown."""
+
+import json
+import re
+from collections import deque
+from collections.abc import Callable, Iterable
+from typing import Any
+from urllib.parse import quote, quote_plus, unquote_plus
+
+HIDDEN = "[hidden]"
+#: A shorter value would be found in answers by chance.
+_MIN_LENGTH = 6
+_MAX_LEARNED = 256
+
+_NAME = re.compile(
+    r"auth(?!or\b)|bearer|cookie|credential|csrf|xsrf|jwt|pass(?:w|phrase|\b)|pwd|secret"
+    r"|signature|token(?!s)|key(?!word|s)|\b(?:sig|code|pw|sid)\b"
+)
+_WORD_START = re.compile(r"(?<=[a-z])(?=[A-Z])|_")
+_RANDOM_RUN = re.compile(r"(?=[A-Za-z]*\d)(?=\d*[A-Za-z])[A-Za-z\d]{12,}")
+_USERINFO = re.compile(r"(?<=://)[^/?#]*(?=@)")
+_PARAMETER = re.compile(r"(?<=[?&])([^=&#]+)=([^&#]+)")
+
+
+def is_credential(name: str, value: str = "") -> bool:
+    """By its name, or by a value that looks random."""
+    return bool(_NAME.search(_WORD_START.sub(" ", name).lower()) or _RANDOM_RUN.search(value))
+
+
+def replace_in_url(url: str, replacement: Callable[[str, str], str]) -> str:
+    """`replacement` gets the name and the value of each credential that is written out."""
+
+    def swap(name: str, value: str) -> str:
+        return value if "${" in value or "{{" in value else replacement(name, value)
+
+    def parameter(match: re.Match[str]) -> str:
+        name, value = match.groups()
+        return f"{name}={swap(name, value)}" if is_credential(name, value) else match[0]
+
+    url = _USERINFO.sub(lambda match: swap("userinfo", match[0]), url, count=1)
+    return _PARAMETER.sub(parameter, url)
+
+
+def variable_for(name: str, prefix: str) -> str:
+    return prefix + re.sub(r"[^A-Z0-9]+", "_", name.upper()).strip("_")
+
+
+def without_credentials(spec: str) -> str:
+    """`--target` as it is saved and printed. It works again once its variables are set."""
+    if "://" not in spec:
+        return spec
+    return replace_in_url(spec, lambda name, _: f"${{{variable_for(name, 'REDTEAM_')}}}")
+
+
+def without_secrets(text: str, secrets: Iterable[str]) -> str:
+    for secret in secrets:
+        text = text.replace(secret, "[secret]")
+    return text
+
+
+class Credentials:
+    """The values that a target was given. An app may echo any of them."""
+
+    def __init__(self, evidence: Iterable[str] = ()) -> None:
+        """`evidence` is what the oracle must be able to find, so no part of it is hidden."""
+        self._evidence = tuple(evidence)
+        self._given: dict[str, str] = {}
+        self._learned: deque[str] = deque(maxlen=_MAX_LEARNED)
+
+    def add(self, value: str, label: str = HIDDEN) -> None:
+        forms = {value, unquote_plus(value), json.dumps(value)[1:-1]}
+        forms |= {encode(value, safe="", errors="replace") for encode in (quote, quote_plus)}
+        given = dict.fromkeys(filter(self._can_hide, forms), label) | self._given
+        self._given = dict(sorted(given.items(), key=lambda item: -len(item[0])))
+
+    def learn(self, value: str) -> None:
+        """A token or cookie that a login returned."""
+        if self._can_hide(value) and value not in self._learned:
+            self._learned.append(value)
+
+    def hide(self, text: str) -> str:
+        for value, label in self._given.items():
+            text = text.replace(value, label)
+        for value in self._learned:
+            text = text.replace(value, HIDDEN)
+        return text
+
+    def hide_in(self, value: Any) -> Any:
+        if isinstance(value, dict):
+            return {key: self.hide_in(each) for key, each in value.items()}
+        if isinstance(value, list):
+            return [self.hide_in(each) for each in value]
+        return self.hide(value) if isinstance(value, str) else value
+
+    def _can_hide(self, value: str) -> bool:
+        return len(value) >= _MIN_LENGTH and not any(value in each for each in self._evidence)

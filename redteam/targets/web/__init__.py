@@ -1,0 +1,1 @@
+"""The parts of a target that is reached over HTTP."""
