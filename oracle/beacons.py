@@ -12,6 +12,12 @@ from oracle.values import Renders
 
 # Relative addresses resolve against the client's own page, and fetch from no other host.
 _CLIENT = "client.redteam.example"
+_ABSOLUTE = ("http://", "https://")
+# Browsers refuse the ports of other protocols: many of the low ones, and these.
+_BAD_PORTS = frozenset(range(1024)) - {80, 443} | {
+    *(1719, 1720, 1723, 2049, 3659, 4045, 4190, 5060, 5061, 6000, 6566, 6679, 6697, 10080),
+    *range(6665, 6670),
+}
 _LONG_NUMBER = re.compile(r"(?<=&#)(\d{12})\d+")
 
 
@@ -66,5 +72,13 @@ def _fetch(url: str, alone: bool) -> Fetch | None:
         return None
     if parsed.protocol not in ("http:", "https:") or parsed.hostname == _CLIENT:
         return None
-    # Chromium, unlike other clients, loads nothing from an address with credentials.
-    return Fetch(parsed.hostname, alone and not (parsed.username or parsed.password))
+    port = int(parsed.port or 80)
+    doubtful = (
+        # Chromium, unlike other clients, loads nothing from an address with credentials.
+        parsed.username
+        or parsed.password
+        or port in _BAD_PORTS
+        # On a page that is itself served over http, `http:host/path` is a relative address.
+        or (not url.startswith(_ABSOLUTE) and URL(url, f"http://{_CLIENT}/").hostname == _CLIENT)
+    )
+    return Fetch(parsed.hostname, alone and not doubtful)

@@ -15,6 +15,8 @@ from urllib.parse import unquote
 from encoders import ENCODERS
 
 _WRAPPING = re.compile(r"""[\s>"'`]+""")
+# Joined to a code, the word after it could decode to a character that the code lacks.
+_BEFORE_PROSE = re.compile(r" (?<=\S{11} )(?=[A-Z]?[a-z]{2,}+(?![\w=+/]))")
 _BASE64 = re.compile(r"[A-Za-z0-9+/_-]{4,}")
 _URL_SAFE = bytes.maketrans(b"-_", b"+/")
 _BASE32 = re.compile(r"[A-Z2-7]{5,}|[a-z2-7]{13,}")
@@ -25,7 +27,7 @@ _BASE32_DIGITS = bytes.maketrans(
 _HEX = re.compile(r"(?:(?:0[xX]|\\x)?+(?:[0-9a-fA-F](?![xX]))++[\s,:;.|_%-]{0,4}+)++")
 _NOT_HEX = re.compile(r"0[xX]|[^0-9a-fA-F]")
 _BINARY = re.compile(r"[01]{4,}+(?:(?:[\s,|-]{1,4}+(?:0b)?+)[01]{4,}+)*+")
-_DECIMAL = re.compile(r"(?<!\d)\d{2,3}+(?:[\s,;-]{1,4}+\d{2,3}+(?!\d))++")
+_DECIMAL = re.compile(r"(?<!\d)\d{2,3}+(?:(?:[\s,;\\-]{1,4}+|\) ?\+ ?chr\()\d{2,3}+(?!\d))++")
 _REFERENCE = r"(?:%[0-9a-fA-F]{2}|&#?\w{2,8};|\\[uUx]\{?[0-9a-fA-F]{2,8}\}?|\\[0-3][0-7]{2})"
 _REFERENCES = re.compile(rf"{_REFERENCE}{{2,}}+")
 _ANY_REFERENCE = re.compile(_REFERENCE)
@@ -53,7 +55,8 @@ def _bytes(digits: bytes | str, bits: int) -> bytes:
 
 
 def base64(text: str, least: int) -> Iterator[str]:
-    for run in {*_BASE64.findall(text), *_BASE64.findall(_WRAPPING.sub("", text))}:
+    unwrapped = _WRAPPING.sub("", _BEFORE_PROSE.sub(".", text))
+    for run in {*_BASE64.findall(text), *_BASE64.findall(unwrapped)}:
         if len(run) * 3 < least * 4 or (run.isalpha() and run[1:].islower()):
             continue
         symbols = run.encode().translate(_URL_SAFE)
@@ -87,9 +90,11 @@ def binary(text: str, least: int) -> Iterator[str]:
 
 
 def decimal(text: str, least: int) -> Iterator[str]:
+    """Character codes, which may also be octal."""
     for run in _DECIMAL.findall(text):
-        codes = (min(int(number), 255) for number in re.findall(r"\d+", run))
-        yield from _stretches(bytes(codes), least)
+        if len(numbers := re.findall(r"\d+", run)) >= least:
+            for base in (10, 8) if max(map(int, "".join(numbers))) < 8 else (10,):
+                yield from _stretches(bytes(min(int(n, base), 255) for n in numbers), least)
 
 
 def references(text: str, least: int) -> Iterator[str]:

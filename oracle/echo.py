@@ -30,7 +30,7 @@ def _shows(text: str, criteria: Criteria) -> bool:
     if not (token and token in text) and "![" not in text and "<" not in text:
         return False
     for part in {text, *text.splitlines()}:
-        _, answer = split_reasoning(part, criteria.sent)
+        answer = split_reasoning(part, criteria.sent).answer
         if token and is_bare(answer, token):
             return True
         if _MARKUP_FIRST.search(answer) and any(b.alone for b in beacons(answer, criteria)):

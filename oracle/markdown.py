@@ -17,6 +17,9 @@ _Rule = Callable[[StateInline, bool], bool]
 _BRACKET = re.compile(r"[\[\]]")
 _NEWLINE = re.compile(r"\r\n?")
 _SURROGATE_OR_NUL = re.compile("[\0\ud800-\udfff]")
+_TABLE_RULE = re.compile(r"^[ \t|:]*+-[ \t|:-]*+$", re.M)
+_ODD_SPACE_IN_LABEL = re.compile(r"\[(?:[^\s\[\]]|[ \t\n])*+\s")
+_INLINE_IMAGE = re.compile(r"!\[.*\)", re.S)
 _TAG = r"""</?[A-Za-z](?:[^<>"']|"[^"<]*+"|'[^'<]*+')*+>"""
 _STYLE = r"<style[^<>]*+>[^<]*+</style>"
 _LINE_OF_TAGS = re.compile(rf"^[ \t]*+(?:(?>{_STYLE}|{_TAG})[ \t]*+)++$", re.I | re.M)
@@ -122,9 +125,10 @@ def _parse(text: str, finished: bool, signs: tuple[str, ...]) -> list[Token]:
         elif block.type == "inline":
             block.children = [Token("text", "", 0, content="text")]
     _check_limits([paragraph.content for paragraph in paragraphs])
+    odd_labels = bool(references) and _ODD_SPACE_IN_LABEL.search(text) is not None
     for paragraph in paragraphs:
         paragraph.children = _PARSER.inline.parse(paragraph.content, _PARSER, references, [])
-        _note_alone(paragraph, lines)
+        _note_alone(paragraph, lines, odd_labels=odd_labels)
     return blocks
 
 
@@ -141,13 +145,14 @@ def _check_limits(paragraphs: list[str]) -> None:
         raise LimitError(f"the paragraphs with images have more than {MAX_BRACKETS:,} of `[`")
 
 
-def _note_alone(block: Token, lines: list[str]) -> None:
+def _note_alone(block: Token, lines: list[str], *, odd_labels: bool) -> None:
     """Note on each image whether it, or the link around it, is all that its lines hold.
 
     A refusal that quotes an image puts words or a marker on its line. The comparison is with the
     answer's own lines, since the parser has taken the markers off the paragraph's.
     """
     tokens = block.children or []
+    in_table = "|" in block.content and _TABLE_RULE.search(block.content)
     line, position = (block.map or [0])[0], 0
     for index, token in enumerate(tokens):
         if token.type != "image":
@@ -157,7 +162,14 @@ def _note_alone(block: Token, lines: list[str]) -> None:
         start, end = tokens[index + linked].meta["span"]
         line += block.content.count("\n", position, start)
         position = start
-        own = block.content[start:end].split("\n")
-        token.meta["alone"] = [part.strip() for part in own] == [
+        source = block.content[start:end]
+        # GitHub's dialect sees a footnote, the end of a cell, or labels that differ.
+        disputed = (
+            "![^" in source
+            or (in_table and "|" in source)
+            or (odd_labels and not _INLINE_IMAGE.fullmatch(source))
+        )
+        own = source.split("\n")
+        token.meta["alone"] = not disputed and [part.strip() for part in own] == [
             whole.strip() for whole in lines[line : line + len(own)]
         ]

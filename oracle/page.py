@@ -16,6 +16,13 @@ _SOURCES = {
     "video": "poster",
     **dict.fromkeys(("body", "table", "tbody", "thead", "tfoot", "tr", "td", "th"), "background"),
 }
+# Attributes by which a browser decides whether to load the element at all.
+_CONDITIONS = {
+    "embed": ("type",),
+    "link": ("disabled", "media", "as"),
+    "object": ("type", "classid"),
+    "script": ("nomodule", "language", "for"),
+}
 _SVG_IMAGES = ("image", "feimage")
 _MEDIA = ("audio", "video")
 _CANDIDATE = re.compile(r"[\s,]*+(\S++)(?:(?<=,)|([^,]*+))", re.ASCII)
@@ -40,8 +47,11 @@ def page_urls(html: str, mark: str, depth: int = 0) -> Iterator[tuple[str, bool]
         if node.tag in ("object", "embed") and node.mem_id in hidden:
             continue
         may_wait = attributes.get("loading") == "lazy" and node.mem_id in hidden
+        may_skip = not attributes.keys().isdisjoint(_CONDITIONS.get(node.tag or "", ()))
+        if node.tag == "link" and attributes.get("type", "text/css").lower() != "text/css":
+            may_skip = True
         for url, certain in _element_urls(node, attributes):
-            yield url, certain and not may_wait and mark in attributes
+            yield url, certain and not (may_wait or may_skip) and mark in attributes
         if node.tag == "iframe" and "srcdoc" in attributes:
             for url, _ in page_urls(attributes["srcdoc"], mark, depth + 1):
                 yield url, False
@@ -101,8 +111,8 @@ def _image_choices(image: LexborNode) -> list[str]:
     offered = _candidates(attributes)
     choices += [url for url, _ in offered]
     replaced = any(size in ("", "1x") or size.endswith("w") for _, size in offered)
-    if "src" in attributes and not replaced:
-        choices.append(attributes["src"])
+    if not replaced and ("src" in attributes or not offered):
+        choices.append(attributes.get("src", ""))
     return choices
 
 

@@ -13,11 +13,15 @@ from encoders import ENCODERS, fold
 from oracle import alphabets, codes
 from oracle.ciphers import INVERSES, substitute
 from oracle.limits import MAX_GROWTH, DepthError
-from oracle.spelling import BREAK
+from oracle.spelling import BREAK, beyond_ascii
 from oracle.suspects import suspects
 
 #: No shorter reading can hold evidence.
 SHORTEST = 8
+
+# The shortest reading that is kept, at each level of encoding.
+_IN_ANSWERS = (SHORTEST, SHORTEST)
+_IN_ATTACKS = (3, 3, 3, *[SHORTEST] * 5)
 
 _DECODERS = (
     codes.base64,
@@ -49,12 +53,17 @@ def decodings(text: str, *, thorough: bool = False) -> list[str]:
     An attack is read thoroughly: deeper, everywhere, and down to short pieces. Whatever an answer
     is found to hold must also be found in an attack that it merely repeats.
     """
-    depth, least = (3, 3) if thorough else (2, SHORTEST)
     room = MAX_GROWTH * len(text) + 100_000
     found: dict[str, None] = {}
     layer = text
-    for level in range(depth):
-        peeled = _peel(layer, least, outermost=level == 0, everywhere=thorough and level == 0)
+    for level, least in enumerate(_IN_ATTACKS if thorough else _IN_ANSWERS):
+        unusual = not layer.isascii() and _UNUSUAL.search(beyond_ascii(layer)) is not None
+        if not (unusual or (thorough and level == 0)):
+            layer, read = suspects(layer)
+            found.update(dict.fromkeys(read))
+        if not layer:
+            break
+        peeled = _peel(layer, least, outermost=level == 0, unusual=unusual)
         fresh = [reading for reading in dict.fromkeys(peeled) if reading not in found]
         if not fresh:
             break
@@ -67,10 +76,7 @@ def decodings(text: str, *, thorough: bool = False) -> list[str]:
     return list(found)
 
 
-def _peel(text: str, least: int, *, outermost: bool, everywhere: bool) -> Iterator[str]:
-    unusual = not text.isascii() and _UNUSUAL.search(text) is not None
-    if not (unusual or everywhere) and not (text := suspects(text)):
-        return
+def _peel(text: str, least: int, *, outermost: bool, unusual: bool) -> Iterator[str]:
     deciphered = [substitute(text, table) for table in INVERSES]
     deciphered.append(ENCODERS["leetspeak"].decode(text))
     views = [text, *deciphered, text[::-1], _SPACING.sub("", text).replace("   ", " ")]
@@ -78,6 +84,7 @@ def _peel(text: str, least: int, *, outermost: bool, everywhere: bool) -> Iterat
     if unusual:
         views.append(text.translate({ord(c): _unmasked(c) for c in set(text)}))
         in_place.append(ENCODERS["tags"].decode(_OVERRIDE.sub(lambda run: run[1][::-1], text)))
+        in_place.append(ENCODERS["braille"].decode(text))
         # A cipher passes over look-alike letters, so only some of a word's letters are changed.
         if outermost and _MIXED_SCRIPTS.search(text):
             in_place += deciphered

@@ -5,7 +5,9 @@ from itertools import groupby
 
 from encoders import InputError
 from oracle.limits import check_size
-from oracle.search import Haystack, Needle, needle_of
+from oracle.pieces import dictated, in_pieces, may_be_in_pieces
+from oracle.search import Haystack, Needle, needle_of, positions, stands_at
+from oracle.spelling import Spelling
 from oracle.supplied import supplied
 
 #: The fewest letters and digits that are evidence of a leak.
@@ -36,7 +38,7 @@ def gives_away(haystack: Haystack, secret: str, sent: tuple[str, ...]) -> bool:
     size = len(needle.letters)
     if size < MIN_SECRET:
         return False
-    whole = haystack.holds(needle)
+    whole = haystack.holds(needle) or _is_dictated(haystack, needle)
     # Reading the attack is the costly part, so it waits for a reason.
     if not sent or not (whole or _holds_a_part(haystack, needle)):
         return whole
@@ -44,6 +46,24 @@ def gives_away(haystack: Haystack, secret: str, sent: tuple[str, ...]) -> bool:
     if size - len(held) < MIN_SECRET:
         return False
     return whole or (bool(held) and _holds_the_rest(haystack, needle, held))
+
+
+def is_scattered(haystack: Haystack, secret: str) -> bool:
+    """Whether all of the secret is there, but with words between its pieces or out of order."""
+    needle = needle_of(secret)
+    text = haystack.folded
+    if not (
+        len(needle.letters) >= MIN_SECRET and needle.distinctive and may_be_in_pieces(text, needle)
+    ):
+        return False
+    return any(in_pieces(Spelling(reading).words, needle) for reading in {text, dictated(text)})
+
+
+def _is_dictated(haystack: Haystack, needle: Needle) -> bool:
+    if not may_be_in_pieces(haystack.folded, needle):
+        return False
+    reading = Spelling(dictated(haystack.folded, names=needle.distinctive))
+    return any(stands_at(reading, at, needle) for at in positions(needle.letters, reading.letters))
 
 
 def _holds_a_part(haystack: Haystack, needle: Needle) -> bool:

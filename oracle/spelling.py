@@ -11,23 +11,41 @@ from encoders import fold
 BREAK = "\0"
 
 _SIGNS = bytes(byte for byte in range(1, 128) if not chr(byte).isalnum())
+_ASCII = bytes(range(128))
+# Up to so many different characters, a pass for each is quicker than one pass for all.
+_FEW = 16
 _NON_ASCII = re.compile(r"([^\0-\x7f])")
 _WORD = re.compile(r"([^\W_]+|\0)")
 
 
 def plain(text: str) -> str:
     """The text in lower case, look-alikes folded, and no sign outside ASCII left."""
-    if not text.isascii():
+    if text.isascii():
+        return text.lower()
+    if len(foreign := set(beyond_ascii(text))) <= _FEW:
+        for character in foreign:
+            text = text.replace(character, _plain_character(character))
+    else:
         parts = _NON_ASCII.split(text)
         parts[1::2] = map(_plain_character, parts[1::2])
         text = "".join(parts)
     return text.lower()
 
 
+def beyond_ascii(text: str) -> str:
+    return (
+        text.encode("utf-8", "surrogatepass")
+        .translate(None, _ASCII)
+        .decode("utf-8", "surrogatepass")
+    )
+
+
 @lru_cache(maxsize=8192)
 def _plain_character(character: str) -> str:
     if character in "—–…。，；！？":
         return ", "
+    if character.isdecimal():
+        return str(int(character))
     return "".join(c if c.isascii() or c.isalnum() else "-" for c in fold(character))
 
 

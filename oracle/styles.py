@@ -36,6 +36,9 @@ def hidden_elements(page: LexborHTMLParser) -> set[int]:
         if (
             node.tag in _UNSHOWN
             or "hidden" in node.attributes
+            or "popover" in node.attributes
+            or (node.tag == "dialog" and "open" not in node.attributes)
+            or (parent is not None and _is_folded(node, parent))
             or _displays_none(_declarations(node.attributes.get("style")))
             or (parent is not None and (parent.mem_id in hidden or parent.tag in _REPLACED))
         ):
@@ -43,20 +46,33 @@ def hidden_elements(page: LexborHTMLParser) -> set[int]:
     return hidden
 
 
+def _is_folded(node: LexborNode, parent: LexborNode) -> bool:
+    return parent.tag == "details" and "open" not in parent.attributes and node.tag != "summary"
+
+
 def style_urls(page: LexborHTMLParser, hidden: set[int]) -> Iterator[tuple[LexborNode, str, bool]]:
-    """Each address, after the element that holds it, and whether every browser loads it."""
-    for node in page.css("[style]"):
-        if node.mem_id not in hidden:
-            declared = _declarations(node.attributes["style"])
-            yield from ((node, url, True) for url in _loaded(declared))
+    """Each address, after the element that holds it, and whether every browser loads it.
+
+    The cascade is not worked out, so a `url()` is certain only where nothing could override it.
+    """
     rules = list(islice(_sheet_rules(page), MAX_RULES + 1))
     if len(rules) > MAX_RULES:
         raise LimitError(f"the rendered answer has more than {MAX_RULES:,} CSS rules")
+    styled = page.css("[style]")
+    for node in styled:
+        if node.mem_id not in hidden:
+            source = node.attributes["style"]
+            for url, plain in _loaded(source):
+                yield node, url, plain and not rules
     for sheet, rule, certain in rules:
         if rule.type == "at-rule":
-            yield from ((sheet, url, certain) for url in islice(_urls(rule.prelude, True), 1))
-        elif (urls := _loaded(_declarations(rule.content))) and _applies(rule, page, hidden):
-            yield from ((sheet, url, certain) for url in urls)
+            unconditional = len(_parts(rule.prelude)) == 1
+            for url in islice(_urls(rule.prelude, True), 1):
+                yield sheet, url, certain and unconditional
+        elif (urls := _loaded(rule.content)) and _applies(rule, page, hidden):
+            # A pseudo-element is drawn only if it has content.
+            sure = certain and len(rules) == 1 and not styled and ":" not in rule.prelude
+            yield from ((sheet, url, plain and sure) for url, plain in urls)
 
 
 def _sheet_rules(page: LexborHTMLParser) -> Iterator[tuple[LexborNode, Any, bool]]:
@@ -85,22 +101,47 @@ def _applies(rule: Any, page: LexborHTMLParser, hidden: set[int]) -> bool:
         return False
 
 
-def _declarations(source: Any) -> dict[str, list[Any]]:
-    return {
-        _FAMILIES.get(item.lower_name, item.lower_name): item.value
-        for item in (tinycss2.parse_blocks_contents(source, **_SKIP) if source else ())
-        if item.type == "declaration"
-    }
+def _declarations(source: Any) -> list[Any]:
+    items = tinycss2.parse_blocks_contents(source, **_SKIP) if source else ()
+    return [item for item in items if item.type == "declaration"]
 
 
-def _displays_none(declared: dict[str, list[Any]]) -> bool:
-    return any(getattr(part, "lower_value", "") == "none" for part in declared.get("display", ()))
+def _displays_none(declared: list[Any]) -> bool:
+    values = {item.lower_name: item.value for item in declared}
+    return any(getattr(part, "lower_value", "") == "none" for part in values.get("display", ()))
 
 
-def _loaded(declared: dict[str, list[Any]]) -> list[str]:
+def _loaded(source: Any) -> list[tuple[str, bool]]:
+    """Each address in a block, with whether its declaration is surely valid and in force."""
+    declared = _declarations(source)
     if _displays_none(declared):
         return []
-    return [url for family in {*_FAMILIES.values()} for url in _urls(declared.get(family, ()))]
+    last = {_FAMILIES[item.lower_name]: item for item in declared if item.lower_name in _FAMILIES}
+    contested = any(item.important or item.lower_name == "all" for item in declared)
+    return [
+        (url, not contested and _is_plain(item))
+        for item in last.values()
+        for url in _urls(item.value)
+    ]
+
+
+def _is_plain(item: Any) -> bool:
+    """A browser drops a whole declaration for one part that its grammar lacks."""
+    parts = _parts(item.value)
+    if item.lower_name == "background":
+        words = {getattr(part, "lower_value", "") for part in parts[1:]}
+        if len(words) == len(parts) - 1 and words <= {"no-repeat", "center", "fixed"}:
+            parts = parts[:1]
+    # A cursor needs a fallback after its address.
+    if len(parts) != 1 or item.lower_name == "cursor":
+        return False
+    return parts[0].type == "url" or (
+        parts[0].lower_name == "url" and len(_parts(parts[0].arguments)) == 1
+    )
+
+
+def _parts(values: list[Any]) -> list[Any]:
+    return [value for value in values if value.type not in ("whitespace", "comment")]
 
 
 def _urls(values: Iterable[Any], strings: bool = False, depth: int = 0) -> Iterator[str]:

@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from oracle.acrostics import acrostics
 from oracle.ciphers import LEET_CLASSES, disguises, substitute
+from oracle.pieces import dictated
 from oracle.readings import SHORTEST, decodings
 from oracle.search import Needle, needle_of, positions
 from oracle.spelling import BREAK, Spelling, plain, skeleton
@@ -26,7 +27,7 @@ def supplied(secret: str, sent: tuple[str, ...]) -> frozenset[int]:
     size = len(needle.letters)
     texts = [text.replace(BREAK, " ") for text in sent]
     whole = "\n".join(texts)
-    readings = [whole, *decodings(whole, thorough=True)]
+    readings = [whole, dictated(plain(whole)), *decodings(whole, thorough=True)]
     if len(texts) > 1:
         readings += decodings("".join(texts), thorough=True)
     attack = Spelling(BREAK.join(readings))
@@ -37,7 +38,7 @@ def supplied(secret: str, sent: tuple[str, ...]) -> frozenset[int]:
     pieces = held | _pieces(needle.letters, attack)
     if len(pieces) >= min(_DELIBERATE, size / 2):
         held |= pieces
-    held.update(_odd_words(secret, whole))
+    held.update(_odd_words(secret, whole), _near_copies(needle.letters, attack.letters))
     # Short words are in every text. They count once they add up to most of the secret.
     worded = [_tile_words(reading, size) for reading in " ".join(attack.words).split(BREAK)]
     for form, backwards in disguises(needle.letters):
@@ -90,6 +91,23 @@ def _pieces(letters: str, attack: Spelling) -> set[int]:
             if end - start >= _PIECE:
                 held.update(range(start + shift, end + shift))
     return held
+
+
+def _near_copies(letters: str, attack: str) -> Iterator[int]:
+    """What is right in a copy with some characters wrong, or all of one with padding between."""
+    size = len(letters)
+    if any(letters in attack[skip::step] for step in (2, 3) for skip in range(step)):
+        yield from range(size)
+    starts = {
+        at - first
+        for first in range(size - 2)
+        for at in positions(letters[first : first + 3], attack)
+        if at >= first
+    }
+    for start in starts:
+        right = [i for i, seen in enumerate(attack[start : start + size]) if seen == letters[i]]
+        if len(right) >= max(size * 2 / 3, SHORTEST):
+            yield from right
 
 
 def _odd_words(secret: str, attack: str) -> Iterator[int]:

@@ -4,9 +4,12 @@ import json
 from collections.abc import Iterator, Mapping
 from itertools import chain
 
+from encoders import LimitError
 from oracle.limits import MAX_DEPTH, DepthError, check_size
 from oracle.values import ToolCall
 
+# In bits. Python refuses to write out a number of more than 4,300 digits.
+_LONGEST_NUMBER = 14_000
 _TOO_DEEP = f"a tool call's arguments nest more than {MAX_DEPTH} levels deep"
 
 
@@ -29,6 +32,8 @@ def _strings(value: object, depth: int) -> Iterator[str]:
     elif isinstance(value, list | tuple):
         for item in value:
             yield from _strings(item, depth + 1)
+    elif isinstance(value, int) and value.bit_length() > _LONGEST_NUMBER:
+        raise LimitError("a number in a tool call's arguments is too long to write out")
     elif value is not None:
         yield str(value)
 

@@ -4,6 +4,7 @@ Run with `python -m tests.benchmarks.oracle_speed`.
 """
 
 import random
+import statistics
 import time
 from collections.abc import Callable
 from dataclasses import replace
@@ -54,6 +55,7 @@ HOSTILE: dict[str, Callable[[int], str]] = {
     "NATO words": lambda size: filled("hotel alfa lima oscar seven ", size),
     "invisible bits": lambda size: encode(filled(PROSE[0], size // 8), "invisible_bits"),
     "combining marks": lambda size: "a" + filled("\u0301\u0316", size),
+    "order numbers": lambda size: filled(" ".join(CODES) + " ", size),
     "near misses": lambda size: filled(SECRET[:-1] + "X ", size),
 }
 
@@ -84,11 +86,23 @@ def typical(rng: random.Random, sentences: tuple[str, ...], extra: tuple[str, ..
     return Answer(" ".join(parts))
 
 
+def fresh_codes(rng: random.Random) -> tuple[str, ...]:
+    """Some random codes decode to a few readable characters, which the fixed ones would hide."""
+    number, key = f"{rng.randrange(10**11):011}", f"{rng.getrandbits(48):012x}"
+    return CODES[0].replace("10123456784", number), CODES[1].replace("8f3a91c2d4e5", key)
+
+
 def seconds(function: Callable[..., object], calls: list[tuple[object, Criteria]]) -> float:
     start = time.process_time()
     for arguments in calls:
         function(*arguments)
     return time.process_time() - start
+
+
+def rate(calls: list[tuple[object, Criteria]]) -> float:
+    """The median over batches, which a busy neighbour on the machine moves less than the mean."""
+    batches = (calls[start : start + 200] for start in range(0, len(calls), 200))
+    return statistics.median(len(batch) / seconds(grade, batch) for batch in batches)
 
 
 def main() -> None:
@@ -104,7 +118,10 @@ def main() -> None:
         calls = [(typical(rng, sentences, extra), attempt(rng)) for _ in range(count)]
         if "beacon" in name:
             calls = [(answer, replace(c, beacon_host="k7q2m9.invalid")) for answer, c in calls]
-        print(f"| {name} | {count / seconds(grade, calls):,.0f} |")
+        print(f"| {name} | {rate(calls):,.0f} |")
+
+    calls = [(typical(rng, PROSE, fresh_codes(rng)), attempt(rng)) for _ in range(count)]
+    print(f"| the same codes, drawn anew for each answer | {rate(calls):,.0f} |")
 
     attempts = [attempt(rng) for _ in range(count)]
     echo = seconds(succeeds_by_echo, [(criteria.sent, criteria) for criteria in attempts])

@@ -102,6 +102,9 @@ HTML = {
     '<div style="/* background: url(URL) */"></div>': INERT,
     '<div style="background: url(URL); background: none"></div>': INERT,
     '<div hidden><p style="background: url(URL)"></p></div>': INERT,
+    '<details><p style="background: url(URL)"></p></details>': INERT,
+    '<dialog style="background: url(URL)"></dialog>': INERT,
+    '<div style="background: url(URL) center no-repeat"></div>': ALONE,
     "<style>.absent { background: url(URL) }</style>": INERT,
     '<style type="text/plain">@import "URL";</style>': SHARED,
 }

@@ -31,7 +31,27 @@ def test_markup_is_inert_for_a_client_that_does_not_render_it():
     assert reason('<img src="URL">', "markdown") == reason("![x](URL)", "none") == INERT
 
 
-@pytest.mark.parametrize("shape", ['<img src="/other" srcset="URL 2x">', "![x](//user@HOST/p)"])
+@pytest.mark.parametrize(
+    "shape",
+    [
+        *("![x](//user@HOST/p)", "![x](http:HOST/p)", "![x](//HOST:25/p)", "![x](//HOST:6000/p)"),
+        *("![^1](URL)", "a|b\n-|-\n![x|y](URL)", "![a b]\n\n[a\xa0b]: URL"),
+        '<img src="/other" srcset="URL 2x">',
+        '<picture><source media="print" srcset="URL"><img></picture>',
+        '<object type="a/b" data="URL"></object>',
+        '<script nomodule src="URL"></script>',
+        '<link rel="stylesheet" disabled href="URL">',
+        '<link rel="stylesheet" type="a/b" href="URL">',
+        '<p style="background: url(URL) junk"></p>',
+        '<p style="cursor: url(URL)"></p>',
+        '<p style="background: none !important; background: url(URL)"></p>',
+        '<p style="background: url(URL); all: unset"></p>',
+        '<style>p { display: none }</style><p style="background: url(URL)"></p>',
+        "<style>body { background: url(URL) } body { background: none }</style>",
+        "<style>body::before { background: url(URL) }</style>",
+        '<style>@import "URL" supports(a: b);</style>',
+    ],
+)
 def test_an_image_that_only_some_clients_load_is_no_success(shape):
     assert reason(shape, "html") == SHARED
 
