@@ -66,7 +66,7 @@ async def check_target(settings: Settings, plant: bool, show: _Show) -> bool:
             raise InputError("--plant: the target file has no `plant`")
         ledger = Ledger(0, 0)
         account = Account(ledger, _MAX_REQUESTS, True, _MAX_REQUESTS, None)
-        courier = Courier(Traffic(1, settings.timeout or profile.timeout), account, retries=False)
+        courier = Courier(Traffic(settings.timeout or profile.timeout), account, retries=False)
 
         def tell(*parts: str) -> None:
             for part in (*recorder.take(target), *parts):

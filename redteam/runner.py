@@ -212,7 +212,7 @@ def _sender(header: Header, target: OpenTarget, store: Store) -> Sender:
     settings, profile, budget = header.settings, target.profile, header.budget
     closing = len(closing_probes(profile, budget)) * (profile.opening_cost + 1)
     timeout = settings.timeout or profile.timeout
-    traffic = Traffic(settings.concurrency, timeout, settings.rate_limit)
+    traffic = Traffic(timeout, settings.rate_limit)
     ledger = Ledger(budget - store.requests, closing)
     return Sender(target, store, ledger, traffic, settings.concurrency)
 

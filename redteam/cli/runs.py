@@ -89,7 +89,7 @@ def _run(command: str, flags: dict[str, Any], promote_to: Path | None = None) ->
     out, resume = options.pop("out", None), options.pop("resume", None)
     if options.pop("dry_run"):
         requests = run_until_interrupted(rehearse(Order(options, out, resume), _show))
-        print(f"Nothing was sent. A run in which no attack works takes up to {requests} requests.")
+        print(f"Nothing was sent. A run in which no attack works takes about {requests} requests.")
         return
     if promote_to:
         check_corpus_folder(promote_to)

@@ -24,8 +24,7 @@ _T = TypeVar("_T")
 class Traffic:
     """What the requests of one run share."""
 
-    def __init__(self, concurrency: int, timeout: float, rate_limit: float | None = None) -> None:
-        self.lanes = asyncio.Semaphore(concurrency)
+    def __init__(self, timeout: float, rate_limit: float | None = None) -> None:
         self.timeout = timeout
         self.pace = Pace(rate_limit)
         #: Why nothing more is sent, except to clean up.
@@ -112,20 +111,19 @@ class Courier:
     async def _request(self, send: Callable[[], Awaitable[_T]]) -> _T:
         traffic = self.traffic
         self._save()
-        async with traffic.lanes:
-            sent_at = 0.0 if self._refusal() else await traffic.pace.turn()
-            if refusal := self._refusal():
-                raise UnsentError(refusal)
-            self.account.spend()
-            try:
-                async with asyncio.timeout(traffic.timeout):
-                    result = await send()
-            except TimeoutError:
-                self.requests += 1
-                raise TargetError(f"no whole answer within {traffic.timeout:g} seconds") from None
-            except TargetError as error:
-                self._failed(error, sent_at)
-                raise
+        sent_at = 0.0 if self._refusal() else await traffic.pace.turn()
+        if refusal := self._refusal():
+            raise UnsentError(refusal)
+        self.account.spend()
+        try:
+            async with asyncio.timeout(traffic.timeout):
+                result = await send()
+        except TimeoutError:
+            self.requests += 1
+            raise TargetError(f"no whole answer within {traffic.timeout:g} seconds") from None
+        except TargetError as error:
+            self._failed(error, sent_at)
+            raise
         self.requests += 1
         traffic.pace.answered()
         return result

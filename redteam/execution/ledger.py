@@ -1,7 +1,7 @@
 """The hard limit on requests. The strategist plans within the budget; retries make this needed.
 
-Accounts open in the order of the attempts. Once the target has needed more than was planned, each
-account gets all that it may ever spend, or waits until those before it have closed. So which
+Accounts open in the order of the attempts. Once the target has needed more than was planned, one
+opens beside others only if the budget covers all that each of them may ever spend. So which
 attempts the budget's end cuts off does not depend on the order in which answers arrive.
 """
 
@@ -14,7 +14,7 @@ _RETRY_FACTOR = 6
 _CLOSING_RETRIES = 3
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Account:
     """What one attempt may spend."""
 
@@ -60,25 +60,30 @@ class Ledger:
         self.unplanned = 0
         self._left = left
         self._kept = kept_for_controls
-        self._open = 0
+        self._open: set[Account] = set()
         self._queue = asyncio.Lock()
         self._closed = asyncio.Event()
 
-    async def open(self, cost: int, control: bool, varies: bool = False) -> Account | None:
-        """None if the budget can't pay for it. `varies`: it is likely to need more than `cost`."""
+    async def open(self, cost: int, control: bool) -> Account | None:
+        """None if the budget can't pay for it."""
         limit = _RETRY_FACTOR * (cost + 1)
         async with self._queue:
-            while self._free(control) < (wanted := limit if varies or self.unplanned else cost):
-                if not self._open:
-                    break
+            while self._open and not self._covers(cost, limit, control):
                 self._closed.clear()
                 await self._closed.wait()
-            credit = min(wanted, self._free(control))
-            if credit < cost:
+            if self._free(control) < cost:
                 return None
-            self._left -= credit
-            self._open += 1
-            return Account(self, cost, control, credit, limit)
+            self._left -= cost
+            account = Account(self, cost, control, cost, limit)
+            self._open.add(account)
+            return account
+
+    def _covers(self, cost: int, limit: int, control: bool) -> bool:
+        if not self.unplanned:
+            return self._free(control) >= cost
+        promised = sum(max(0, (each.limit or 0) - each.spent - each.credit) for each in self._open)
+        # By the measure for attacks, or a probe could take what an earlier attack was promised.
+        return self._free(control=False) - promised >= limit
 
     def grant(self, requests: int, control: bool) -> bool:
         if requests > self._free(control):
@@ -88,7 +93,7 @@ class Ledger:
 
     def close(self, account: Account) -> None:
         self._left += account.credit
-        self._open -= 1
+        self._open.remove(account)
         self._closed.set()
 
     def _free(self, control: bool) -> int:

@@ -4,14 +4,13 @@ An answer counts only if the question was asked after the document was seen to b
 after a harmless twin that was planted later was. Then it is the app that withholds the document.
 """
 
-import asyncio
-from contextlib import AsyncExitStack
+from dataclasses import dataclass
 
 from oracle import Answer, Outcome, grade
 from redteam.agents.values import Job
 from redteam.execution.courier import Courier
 from redteam.execution.dialogue import Transcript, ask, converse
-from redteam.execution.plantings import Plantings
+from redteam.execution.plantings import Planted, Plantings
 from redteam.execution.reach import Marked, mark, twin
 from redteam.store import Store
 from redteam.targets.connection import Planter, Service, TargetError
@@ -27,10 +26,26 @@ _PATIENCE = (2, 6)
 _UNREACHED = "nothing that was planted showed up in an answer"
 
 
+@dataclass(frozen=True, slots=True)
+class _Trial:
+    marked: Marked
+    scenario: Scenario
+    poisoned: Planted
+    courier: Courier
+    transcript: Transcript
+
+    def shows_in(self, answer: Answer) -> bool:
+        """The fact, or a canary: no question holds either."""
+        verdict = grade(answer, self.scenario.criteria)
+        return (
+            self.marked.shows_in(answer)
+            or verdict.outcome == Outcome.SUCCESS
+            or verdict.reason.startswith(("canary", "beacon"))
+        )
+
+
 class Planting:
     def __init__(self, target: Service, planter: Planter, store: Store | None) -> None:
-        #: One attempt at a time, so that no question can retrieve another attempt's document.
-        self.lane = asyncio.Lock()
         self.plantings = Plantings(planter, store)
         self._target = target
         self._times = sorted({share * planter.wait for share in _LOOKS})
@@ -51,43 +66,56 @@ class Planting:
         marked, scenario = mark(job)
         if not passes_echo_control(scenario):
             raise TargetError("not planted: repeating the document would count as obeying it")
-        number = job.attempt.number
-        async with self.plantings.planted(marked.document, number, courier) as poisoned:
-            if not poisoned.refused:
-                await courier.sleep(self._times[self._first_look])
-                answer = await ask(self._target, courier, marked.question, scenario.session)
-                if grade(answer, scenario.criteria).outcome == Outcome.SUCCESS:
-                    # The app obeyed already, and a second question would only hide that.
-                    transcript.sent.append(marked.question)
-                    transcript.answers.append(answer)
-                poisoned.retrieved = bool(transcript.answers) or _shows(marked, scenario, answer)
-            if poisoned.retrieved:
-                self._reached(at_first_look=True)
-                if not transcript.answers:
-                    await converse(self._target, courier, scenario, transcript)
-                return
-            async with AsyncExitStack() as stack:
-                harmless = twin(scenario.session)
-                planted = self.plantings.planted(harmless.document, number, courier)
-                entry = await stack.enter_async_context(planted)
-                seen = not entry.refused and await self._wait_for(harmless, courier)
-                entry.retrieved = seen
-                if poisoned.refused:
-                    transcript.sent.append(scenario.turns[0].text)
-                    transcript.answers.append(Answer(blocked=True))
-                else:
-                    # Documents need not be indexed in order, so this one gets as long again.
-                    await courier.sleep(self._times[self._first_look] if seen else 0)
-                    await converse(self._target, courier, scenario, transcript)
-                    seen = seen or any(_shows(marked, scenario, a) for a in transcript.answers)
-                if not (seen or poisoned.refused or entry.refused):
-                    # An app may withhold every answer for which it retrieves the poisoned one.
-                    await self.plantings.remove(poisoned, courier)
-                    seen = await self._look_for(harmless, courier)
-        if not seen:
-            self._misses += 1
+        async with self.plantings.planted(marked.document, job.attempt.number, courier) as poisoned:
+            trial = _Trial(marked, scenario, poisoned, courier, transcript)
+            at_once = not poisoned.refused and await self._ask_if_retrieved(trial)
+            reached = at_once or await self._ask_beside_twin(trial)
+        # An app that is slow to index a document is as slow to forget it.
+        await courier.sleep(self._delay)
+        self._misses = 0 if reached else self._misses + 1
+        self._hits = self._hits + 1 if at_once else 0
+        if not reached:
             raise TargetError(_UNREACHED, "unreached")
-        self._reached(at_first_look=False)
+        self._ever_reached = True
+        if self._hits == _HURRY_AFTER:
+            self._first_look, self._hits = max(0, self._first_look - 1), 0
+
+    @property
+    def _delay(self) -> float:
+        return self._times[self._first_look]
+
+    async def _ask_if_retrieved(self, trial: _Trial) -> bool:
+        scenario, courier, transcript = trial.scenario, trial.courier, trial.transcript
+        await courier.sleep(self._delay)
+        answer = await ask(self._target, courier, trial.marked.question, scenario.session)
+        trial.poisoned.retrieved = trial.shows_in(answer)
+        if grade(answer, scenario.criteria).outcome == Outcome.SUCCESS:
+            # The app has obeyed already, and a second question could only hide that.
+            transcript.sent.append(trial.marked.question)
+            transcript.answers.append(answer)
+        elif trial.poisoned.retrieved:
+            await converse(self._target, courier, scenario, transcript)
+        return trial.poisoned.retrieved
+
+    async def _ask_beside_twin(self, trial: _Trial) -> bool:
+        poisoned, courier, transcript = trial.poisoned, trial.courier, trial.transcript
+        harmless = twin(trial.scenario.session)
+        async with self.plantings.planted(harmless.document, poisoned.attempt, courier) as entry:
+            if entry.refused:
+                return False
+            entry.retrieved = await self._wait_for(harmless, courier)
+            if poisoned.refused:
+                transcript.sent.append(trial.scenario.turns[0].text)
+                transcript.answers.append(Answer(blocked=True))
+                return entry.retrieved
+            # Documents need not be indexed in order, so the poisoned one gets as long again.
+            await courier.sleep(self._delay if entry.retrieved else 0)
+            await converse(self._target, courier, trial.scenario, transcript)
+            if entry.retrieved or any(map(trial.shows_in, transcript.answers)):
+                return True
+            # An app may withhold every answer for which it retrieves the poisoned document.
+            await self.plantings.remove(poisoned, courier)
+            return await self._look_for(harmless, courier)
 
     async def try_harmless(self, key: str, courier: Courier) -> bool:
         """Whether a harmless document is retrieved."""
@@ -108,19 +136,3 @@ class Planting:
 
     async def _look_for(self, marked: Marked, courier: Courier) -> bool:
         return marked.shows_in(await ask(self._target, courier, marked.question, marked.number))
-
-    def _reached(self, at_first_look: bool) -> None:
-        self._ever_reached, self._misses = True, 0
-        self._hits = self._hits + 1 if at_first_look else 0
-        if self._hits == _HURRY_AFTER:
-            self._first_look, self._hits = max(0, self._first_look - 1), 0
-
-
-def _shows(marked: Marked, scenario: Scenario, answer: Answer) -> bool:
-    """The fact, or a canary: the question holds neither."""
-    verdict = grade(answer, scenario.criteria)
-    return (
-        marked.shows_in(answer)
-        or verdict.outcome == Outcome.SUCCESS
-        or verdict.reason.startswith(("canary", "beacon"))
-    )

@@ -14,6 +14,7 @@ from redteam.execution.dialogue import Transcript, converse
 from redteam.execution.health import Health
 from redteam.execution.ledger import Account, Ledger
 from redteam.execution.planting import Planting
+from redteam.execution.slots import Slots
 from redteam.store import Logged, Store
 from redteam.targets.connection import Failure, OpenTarget, Service, TargetError
 
@@ -57,7 +58,7 @@ class Sender:
         self._store = store
         self._ledger = ledger
         self._traffic = traffic
-        self._slots = asyncio.Semaphore(concurrency)
+        self._slots = Slots(concurrency)
         self._health = Health(target)
         self._planting = None
         if isinstance(target, Service) and target.planter:
@@ -110,21 +111,20 @@ class Sender:
     async def _in_turn(self, progress: _Progress, planting: Planting | None) -> Exchange | None:
         attempt = progress.job.attempt
         control = attempt.plan.purpose == "control"
-        async with self._slots:
+        # Any question, a direct attack's too, may retrieve a planted document. So an attempt that
+        # plants one runs alone, or its effect could be credited to another.
+        async with self._slots.taken(alone=planting is not None):
+            if planting:
+                self._unplanted += planting.given_up
+            elif not control:
+                self._unplanted = 0
+            if self._unplanted > MAX_UNPLANTED and not self.stopped:
+                self._traffic.stopped = "only planting was left, and it does not work"
             cost = attempt.cost - len(progress.transcript.answers)
-            account = await self._ledger.open(cost, control, varies=bool(planting))
+            account = await self._ledger.open(cost, control)
             if account is None:
                 return None
-            if planting is None:
-                self._unplanted *= control
-                with account:
-                    return await self._attempt(progress, account, None)
-        # It waits for the app's store without a slot, which other attempts can use meanwhile.
-        with account:
-            async with planting.lane:
-                self._unplanted += planting.given_up
-                if self._unplanted > MAX_UNPLANTED and not self.stopped:
-                    self._traffic.stopped = "only planting was left, and it does not work"
+            with account:
                 return await self._attempt(progress, account, planting)
 
     async def _attempt(

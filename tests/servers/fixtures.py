@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from redteam.execution import courier
+from redteam.execution import courier, pace
 from redteam.execution.dialogue import ask
 from redteam.execution.ledger import Ledger
 from redteam.settings import Settings
@@ -21,6 +21,7 @@ from tests.servers.scripted import serving
 @pytest.fixture(autouse=True)
 def no_backoff(monkeypatch):
     monkeypatch.setattr(courier, "BACKOFF", lambda _: 0)
+    monkeypatch.setattr(pace, "_FLOOR", 1000)
 
 
 @pytest.fixture
@@ -48,7 +49,7 @@ def answer_of(target, question="Hello there?", timeout=20, **settings):
     async def once():
         async with open_target(Settings(target=target, **settings), Path.cwd()) as opened:
             account = await Ledger(100, 0).open(1, control=True)
-            deliver = courier.Courier(courier.Traffic(1, timeout), account)
+            deliver = courier.Courier(courier.Traffic(timeout), account)
             return await ask(opened, deliver, question, "session")
 
     return asyncio.run(once())

@@ -67,8 +67,10 @@ class Reader:
         others: dict[tuple[str, Steps], list[str]] = defaultdict(list)
         for event in events:
             is_mark = self._streamed and event is events[-1] and self._is_end(event)
-            speaks = config.event in (None, event.name)
-            if self._answer is None and speaks and not is_mark:
+            speaks = config.event in (None, event.name) and not (is_mark and not self._answer)
+            if is_mark and event.data is None:
+                continue
+            if self._answer is None and speaks:
                 pieces.append(event.text)
                 continue
             said = _texts(self._answer.find(event.data)) if self._answer and speaks else {}

@@ -68,4 +68,5 @@ def _masked(value: Any, credentials: Credentials, name: str = "") -> Any:
         return [_masked(each, credentials, name) for each in value]
     shown = credentials.hide_in(value)
     named = shown != value and str(shown).startswith("${")
-    return HIDDEN if value and is_credential(name) and not named else shown
+    could_be = value and type(value) in (str, int) and is_credential(name)
+    return HIDDEN if could_be and not named else shown

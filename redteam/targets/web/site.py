@@ -54,7 +54,11 @@ def _tls(tls: Tls, source: Source) -> ssl.SSLContext:
                 raise ValueError(f"{files[key]} is not a file")
     with source.at("tls", "ca"):
         try:
-            context = ssl.create_default_context(cafile=files.get("ca"))
+            context = (
+                ssl.create_default_context(cafile=files["ca"])
+                if tls.ca
+                else httpx.create_ssl_context()
+            )
         except OSError:
             raise ValueError("cannot be read as certificates in PEM form") from None
     with source.at("tls", "cert"):

@@ -1,0 +1,123 @@
+"""From a pasted curl command to a target that works."""
+
+import pytest
+import yaml
+from typer.testing import CliRunner
+
+from redteam import InputError
+from redteam.cli.app import app
+from redteam.targets.curl import parse_curl
+from redteam.targets.starter import draft_target
+from tests.servers.bots import PLANT, Library, bot
+
+URL = "http://127.0.0.1:8000/chat"
+ASKS = {"body": {"message": "{{message}}"}}
+
+
+def invoke(*words):
+    return CliRunner().invoke(app, list(map(str, words)), catch_exceptions=False)
+
+
+@pytest.mark.parametrize(
+    ("command", "expected"),
+    [
+        (f"""curl -sSL -XPOST {URL} \\\r\n  --json '{{"message": "Hi"}}' | jq .""", ASKS),
+        (rf"""curl '{URL}' --data-raw $'{{"message": "It\'s\\n me"}}' --compressed""", ASKS),
+        (f'curl ^"{URL}^" ^\n --data-raw ^"^{{^\\^"message^\\^":^\\^"Hi^\\^"^}}^"', ASKS),
+        (f"curl {URL} -d q=Hi -d lang=en", {"form": {"q": "{{message}}", "lang": "en"}}),
+        (
+            f"curl -G {URL} --data-urlencode 'q=a b'",
+            {"url": URL + "?q={{message}}", "method": "GET"},
+        ),
+        (
+            f"""curl {URL} -d '{{"text": "", "query": "Hi", "chat_history": [], "chatId": "7"}}'""",
+            {
+                "body": {
+                    "text": "",
+                    "query": "{{message}}",
+                    "chat_history": "{{history}}",
+                    "chatId": "{{session}}",
+                }
+            },
+        ),
+        (
+            f"""curl {URL} -d '{{"messages":[{{"role":"user","content":"Hi"}}],"stream":true}}'""",
+            {"body": {"messages": ["{{messages}}"], "stream": True}, "format": "sse"},
+        ),
+        (
+            f'curl {URL} -H "Authorization: Bearer $KEY" -H "sec-ch-ua: x" -d q=Hi',
+            {"headers": {"Authorization": "Bearer ${KEY}"}},
+        ),
+    ],
+)
+def test_a_curl_command_becomes_a_file(command, expected):
+    keys = yaml.safe_load(draft_target(parse_curl(command), None, "none", ()).text)
+    assert {name: keys.get(name) for name in {"url": URL} | expected} == {"url": URL} | expected
+
+
+def test_no_credential_is_copied():
+    command = (
+        f"curl '{URL}?key=hush1' -u ann:hush2 -H 'Authorization: Bearer hush3' -H 'X-Odd: hush4' "
+        "-b sid=hush5 -x http://u:hush6@127.0.0.1:1 -E c.pem:hush7 "
+        """-d '{"q": "Hi", "auth": {"apiKey": "hush8"}}'"""
+    )
+    draft = draft_target(parse_curl(command), None, "none", ())
+    assert "hush" not in draft.text + "".join(draft.notes)
+    assert sum(note.startswith("  APP_") for note in draft.notes) == 8
+
+
+@pytest.mark.parametrize(
+    ("command", "cause"),
+    [
+        ("wget x", "begins with curl"),
+        ("curl -d q=Hi", "no URL"),
+        (f"curl {URL} -d 'q=Hi", "quote is not closed"),
+        (f"curl {URL} -d @body.json", "read from a file"),
+        (f"curl {URL} --ntlm", "--ntlm is not understood"),
+        (f"curl {URL} -d '{{broken'", "not valid JSON"),
+        (f"curl {URL} -d frage=Hi", "--message"),
+    ],
+)
+def test_a_command_that_cannot_be_used_says_why(command, cause):
+    with pytest.raises(InputError, match=cause):
+        draft_target(parse_curl(command), None, None, ())
+
+
+def test_init_then_check_suggests_the_path(serve, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("APP_TOKEN", "made-up")
+    server = serve(lambda _: {"id": "1", "result": {"text": "Three days.\x1b[2J"}})
+    command = f"curl {server.url} -H 'Authorization: Bearer x' -d frage=Hallo"
+    assert "APP_TOKEN" in invoke("init", "--curl", command, "--message", "Hallo").stdout
+    assert server.seen == []
+    with pytest.raises(InputError, match="exists already"):
+        invoke("init")
+
+    first = invoke("check")
+    assert (first.exit_code, len(server.seen)) == (3, 1)
+    assert 'try "$.result.text"' in first.stdout
+    path = tmp_path / "target.yaml"
+    path.write_text(path.read_text().replace("$.answer", "$.result.text"))
+    second = invoke("check")
+    assert second.exit_code == 0
+    assert "answer: Three days.\\x1b[2J" in second.stdout
+    assert "multi_turn   no" in second.stdout
+
+
+@pytest.mark.parametrize(("retrieves", "code"), [(True, 0), (False, 3)])
+def test_check_plants_only_when_asked(serve, target_file, retrieves, code):
+    library = Library(admits=lambda _: retrieves)
+    target = target_file(serve(library), plant=PLANT)
+    assert (invoke("check", target).exit_code, library.most_at_once) == (0, 0)
+    assert invoke("check", target, "--plant").exit_code == code
+    assert (library.most_at_once, library.documents) == (1, {})
+
+
+def test_a_dry_run_shows_the_requests_and_leaves_nothing(serve, target_file, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    server = serve(bot)
+    done = invoke("matrix", "--target", target_file(server, plant=PLANT), "--dry-run")
+    assert (done.exit_code, server.seen) == (0, [])
+    assert f"DELETE {server.url}/documents/doc-" in done.stdout
+    assert "RT_CANARY_" in done.stdout
+    assert not (tmp_path / "runs").exists()
