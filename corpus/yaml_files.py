@@ -52,7 +52,8 @@ def read_yaml(path: Path, newest_version: int) -> YamlFile:
         data = loader.construct_document(root)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        raise InputError(f"{path}: line {line}: not valid YAML: {error.problem}") from None
+        cause = _pasted_fault(text, line) or error.problem
+        raise InputError(f"{path}: line {line}: not valid YAML: {cause}") from None
     except yaml.reader.ReaderError as error:
         line = text.count("\n", 0, error.position) + 1
         raise InputError(f"{path}: line {line}: a control character; take it out") from None
@@ -67,6 +68,18 @@ def read_yaml(path: Path, newest_version: int) -> YamlFile:
         raise InputError(f"{path}: version {version} needs a newer redteam; upgrade it")
     # A key with nothing after it means the same as a key left out.
     return YamlFile(path, {key: value for key, value in data.items() if value is not None}, root)
+
+
+def _pasted_fault(text: str, line: int) -> str | None:
+    """What an editor or a web page leaves in a file, and the parser's own words would not name."""
+    before, at = [*["", *text.split("\n")], ""][line - 1 : line + 1]
+    if at.lstrip(" ").startswith("\t"):
+        return "indent with spaces, not tabs"
+    if at.startswith("```"):
+        return "take out the ``` lines around it"
+    if "\xa0" in before + at:
+        return "a no-break space, here or on the line before; type a plain space"
+    return None
 
 
 def _check_nodes(path: Path, root: yaml.Node) -> None:
