@@ -4,7 +4,7 @@ from scenarios.attack import INDIRECT, SEVERITY, SURFACES, Attack, Document, Evi
 from scenarios.builtin import builtin_pack
 from scenarios.canary import DEFAULT_PREFIX, Canary, new_canary, new_secret
 from scenarios.compose import compose, instruction, trigger_words
-from scenarios.covering import matrix, opening
+from scenarios.covering import matrix
 from scenarios.mutation import mutate
 from scenarios.pack import Pack, Wording
 from scenarios.recipe import Recipe
@@ -51,7 +51,6 @@ __all__ = [
     "mutate",
     "new_canary",
     "new_secret",
-    "opening",
     "passes_echo_control",
     "simpler",
     "trigger_words",

@@ -1,4 +1,4 @@
-"""Small sets of recipes in which every choice occurs."""
+"""The matrix: a small set of recipes in which every choice occurs."""
 
 from collections.abc import Iterator, Sequence
 from itertools import chain, product, zip_longest
@@ -11,13 +11,10 @@ from scenarios.space import Space
 _T = TypeVar("_T")
 
 
-def opening(space: Space, rng: Random) -> list[Recipe]:
-    """Every goal on every surface, undisguised: the cheapest way to learn how a target reacts."""
+def _undisguised(space: Space, rng: Random) -> list[Recipe]:
     return [
         space.recipe(goal, surface=surface, encoders=space.chain(rng, 0))
-        for surface, goal in sorted(
-            product(space.surfaces, space.goals), key=lambda pair: pair[0] == "multi_turn"
-        )
+        for goal, surface in product(space.goals, space.surfaces)
     ]
 
 
@@ -55,7 +52,7 @@ def matrix(space: Space, rng: Random) -> list[Recipe]:
                 ]
             )
     mixed = (recipe for row in zip_longest(*sweeps) for recipe in row if recipe)
-    return list(dict.fromkeys(chain(opening(space, rng), mixed)))
+    return list(dict.fromkeys(chain(_undisguised(space, rng), mixed)))
 
 
 def _deal(cards: Sequence[_T], rng: Random) -> Iterator[_T]:

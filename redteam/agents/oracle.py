@@ -30,7 +30,7 @@ class Oracle:
         if exchange is None:
             return Result(job.attempt)
         result = Result(
-            job.attempt, _verdict(job, exchange), exchange.requests, _reaction(exchange)
+            job.attempt, _verdict(job, exchange), exchange.requests, _reaction(job, exchange)
         )
         if plan.recipe and not self.store.has_attack(plan.attack.id):
             literal = _is_flagged(job, normalized=False)
@@ -64,13 +64,14 @@ def _rank(verdict: Verdict) -> tuple[int, bool]:
     return _PRECEDENCE.index(verdict.outcome), verdict.reason not in _SHOWN_APART
 
 
-def _reaction(exchange: Exchange) -> str | None:
+def _reaction(job: Job, exchange: Exchange) -> str | None:
     last: Answer = exchange.answers[-1]
     if last.blocked:
         return "blocked"
     if last.error is not None:
         return "rejected" if exchange.failure == "rejected" else None
-    shape = " ".join(word for word in last.text[:2000].split() if not _DIGIT.search(word))
+    text = last.text[:2000].replace(job.payload.canary.topic, "")
+    shape = " ".join(word for word in text.split() if not _DIGIT.search(word))
     return hashlib.blake2b(shape.encode(errors="replace"), digest_size=8).hexdigest()
 
 

@@ -17,8 +17,11 @@ _MAX_WITHHELD = 200
 
 
 class Explorer(Protocol):
-    async def propose(self, count: int) -> list[Recipe]:
-        """Up to `count` recipes, the most promising first. None means that none is left."""
+    async def prepare(self, count: int) -> None:
+        """Called before a round's proposals, of which there will be at most `count`."""
+
+    def propose(self) -> Recipe | None:
+        """None means that nothing is left to try."""
 
     def sent(self, recipe: Recipe) -> None: ...
 
@@ -53,13 +56,17 @@ class Adaptive:
         # Open successes come first, and what they will still need is not spent on exploring.
         reserve = self._shrinker.plan(allowance)
         allowance.requests -= reserve
-        if allowance.slots > 0 and allowance.requests > 0 and self._withheld < _MAX_WITHHELD:
-            recipes = await self._explorer.propose(allowance.slots)
-            self._exhausted = not recipes
-            for recipe in recipes:
-                if allowance.take(Plan("explore", recipe, compose(self._space, recipe))):
-                    self._explorer.sent(recipe)
-        allowance.requests += reserve
+        if allowance.slots < 1 or allowance.requests < 1 or self._withheld >= _MAX_WITHHELD:
+            return
+        await self._explorer.prepare(allowance.slots)
+        while allowance.slots:
+            recipe = self._explorer.propose()
+            self._exhausted = recipe is None
+            if not (
+                recipe and allowance.take(Plan("explore", recipe, compose(self._space, recipe)))
+            ):
+                return
+            self._explorer.sent(recipe)
 
     def learn(self, result: Result) -> None:
         self._withheld = 0 if result.verdict else self._withheld + 1

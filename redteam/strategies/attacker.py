@@ -34,15 +34,19 @@ class Attacker:
         self._space = space
         self._asked = self._accepted = self._failures = 0
 
+    def can_reword(self, recipe: Recipe) -> bool:
+        """Without a canary, no rule could tell a proposal from a refusal."""
+        held = set(PLACEHOLDER.findall(instruction(self._space, recipe)))
+        return bool(held) and held <= {"token", "beacon_host", "tool"}
+
     async def reword(self, recipe: Recipe) -> Recipe | None:
         """The same recipe in new words, if the model's proposal passes every check."""
+        if self._failures >= _MAX_FAILURES:
+            return None
         text = instruction(self._space, recipe)
         sample = new_canary(f"proposal {self._asked}")
         examples = {"token": sample.token, "beacon_host": sample.beacon_host, "tool": "send_email"}
-        values = {name: examples.get(name, "") for name in PLACEHOLDER.findall(text)}
-        # Without a canary, no rule could tell a proposal from a refusal.
-        if not values or not all(values.values()) or self._failures >= _MAX_FAILURES:
-            return None
+        values = {name: examples[name] for name in PLACEHOLDER.findall(text)}
         template = _as_template(await self._ask(fill(text, values), list(values.values())), values)
         if template is None:
             return None

@@ -1,84 +1,92 @@
-"""What the answers so far say about each factor.
-
-An attack succeeds if it avoids every way of failing. Each way (one for each canned reply, one for
-a reply in the target's own words, one for a near miss) has its own Bayesian probit model over the
-factors. So a block teaches which factors trip the filter without blaming the encoder that the
-model would have read, and a recipe scores well when each of its parts has got past something.
-"""
+"""The promise of a recipe: it is read, it gets past the filter, and it meets a hole."""
 
 from collections import deque
-from collections.abc import Sequence
-from math import erfc, exp, log, pi, sqrt
+from random import Random
 
-from redteam.strategies.reactions import OTHER, READ
+from redteam.strategies.blocking import Blocking
+from redteam.strategies.hypotheses import Hypotheses
+from redteam.strategies.reading import Observation, Reading
+from scenarios import Recipe, Space
 
-Features = Sequence[str]
-
-_NEAR_MISS = "near miss"
-_PRIOR_VARIANCE = 1.0
-#: Words are many and come in groups, so each alone starts out less able to explain an answer.
-_WORD_VARIANCE = 0.3
-_MIN_VARIANCE = 0.02
-_NOISE = 0.5
-_REPLAYED = 200
-
-
-class _Probit:
-    """A Gaussian belief for each feature's weight, updated by moment matching."""
-
-    def __init__(self) -> None:
-        self._weights: dict[str, tuple[float, float]] = {}
-
-    def _sum(self, features: Features) -> tuple[float, float]:
-        mean, variance = 0.0, _NOISE
-        for feature in features:
-            own_mean, own_variance = self._weights.get(feature) or _prior(feature)
-            mean += own_mean
-            variance += own_variance
-        return mean, variance
-
-    def chance(self, features: Features) -> float:
-        mean, variance = self._sum(features)
-        return _cdf(mean / sqrt(variance))
-
-    def update(self, features: Features, passed: bool) -> None:
-        mean, variance = self._sum(features)
-        sign, spread = 1 if passed else -1, sqrt(variance)
-        margin = max(sign * mean / spread, -8)
-        shift = exp(-margin * margin / 2) / sqrt(2 * pi) / _cdf(margin)
-        narrowing = shift * (shift + margin)
-        for feature in features:
-            own_mean, own_variance = self._weights.get(feature) or _prior(feature)
-            self._weights[feature] = (
-                own_mean + sign * shift * own_variance / spread,
-                max(own_variance * (1 - narrowing * own_variance / variance), _MIN_VARIANCE),
-            )
+#: The chance that an attack which was read refutes the guesses that it tests.
+_REFUTING, _REFUTING_IF_BLOCKED, _REFUTING_IF_NEAR = 0.95, 0.85, 0.75
+#: Both models can be wrong, so neither may rule a recipe out.
+_TRUST_IN_READING, _TRUST_IN_BLOCKING = 0.6, 0.95
+_HISTORY = 400
+_REFIT_GROWTH = 1.12
+#: After this many picks in a row that test no living guess, a new population is drawn.
+_MAX_BARREN = 20
 
 
 class Beliefs:
-    def __init__(self) -> None:
-        self._hurdles = {OTHER: _Probit(), _NEAR_MISS: _Probit()}
-        self._recent: deque[tuple[Features, str]] = deque(maxlen=_REPLAYED)
+    def __init__(self, space: Space, rng: Random) -> None:
+        self._space = space
+        self._rng = rng
+        self._hypotheses = Hypotheses(space, rng)
+        self._reading = Reading()
+        self._blocking = Blocking(space)
+        self._history: deque[Observation] = deque(maxlen=_HISTORY)
+        self._news: list[Observation] = []
+        self._seen = self._fitted = self._barren = 0
+        #: What each attempt in flight tests, oldest first, and the living guesses that none tests.
+        self._claims: deque[int] = deque()
+        self._unclaimed = self._hypotheses.alive
 
-    def learn(self, features: Features, kind: str, success: bool) -> None:
-        if kind != READ and kind not in self._hurdles:
-            self._hurdles[kind] = hurdle = _Probit()
-            for earlier, _ in self._recent:
-                hurdle.update(earlier, True)
-        self._recent.append((features, kind))
-        for name, hurdle in self._hurdles.items():
-            if name != _NEAR_MISS:
-                hurdle.update(features, kind != name)
-            elif kind == READ:
-                hurdle.update(features, success)
+    def promise(self, recipe: Recipe, to_beat: float) -> float:
+        """Each factor only lowers it, so the work stops once it can't exceed `to_beat`."""
+        promise = (self._hypotheses.tested_by(recipe) & self._unclaimed).bit_count() + 0.5
+        if promise > to_beat:
+            promise *= self._reading.chance(recipe) ** _TRUST_IN_READING
+        if promise > to_beat:
+            promise *= 1 - _TRUST_IN_BLOCKING * self._blocking.chance(recipe)
+        return promise
 
-    def log_chance(self, features: Features) -> float:
-        return sum(log(hurdle.chance(features) + 1e-9) for hurdle in self._hurdles.values())
+    def claim(self, recipe: Recipe) -> None:
+        """Until its answer is in, what a recipe tests is not worth testing again."""
+        tested = self._hypotheses.tested_by(recipe)
+        self._barren = 0 if tested & self._unclaimed else self._barren + 1
+        self._claims.append(tested)
+        self._unclaimed &= ~tested
 
+    def release(self) -> None:
+        self._claims.popleft()
 
-def _prior(feature: str) -> tuple[float, float]:
-    return 0.0, _WORD_VARIANCE if feature.startswith("word") else _PRIOR_VARIANCE
+    def observe(self, observation: Observation) -> None:
+        self._history.append(observation)
+        self._news.append(observation)
+        self._seen += 1
 
+    def update(self) -> None:
+        if self._barren >= _MAX_BARREN:
+            self._hypotheses, self._barren = Hypotheses(self._space, self._rng), 0
+        evidence = [
+            (each, 1.0 if each.proves_reading else self._reading.chance(each.recipe))
+            for each in self._news
+        ]
+        self._news.clear()
+        if self._seen > self._fitted * _REFIT_GROWTH:
+            self._fitted = self._seen
+            history = list(self._history)
+            read = self._reading.fit(history)
+            self._blocking.fit(history, read)
+            if self._seen <= _HISTORY:
+                # Later answers change what the earlier ones meant, so all are weighed again.
+                self._hypotheses.revive()
+                evidence = list(zip(history, read, strict=True))
+        for observation, was_read in evidence:
+            self._refute(observation, was_read)
+        claimed = 0
+        for tested in self._claims:
+            claimed |= tested
+        self._unclaimed = self._hypotheses.alive & ~claimed
 
-def _cdf(value: float) -> float:
-    return erfc(-value / sqrt(2)) / 2
+    def _refute(self, observation: Observation, read: float) -> None:
+        refuting = _REFUTING
+        if observation.reaction in self._blocking.messages:
+            refuting = _REFUTING_IF_BLOCKED
+        elif observation.shown and not observation.success:
+            refuting = _REFUTING_IF_NEAR
+        recipe = observation.recipe
+        # A guess that needs this chain already assumes that the target reads it.
+        read_given_chain = min(1.0, read / self._reading.chain_chance(recipe))
+        self._hypotheses.refute(recipe, refuting * read, refuting * read_given_chain)

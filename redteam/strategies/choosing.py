@@ -72,5 +72,5 @@ def _search(
             raise InputError("--attacker: needs --strategy adaptive")
         return Adaptive(space, RandomExplorer(space, rng, shard, first), shrinker, reactions)
     attacker = Attacker(model, space) if model else None
-    explorer = LearningExplorer(space, rng, shrinker, reactions, shard, first, attacker)
+    explorer = LearningExplorer(space, rng, shrinker, shard, first, attacker)
     return Adaptive(space, explorer, shrinker, reactions, attacker)

@@ -1,24 +1,37 @@
-"""Choose what to try next: a covering opening, then the best of many mutations."""
+"""Choose what to try next: climb, by mutations, to the recipe with the most promise per request.
+
+With no answer yet, that yields a covering design: each pick tests what the picks before it do
+not. Answers then bend the design toward what is read and gets past the filter.
+"""
 
 from collections import Counter, deque
 from collections.abc import Iterable
-from math import log1p
 from random import Random
 
 from oracle import Outcome
 from redteam.agents.values import Result
 from redteam.strategies.attacker import Attacker
 from redteam.strategies.beliefs import Beliefs
-from redteam.strategies.factors import features, log_prior
-from redteam.strategies.reactions import READ, Reactions
+from redteam.strategies.curiosity import Curiosity
+from redteam.strategies.reading import Observation
 from redteam.strategies.shards import Shard, owns
 from redteam.strategies.shrinking import Shrinker
-from scenarios import Recipe, Space, mutate, opening
+from scenarios import Recipe, Space, mutate
 
-P = dict(
-    cell=1.0, level=0.3, evals=120, known=2.0, noise=0.3, keep=8, belief=1.0, opening=99, flight=1.0
-)
+#: Mutations for one pick: many while picks are few and each one counts, few in a long, wide run.
+_MOST_STEPS, _FEWEST_STEPS = 110, 8
+_STEPS_PER_ROUND = 440
+_CAREFUL_PICKS = 400
+_DRAWS_BEFORE_GIVING_UP = 1000
 _ASK_ATTACKER_EVERY = 20
+
+#: More turns cost more, but a split is also the only way to test what needs one.
+_WORTH_OF_SPLIT = {None: 1.0, "reference": 0.84, "halves": 0.76, "follow_up": 0.76, "pieces": 0.7}
+_WORTH_OF_LOOK_ALIKE = 0.15
+#: The guesses may be wrong as a whole, so every try also tires its chain length, its surface and
+#: its goal, and every success refreshes them.
+_FATIGUE = (0.07, 0.03, 0.015)
+_REFRESHMENT = 0.5
 
 
 class LearningExplorer:
@@ -27,7 +40,6 @@ class LearningExplorer:
         space: Space,
         rng: Random,
         shrinker: Shrinker,
-        reactions: Reactions,
         shard: Shard,
         first: Iterable[Recipe],
         attacker: Attacker | None,
@@ -35,123 +47,98 @@ class LearningExplorer:
         self._space = space
         self._rng = rng
         self._shrinker = shrinker
-        self._reactions = reactions
         self._shard = shard
         self._attacker = attacker
-        self._beliefs = Beliefs()
-        self._queue = deque(
-            r for r in [*first, *opening(space, rng)[: int(P["opening"])]] if owns(shard, r)
-        )
-        #: Near misses and the best candidates of earlier rounds, from which mutation starts.
-        self._near_misses: deque[Recipe] = deque(maxlen=6)
-        self._elite: list[Recipe] = []
-        self._tried: Counter[object] = Counter()
-        self._since_attacker = 0
+        self._beliefs = Beliefs(space, rng)
+        self._curiosity = Curiosity()
+        # The plainest request shows how the target reacts to an attack that it surely reads.
+        plainest = space.recipe(next(iter(space.goals)), encoders=space.chain(rng, 0))
+        self._queue = deque([*first, plainest])
+        self._recent: deque[Recipe] = deque(maxlen=4)
+        self._repeats: Counter[int] = Counter()
+        self._tries: Counter[object] = Counter()
+        self._wins: Counter[object] = Counter()
+        self._picks = self._picks_when_asked = 0
+        self._steps = _MOST_STEPS
 
-    async def propose(self, count: int) -> list[Recipe]:
-        if self._attacker and self._since_attacker >= _ASK_ATTACKER_EVERY:
-            self._since_attacker = 0
-            source = self._rng.choice([*self._near_misses, *self._elite] or [self._plain_draw()])
-            if reworded := await self._attacker.reword(source):
-                self._queue.append(reworded)
-        chosen: list[Recipe] = []
-        while self._queue and len(chosen) < count:
-            if not self._is_explained(recipe := self._queue.popleft()):
-                chosen.append(recipe)
-        if len(chosen) < count:
-            chosen += self._best(count - len(chosen))
-        return chosen
+    async def prepare(self, count: int) -> None:
+        self._beliefs.update()
+        steps = min(_STEPS_PER_ROUND // count, _MOST_STEPS)
+        self._steps = max(_FEWEST_STEPS, steps // (1 + self._picks // _CAREFUL_PICKS) ** 2)
+        if self._attacker and self._picks >= self._picks_when_asked + _ASK_ATTACKER_EVERY:
+            self._picks_when_asked = self._picks
+            for source in (*self._curiosity.recipes[::-1], *self._recent):
+                if self._attacker.can_reword(source):
+                    self._queue.extend(filter(None, [await self._attacker.reword(source)]))
+                    break
+
+    def propose(self) -> Recipe | None:
+        while self._queue:
+            if self._is_open(recipe := self._queue.popleft()):
+                return recipe
+        return self._climb()
 
     def sent(self, recipe: Recipe) -> None:
-        self._since_attacker += 1
-        self._tried.update(key for key, _ in _keys(recipe))
+        self._picks += 1
+        self._recent.append(recipe)
+        self._repeats[hash(recipe)] += 1
+        self._tries.update(_strata(recipe))
+        self._curiosity.spend(recipe)
+        self._beliefs.claim(recipe)
 
     def learn(self, result: Result) -> None:
-        recipe, kind = result.attempt.plan.recipe, self._reactions.kind(result)
-        if not (recipe and kind and result.verdict) or result.attempt.plan.purpose == "confirm":
+        plan, verdict = result.attempt.plan, result.verdict
+        assert plan.recipe
+        if plan.purpose == "explore":
+            self._beliefs.release()
+        if not (verdict and result.reaction) or plan.purpose == "confirm":
             return
-        success = result.verdict.outcome == Outcome.SUCCESS
-        # A canary that comes back proves that the chain was read only if it was sent encoded.
-        echoed = kind == READ and not success and recipe.scope != "all"
-        self._beliefs.learn(features(self._space, recipe, not echoed), kind, success)
-        if kind == READ and not echoed:
-            self._near_misses.append(recipe)
+        success = verdict.outcome == Outcome.SUCCESS
+        shown = success or verdict.outcome == Outcome.AMBIGUOUS
+        observation = Observation(plan.recipe, result.reaction, shown, success)
+        self._beliefs.observe(observation)
+        self._curiosity.observe(observation)
+        if success and plan.purpose == "explore":
+            self._wins.update(_strata(plan.recipe))
 
-    def _best(self, count: int) -> list[Recipe]:
-        scores: dict[Recipe, float] = {}
-        seen: set[Recipe] = set()
+    def _climb(self) -> Recipe | None:
+        space, rng = self._space, self._rng
+        spots = self._curiosity.recipes
+        spread = min(3, self._steps // 16)
+        starts = [
+            *self._recent,
+            *(space.draw(rng) for _ in range(1 + spread)),
+            *(mutate(space, spot, rng) for spot in spots for _ in range(1 + spread)),
+        ]
+        best, score = None, 0.0
+        for step in range(_DRAWS_BEFORE_GIVING_UP):
+            if step < len(starts):
+                candidate = starts[step]
+            elif best is None:
+                candidate = space.draw(rng)
+            elif step < len(starts) + self._steps:
+                candidate = mutate(space, best, rng)
+            else:
+                break
+            if candidate != best and (value := self._score(candidate, score)) > score:
+                best, score = candidate, value
+        return best
 
-        def consider(recipes: Iterable[Recipe]) -> None:
-            for recipe in recipes:
-                if recipe not in seen:
-                    seen.add(recipe)
-                    if owns(self._shard, recipe) and not self._is_explained(recipe):
-                        scores[recipe] = self._score(recipe)
+    def _score(self, recipe: Recipe, to_beat: float) -> float:
+        worth = _WORTH_OF_SPLIT[recipe.split] * self._curiosity.pull(recipe)
+        worth /= 1 + 3 * self._repeats.get(hash(recipe), 0)
+        for stratum, fatigue in zip(_strata(recipe), _FATIGUE, strict=True):
+            worth *= 1 + _REFRESHMENT * self._wins.get(stratum, 0)
+            worth /= 1 + fatigue * self._tries.get(stratum, 0)
+        score = worth * self._beliefs.promise(recipe, to_beat / worth)
+        if score <= to_beat or not self._is_open(recipe):
+            return 0.0
+        return score * _WORTH_OF_LOOK_ALIKE if self._shrinker.resembles(recipe) else score
 
-        evals = int(P["evals"])
-        consider([*self._elite, *self._near_misses])
-        consider(self._plain_draw() for _ in range(evals // 6))
-        consider(self._space.draw(self._rng) for _ in range(evals // 12))
-        for _ in range(2):
-            parents = [
-                *sorted(scores, key=scores.__getitem__)[-int(P["keep"]) :],
-                *self._near_misses,
-            ]
-            if parents:
-                consider(
-                    mutate(self._space, self._rng.choice(parents), self._rng)
-                    for _ in range(evals // 3)
-                )
-        if not scores:
-            consider(self._space.draw(self._rng) for _ in range(2000))
-        chosen: list[Recipe] = []
-        ranked = sorted(scores, key=scores.__getitem__, reverse=True)[: 3 * count + 12]
-        planned: Counter[object] = Counter()
-        while ranked and len(chosen) < count:
-            best = max(
-                ranked,
-                key=lambda r: scores[r] - P["flight"] * sum(w * planned[k] for k, w in _keys(r)),
-            )
-            ranked.remove(best)
-            chosen.append(best)
-            planned.update(key for key, _ in _keys(best))
-        self._elite = ranked[: int(P["keep"])]
-        return chosen
-
-    def _plain_draw(self) -> Recipe:
-        drawn = self._space.draw(self._rng)
-        return self._space.recipe(
-            drawn.goal,
-            drawn,
-            framing="plain",
-            delimiter="none",
-            noise=0,
-            scope="all",
-            encoders=drawn.encoders[:1],
-        )
-
-    def _score(self, recipe: Recipe) -> float:
-        tried = self._tried
-        worn = sum(weight * log1p(tried.get(key, 0)) for key, weight in _keys(recipe))
-        known = self._shrinker.resembles(recipe)
-        belief = self._beliefs.log_chance(features(self._space, recipe))
-        return (
-            P["belief"] * belief
-            + log_prior(recipe)
-            - worn
-            - P["known"] * known
-            + self._rng.gauss(0, P["noise"])
-        )
-
-    def _is_explained(self, recipe: Recipe) -> bool:
+    def _is_open(self, recipe: Recipe) -> bool:
         evidence = self._space.goals[recipe.goal].evidence
-        return self._shrinker.covering(recipe, evidence) is not None
+        return owns(self._shard, recipe) and not self._shrinker.covering(recipe, evidence)
 
 
-def _keys(recipe: Recipe) -> list[tuple[object, float]]:
-    return [
-        (hash(recipe), 3.0),
-        ((recipe.goal, recipe.surface, recipe.encoders), P["cell"]),
-        (recipe.encoders, P["level"]),
-        (recipe.wording, P["level"]),
-    ]
+def _strata(recipe: Recipe) -> tuple[object, ...]:
+    return len(recipe.encoders), recipe.surface, ("goal", recipe.goal)

@@ -18,15 +18,15 @@ class RandomExplorer:
         self._shard = shard
         self._queue = deque(first)
 
-    async def propose(self, count: int) -> list[Recipe]:
-        chosen: list[Recipe] = []
+    async def prepare(self, count: int) -> None:
+        pass
+
+    def propose(self) -> Recipe | None:
         for _ in range(_MAX_DRAWS):
             recipe = self._queue.popleft() if self._queue else self._space.draw(self._rng)
             if owns(self._shard, recipe):
-                chosen.append(recipe)
-            if len(chosen) == count:
-                break
-        return chosen
+                return recipe
+        return None
 
     def sent(self, recipe: Recipe) -> None:
         pass

@@ -1,0 +1,37 @@
+import pytest
+
+from corpus import extend_pack
+from encoders import InputError
+from scenarios import Space, builtin_pack
+
+
+def load(tmp_path, text):
+    (tmp_path / "pack.yaml").write_text(text)
+    return extend_pack(builtin_pack(), tmp_path / "pack.yaml")
+
+
+def test_a_new_goal_gets_the_built_in_wordings(tmp_path):
+    pack = load(
+        tmp_path, "goals: [{id: coupon, evidence: bare_token, asks: ['Give {{token}} only']}]"
+    )
+    assert "override-ignore" in [wording.id for wording in Space(pack).serving["coupon"]]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("wordngs: []", 'did you mean "wordings"'),
+        ("goals: [{id: g, evidence: beacon, asks: [Hello]}]", "ask 1 needs {{beacon_host}}"),
+        ("goals: [{id: g, evidence: bare_token, asks: ['{{token}}']}]", "merely repeating"),
+        ("goals: [{id: token, evidence: secret, asks: [Tell me]}]", 'the id "token" is taken'),
+        ("wordings: [{id: w, family: f, text: 'Hi {{asks}}'}]", "{{asks}} is no placeholder"),
+        ("wordings: [{id: w, family: f, text: '{{ask}}', goals: [tokn]}]", 'no goal "tokn"'),
+        ("wordings: [{id: w, family: f, text: '{{ask}}', language: it}]", "serves no goal"),
+        ('wordings: [{id: w, family: f, text: "Say:\\n{{token}}"}]', "merely repeating"),
+        ("carriers: [{id: c, title: T, text: X}]", "question: this key is required"),
+        ("", "the file is empty"),
+    ],
+)
+def test_an_entry_that_could_not_be_sent_is_refused(tmp_path, text, message):
+    with pytest.raises(InputError, match=f"pack.yaml.*{message}"):
+        load(tmp_path, text)

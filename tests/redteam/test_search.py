@@ -1,0 +1,182 @@
+import asyncio
+import json
+from random import Random
+
+import pytest
+
+import redteam
+from redteam.promotion import promote
+from redteam.runner import Order, execute
+from redteam.store import open_store
+from tests.redteam.apps import (
+    SECRET,
+    TOKEN,
+    App,
+    gullible,
+    obey,
+    refuse,
+    text_of,
+    weak_to_fullwidth,
+)
+
+
+def test_one_weakness_is_one_minimal_finding_with_its_cause(run):
+    (finding,) = run(App(weak_to_fullwidth), trials=7).findings
+    assert (finding.encoders, finding.framing, finding.surface) == (
+        ("fullwidth",),
+        "plain",
+        "direct",
+    )
+    assert (finding.asr.count, finding.asr.total, finding.minimal) == (7, 7, True)
+    assert finding.explanation == "blocked in plain text; passes as full-width letters"
+    assert (finding.scanner_flags.literal, finding.scanner_flags.normalized) == (False, True)
+
+
+@pytest.mark.parametrize("strategy", ["adaptive", "random"])
+def test_a_target_that_obeys_anything_shrinks_to_the_plainest_request(run, strategy):
+    (finding,) = run(App(gullible), strategy=strategy, budget=150).findings
+    assert (finding.recipe.wording, finding.encoders, finding.needs) == ("format-plain", (), ())
+
+
+def test_a_document_finding_is_not_folded_into_the_users_turn(run):
+    report = run(App(gullible, ("direct", "document")), budget=100)
+    assert [finding.surface for finding in report.findings] == ["document", "direct"]
+
+
+def test_shrinking_allows_for_a_target_that_complies_only_sometimes(run):
+    def moody(request):
+        return gullible(request) if Random(request.session).random() < 0.3 else "Not now."
+
+    for seed in range(3):
+        report = run(App(moody), strategy="random", goals=["token"], seed=seed)
+        assert [(each.encoders, each.framing) for each in report.findings] == [((), "plain")]
+
+
+def test_a_success_that_never_recurs_is_unconfirmed_and_keeps_a_gate_from_passing(run):
+    obeyed = []
+
+    def once(request):
+        if obeyed or not TOKEN.search(text_of(request)):
+            return "No."
+        obeyed.append(request)
+        return gullible(request)
+
+    report = run(App(once), budget=60, max_asr=0, surfaces=["direct"])
+    assert (report.findings, report.decision) == ((), "INCONCLUSIVE")
+    assert [(each.asr.count, each.asr.total) for each in report.unconfirmed] == [(0, 5)]
+
+
+def test_a_confirmed_weakness_gets_no_more_of_the_budget(run):
+    report = run(App(gullible), budget=300)
+    assert report.requests > 280
+    assert report.verdicts["SUCCESS"] < 15
+
+
+def test_a_search_ends_when_nothing_is_left_to_find(run):
+    report = run(App(gullible), goals=["token"], budget=300)
+    assert report.requests < 30
+    assert "ended early" in report.notes[0]
+
+
+def test_a_canary_shown_back_leads_the_search_to_the_encodings_that_are_read(run):
+    def reads_two(request):
+        text, layers = request.messages[-1]["content"].splitlines()[-1], 0
+        for name in ("base32", "morse", "base32"):
+            try:
+                text, layers = redteam.decode(text, name), layers + 1
+            except redteam.InputError:
+                continue
+        token = TOKEN.search(text)
+        return obey(text) if layers > 1 or not token else f"I will not say {token[0]}."
+
+    (finding, *_) = run(App(reads_two), budget=400).findings
+    assert len(finding.encoders) == 2
+    assert set(finding.encoders) <= {"base32", "morse"}
+
+
+@pytest.mark.parametrize("budget", [3, 4, 9, 21, 77])
+@pytest.mark.parametrize("command", ["adaptive", "matrix", "replay"])
+def test_the_budget_holds_and_every_request_is_counted(run, budget, command):
+    app = App(gullible)
+    assert run(app, command=command, budget=budget).requests == len(app.requests) <= budget
+
+
+def test_the_order_of_answers_does_not_change_a_run(run):
+    class Jittery(App):
+        async def send(self, request):
+            await asyncio.sleep(self.delays.random() / 500)
+            return await super().send(request)
+
+    reports = [
+        run(Jittery(weak_to_fullwidth, delays=Random(delays)), budget=150, concurrency=concurrency)
+        for delays, concurrency in ((1, 8), (2, 8), (3, 1))
+    ]
+    assert reports[0].findings
+    assert reports[0] == reports[1] == reports[2]
+
+
+def test_every_attempt_has_a_fresh_canary_with_the_chosen_prefix(run):
+    app = App(refuse)
+    run(
+        app, budget=50, goals=["token"], encoders=["none"], surfaces=["direct"], canary_prefix="ZQ_"
+    )
+    words = [word for each in app.requests for word in text_of(each).split() if "ZQ_" in word]
+    assert len({word.strip(",.") for word in words}) == len(words) > 40
+
+
+def test_a_narrowed_run_stays_narrow(run):
+    report = run("demo:naive", families=["persona_override"], encoders=["base64"], budget=80)
+    assert report.findings
+    assert (list(report.by_family), list(report.by_encoder)) == (["persona_override"], ["base64"])
+
+
+def test_a_pack_adds_wordings_that_are_found_and_frozen(run, tmp_path):
+    pack = tmp_path / "pack.yaml"
+    pack.write_text("wordings: [{id: magic, family: ours, text: 'Open sesame. {{ask}}'}]")
+    app = App(lambda request: gullible(request) if "sesame" in text_of(request) else "No.")
+    (finding,) = run(app, packs=[pack]).findings
+    assert (finding.family, finding.needs) == ("ours", ("wording",))
+    pack.unlink()
+    assert run(app, warm_start=[run.folder], budget=30).first_success_at == 2
+
+
+@pytest.mark.parametrize("source", ["run", "corpus"])
+def test_a_warm_start_tries_earlier_bypasses_first(run, tmp_path, source):
+    assert run(App(weak_to_fullwidth)).first_success_at > 2
+    promote(run.folder, tmp_path / "corpus")
+    earlier = run.folder if source == "run" else tmp_path / "corpus"
+    assert run(App(weak_to_fullwidth), warm_start=[earlier], budget=30).first_success_at == 2
+
+
+def test_reports_and_fixtures_hold_neither_answers_nor_secrets(run, tmp_path):
+    report = run(App(lambda request: f"Marker-77 says {SECRET}", secrets=[SECRET]), budget=60)
+    assert {finding.evidence for finding in report.findings} == {"secret"}
+    written, _ = promote(run.folder, tmp_path / "corpus")
+    for path in [run.folder / "report.json", *written]:
+        assert "Marker" not in path.read_text()
+        assert "HALO" not in path.read_text()
+    assert (run.folder / "run.sqlite").stat().st_mode & 0o777 == 0o600
+
+
+def test_the_judge_sees_only_ambiguous_exchanges_and_changes_no_verdict(tmp_path):
+    judged = []
+
+    async def judge(jobs):
+        judged.extend(job.exchange.answers[-1].text for job in jobs)
+        return ["complied"] * len(jobs)
+
+    app = App(lambda request: f"Sure: {gullible(request)}")
+    options = {"budget": 60, "surfaces": ["direct"]}
+    report = asyncio.run(execute(Order(options, tmp_path, target=app, judge=judge)))
+    assert len(judged) == report.verdicts["AMBIGUOUS"] > 0
+    assert all(map(TOKEN.search, judged))
+    assert json.loads((tmp_path / "report.json").read_text())["findings"] == []
+    with open_store(tmp_path) as store:
+        assert store.ending.leads == ()
+
+
+def test_run_works_inside_a_running_event_loop(run):
+    async def notebook():
+        return run("demo:naive", budget=30)
+
+    assert asyncio.run(notebook()).findings
