@@ -76,7 +76,7 @@ class Order:
 async def execute(order: Order) -> Report:
     async with AsyncExitStack() as stack:
         store = stack.enter_context(stores.open_store(order.resume)) if order.resume else None
-        settings, inputs = _resumed(order, store.header) if store else _fresh(order)
+        settings, inputs = _resumed(order, store) if store else _fresh(order)
         target = await _open(order, settings, inputs, stack)
         attacker = None
         if settings.attacker:
@@ -167,8 +167,11 @@ def _earlier(place: Path) -> list[Fixture]:
     return fixtures_of(place) if (place / stores.FILE_NAME).exists() else load_corpus(place)
 
 
-def _resumed(order: Order, saved: Header) -> tuple[Settings, Inputs]:
+def _resumed(order: Order, store: Store) -> tuple[Settings, Inputs]:
     assert order.resume
+    saved, ending = store.header, store.ending
+    if ending and ending.merged:
+        raise InputError(f"{order.resume}: is a merged run; resume its shards, then merge again")
     if order.out and order.out.resolve() != order.resume.resolve():
         raise InputError("--out: a resumed run stays in its own folder")
     settings = checked_settings(dict(saved.settings) | dict(order.options))
