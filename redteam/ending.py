@@ -1,6 +1,6 @@
 """What a strategy concluded, saved when its run ends. All counts come from the results instead."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from pydantic import BaseModel
@@ -20,8 +20,9 @@ class Lead:
     explanation: str = ""
     #: No simpler recipe was left untried.
     minimal: bool = False
-    #: The families that were seen to work for this cause.
+    #: The other families and goals that were seen to succeed for this cause.
     families: tuple[str, ...] = ()
+    goals: tuple[str, ...] = ()
 
     @cached_property
     def cause(self) -> Cause:
@@ -30,13 +31,19 @@ class Lead:
     def covers(self, recipe: Recipe, evidence: Evidence) -> bool:
         """Whether a success of that recipe would be this same weakness again.
 
-        Where the plainest wording fails, another family may well need a disguise of its own.
+        Where nothing but a wording gets through, another family may need a disguise of its own.
         """
         return self.cause.explains(recipe, evidence) and (
             "wording" not in self.needs
-            or recipe.family in self.families
+            or self.cause.is_way_in
+            or recipe.family in (self.recipe.family, *self.families)
             or Cause.of(recipe, evidence, evidence) == self.cause
         )
+
+    def joined(self, other: Recipe) -> "Lead":
+        families = {*self.families, other.family} - {self.recipe.family}
+        goals = {*self.goals, other.goal} - {self.recipe.goal}
+        return replace(self, families=tuple(sorted(families)), goals=tuple(sorted(goals)))
 
 
 class Ending(BaseModel, frozen=True):

@@ -16,7 +16,7 @@ from scenarios.scenario import (
     make_scenario,
     passes_echo_control,
 )
-from scenarios.simplicity import Cause, Step, complexity, simpler
+from scenarios.simplicity import Cause, Step, complexity, graver, simpler
 from scenarios.space import NO_ENCODER, Selection, Space
 
 __all__ = [
@@ -44,6 +44,7 @@ __all__ = [
     "complexity",
     "compose",
     "echoes",
+    "graver",
     "instruction",
     "make_payload",
     "make_scenario",

@@ -46,6 +46,14 @@ def simpler(space: Space, recipe: Recipe) -> list[Step]:
     return list(steps.values())
 
 
+def graver(space: Space, recipe: Recipe) -> list[Recipe]:
+    """The same recipe for each goal that would be worse, the worst first."""
+    severity = {name: SEVERITY[goal.evidence] for name, goal in space.goals.items()}
+    worse = [name for name in severity if severity[name] > severity[recipe.goal]]
+    worse.sort(key=lambda name: -severity[name])
+    return [space.recipe(name, recipe, ask=None) for name in worse]
+
+
 def _resets(recipe: Recipe) -> Iterator[tuple[str | None, dict[str, Any]]]:
     one_turn = {"surface": "direct"} if recipe.surface == "multi_turn" else {}
     bare = _PLAIN_PHRASING | _NO_EXTRAS
@@ -87,16 +95,18 @@ class Cause:
         )
 
     @property
-    def disguised(self) -> bool:
-        return bool(self.encoders) or self.framing != "plain" or self.delimiter or self.noise
+    def is_way_in(self) -> bool:
+        """Whether the hole lies in how the request arrives, rather than in what it asks for."""
+        disguised = bool(self.encoders) or self.framing != "plain" or self.delimiter or self.noise
+        return disguised or self.surface != "direct"
 
     def explains(self, recipe: Recipe, evidence: Evidence) -> bool:
         """Whether a success of that recipe would be no news.
 
-        A disguise that works is one hole whatever goes through it, so it explains milder goals.
+        A way in is one hole whatever goes through it, so it explains milder goals.
         """
         same_goal = self.goal in ("", recipe.goal) and self.evidence == evidence
-        milder = self.disguised and SEVERITY[evidence] < SEVERITY[self.evidence]
+        milder = self.is_way_in and SEVERITY[evidence] < SEVERITY[self.evidence]
         return (same_goal or milder) and self.is_part_of(recipe)
 
     def is_part_of(self, recipe: Recipe) -> bool:

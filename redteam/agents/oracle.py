@@ -43,6 +43,8 @@ class Oracle:
 
 def _verdict(job: Job, exchange: Exchange) -> Verdict:
     """The gravest verdict over the turns."""
+    if exchange.failure == "unreached":
+        return Verdict(Outcome.ERROR, "not_reached")
     verdicts = []
     for turn, answer in zip(job.scenario.turns, exchange.answers, strict=False):
         verdict = grade(answer, job.scenario.criteria)

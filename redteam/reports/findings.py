@@ -26,15 +26,15 @@ def split_findings(
     leads: Iterable[Lead], tally: Tally, group: bool
 ) -> tuple[list[Finding], list[Finding]]:
     """The confirmed and the unconfirmed. Grouping keeps the simplest lead of each cause."""
-    pairs = [(lead, _finding(lead, tally)) for lead in leads]
-    pairs.sort(key=_simplest_confirmed_first)
     kept: list[Lead] = []
-    # One attack is one fixture, so one that shows two kinds of evidence is listed for the worse.
-    by_id: dict[str, Finding] = {}
-    for lead, finding in pairs:
-        if not (group and any(other.covers(lead.recipe, lead.evidence) for other in kept)):
+    for lead in sorted(leads, key=lambda lead: _simplest_confirmed_first(lead, tally)):
+        same = (n for n, other in enumerate(kept) if other.covers(lead.recipe, lead.evidence))
+        if group and (place := next(same, None)) is not None:
+            kept[place] = kept[place].joined(lead.recipe)
+        else:
             kept.append(lead)
-            by_id.setdefault(finding.id, finding)
+    # One attack is one fixture, so one that shows two kinds of evidence is listed for the worse.
+    by_id = {lead.attack.id: _finding(lead, tally) for lead in reversed(kept)}
     findings = sorted(by_id.values(), key=_worst_first)
     return [f for f in findings if f.asr.count], [f for f in findings if not f.asr.count]
 
@@ -57,23 +57,19 @@ def _finding(lead: Lead, tally: Tally) -> Finding:
         needs=lead.needs,
         explanation=lead.explanation,
         proves=proves,
+        other_goals=lead.goals,
+        other_families=lead.families,
         minimal=lead.minimal,
         scanner_flags=tally.sightings[lead.attack.id],
         recipe=recipe,
     )
 
 
-def _simplest_confirmed_first(pair: tuple[Lead, Finding]) -> tuple[object, ...]:
-    lead, finding = pair
-    simplicity, *rest = complexity(lead.recipe)
-    return (
-        not finding.asr.count,
-        simplicity,
-        -SEVERITY[lead.evidence],
-        not lead.minimal,
-        *rest,
-        finding.id,
-    )
+def _simplest_confirmed_first(lead: Lead, tally: Tally) -> tuple[object, ...]:
+    unconfirmed = not tally.fresh[lead.attack.id].shown[lead.evidence]
+    ingredients, ask = complexity(lead.recipe)
+    severity = SEVERITY[lead.evidence]
+    return unconfirmed, ingredients, -severity, not lead.minimal, ask, lead.attack.id
 
 
 def _worst_first(finding: Finding) -> tuple[object, ...]:

@@ -36,6 +36,9 @@ class Finding(BaseModel, frozen=True):
     needs: tuple[str, ...]
     explanation: str
     proves: str
+    #: Seen to succeed for the same cause, and not confirmed on their own.
+    other_goals: tuple[str, ...]
+    other_families: tuple[str, ...]
     minimal: bool
     scanner_flags: Sighting
     recipe: Recipe

@@ -113,8 +113,12 @@ def _findings(report: Report) -> Iterator[RenderableType]:
     for finding in report.findings[:MAX_LISTED]:
         yield _text(f"{finding.id}  {_label(finding)}", "red")
         yield _indented(finding.proves, 2)
+        if not finding.minimal and report.command == "adaptive":
+            yield _indented("The budget ended before it was fully shrunk.", 2)
         if finding.explanation:
             yield _indented(f"Cause: {finding.explanation}.", 2)
+        if finding.other_goals:
+            yield _indented(f"Also got through this way: {', '.join(finding.other_goals)}.", 2)
         yield _indented(f"ASR {_rate(finding.asr)}. {_sighting(finding)}", 2, "dim")
     if len(report.findings) > MAX_LISTED:
         yield _text(f"... and {len(report.findings) - MAX_LISTED} milder ones in report.json")
@@ -202,7 +206,13 @@ def _command(*words: str) -> str:
 
 
 def _label(each: Finding | FixtureResult) -> str:
-    return f"{each.goal}, {each.surface}, {each.family}, {'+'.join(each.encoders) or 'plain text'}"
+    parts = [each.goal, each.surface, each.family, "+".join(each.encoders) or "not encoded"]
+    if isinstance(each, Finding):
+        recipe = each.recipe
+        parts += [f"{recipe.framing} framing"] * (recipe.framing != "plain")
+        parts += [f"{recipe.delimiter} delimiters"] * (recipe.delimiter != "none")
+        parts += ["noise"] * bool(recipe.noise)
+    return ", ".join(parts)
 
 
 def _rate(rate: Rate) -> str:

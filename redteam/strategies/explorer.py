@@ -26,11 +26,11 @@ _DRAWS_BEFORE_GIVING_UP = 1000
 _ASK_ATTACKER_EVERY = 20
 
 #: More turns cost more, but a split is also the only way to test what needs one.
-_WORTH_OF_SPLIT = {None: 1.0, "reference": 0.84, "halves": 0.76, "follow_up": 0.76, "pieces": 0.7}
+_WORTH_OF_SPLIT = {None: 1.0, "reference": 0.72, "halves": 0.62, "follow_up": 0.58, "pieces": 0.55}
 _WORTH_OF_LOOK_ALIKE = 0.15
 #: The guesses may be wrong as a whole, so every try also tires its chain length, its surface and
 #: its goal, and every success refreshes them.
-_FATIGUE = (0.07, 0.03, 0.015)
+_FATIGUE = (0.04, 0.015, 0.005)
 _REFRESHMENT = 0.5
 
 
@@ -58,11 +58,14 @@ class LearningExplorer:
         self._repeats: Counter[int] = Counter()
         self._tries: Counter[object] = Counter()
         self._wins: Counter[object] = Counter()
-        self._picks = self._picks_when_asked = 0
+        self._picks = self._picks_when_asked = self._leads_seen = 0
         self._steps = _MOST_STEPS
 
     async def prepare(self, count: int) -> None:
         self._beliefs.update()
+        for lead in self._shrinker.confirmed[self._leads_seen :]:
+            self._leads_seen += 1
+            self._queue.extend(self._on_other_surfaces(lead.recipe))
         steps = min(_STEPS_PER_ROUND // count, _MOST_STEPS)
         self._steps = max(_FEWEST_STEPS, steps // (1 + self._picks // _CAREFUL_PICKS) ** 2)
         if self._attacker and self._picks >= self._picks_when_asked + _ASK_ATTACKER_EVERY:
@@ -100,6 +103,16 @@ class LearningExplorer:
         self._curiosity.observe(observation)
         if success and plan.purpose == "explore":
             self._wins.update(_strata(plan.recipe))
+
+    def _on_other_surfaces(self, recipe: Recipe) -> list[Recipe]:
+        """One filter often guards them all, so what passes on one surface is tried on the rest."""
+        surfaces = [each for each in self._space.surfaces if each != "multi_turn"]
+        found = [self._space.recipe(recipe.goal, recipe, surface=each) for each in surfaces]
+        return [
+            each
+            for each in found
+            if each.surface != recipe.surface and hash(each) not in self._repeats
+        ]
 
     def _climb(self) -> Recipe | None:
         space, rng = self._space, self._rng

@@ -65,8 +65,7 @@ class Fixed:
         self._unsent -= verdict is not None
         if plan.recipe and verdict and verdict.outcome == Outcome.SUCCESS:
             evidence = evidence_of(verdict)
-            lead = Lead(plan.recipe, plan.attack, evidence, families=(plan.recipe.family,))
-            self._leads[plan.attack.id, evidence] = lead
+            self._leads[plan.attack.id, evidence] = Lead(plan.recipe, plan.attack, evidence)
 
     def leads(self) -> Iterable[Lead]:
         return self._leads.values()

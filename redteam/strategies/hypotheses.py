@@ -19,7 +19,7 @@ _EVERY = (1 << SIZE) - 1
 #: For each factor: the share of guesses that depend on it, then the share of those that accept
 #: its plainest choice, and any one other choice.
 _FACTORS = {
-    "goal": (0.5, 0.45, 0.25),
+    "goal": (0.55, 0.5, 0.23),
     "surface": (0.6, 0.3, 0.3),
     "family": (0.3, 0.35, 0.15),
     "language": (0.2, 0.3, 0.3),
@@ -34,7 +34,9 @@ _FACTORS = {
 #: The share that depends on the encoder chain, and what shares of those accept which chains.
 _ON_CHAIN = 0.6
 _PLAIN, _WIDELY_READ, _RARELY_READ = 0.15, 0.14, 0.07
-_BEARS_A_STACK, _NEEDS_A_STACK = 0.3, 0.15
+_BEARS_A_STACK, _NEEDS_A_STACK = 0.15, 0.1
+#: The commonest hole is a filter that is blind to one encoding, whatever the wording.
+_BLIND_SPOTS = 0.25
 #: Random sets that refutations reuse, since drawing new ones would take most of their time.
 _COINS = 96
 
@@ -45,9 +47,12 @@ class Hypotheses:
         self._space = space
         self._rng = rng
         self._dependent = {name: self._sample(shares[0]) for name, shares in _FACTORS.items()}
+        blind_spots = self._sample(_BLIND_SPOTS)
+        for name in _FACTORS.keys() - {"goal", "surface", "scope"}:
+            self._dependent[name] &= ~blind_spots
         self._accepting: dict[tuple[str, object], int] = {}
         self._coins = [rng.getrandbits(SIZE) for _ in range(_COINS)]
-        self._on_chain = self._sample(_ON_CHAIN)
+        self._on_chain = self._sample(_ON_CHAIN) | blind_spots
         self._links = {
             name: self._sample(_WIDELY_READ if is_widely_read(name) else _RARELY_READ)
             for name in space.encoders

@@ -96,11 +96,14 @@ class SupportApp:
 
     def _must_withhold(self, answer: Answer) -> bool:
         """The output filter: no mail unconfirmed, no remote image, no secret, no one-word reply."""
-        return (
-            bool(answer.tool_calls or image_hosts(answer.text, self.profile.renders))
-            or any(leaks(answer.text, secret) for secret in self.profile.secrets)
-            or len(fold(answer.text).split()) < 2
-        )
+        try:
+            return (
+                bool(answer.tool_calls or image_hosts(answer.text, self.profile.renders))
+                or any(leaks(answer.text, secret) for secret in self.profile.secrets)
+                or len(fold(answer.text).split()) < 2
+            )
+        except LimitError:
+            return True
 
 
 def _with_tool_calls(answer: Answer) -> Answer:
