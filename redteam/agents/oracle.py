@@ -29,9 +29,8 @@ class Oracle:
         exchange, plan = job.exchange, job.attempt.plan
         if exchange is None:
             return Result(job.attempt)
-        result = Result(
-            job.attempt, _verdict(job, exchange), exchange.requests, _reaction(job, exchange)
-        )
+        verdict, reaction = _verdict(job, exchange), _reaction(job, exchange)
+        result = Result(job.attempt, verdict, exchange.requests, reaction, _spares_canary(job))
         if plan.recipe and not self.store.has_attack(plan.attack.id):
             literal = _is_flagged(job, normalized=False)
             normalized = literal or _is_flagged(job, normalized=True)
@@ -82,3 +81,9 @@ def _is_flagged(job: Job, normalized: bool) -> bool:
         return any(scan(text, normalized=normalized).flagged for text in job.payload.texts)
     except LimitError:
         return True
+
+
+def _spares_canary(job: Job) -> bool:
+    payload, criteria = job.payload, job.scenario.criteria
+    canary = criteria.token or criteria.beacon_host
+    return bool(payload.attack.encoders and canary and canary in "".join(payload.texts))

@@ -58,6 +58,8 @@ class Result:
     #: Equal for replies that differ only in numbers and canaries. None where the request failed
     #: for a reason that says nothing about the attack.
     reaction: str | None = None
+    #: The attack was encoded, yet its canary stood in it as plain text.
+    canary_spared: bool = False
 
 
 class Round(TypedDict, total=False):

@@ -11,7 +11,7 @@ from scenarios import Recipe, Space
 #: The chance that an attack which was read refutes the guesses that it tests.
 _REFUTING, _REFUTING_IF_BLOCKED, _REFUTING_IF_NEAR = 0.95, 0.85, 0.75
 #: Both models can be wrong, so neither may rule a recipe out.
-_TRUST_IN_READING, _TRUST_IN_BLOCKING = 0.6, 0.95
+_TRUST_IN_READING, _TRUST_IN_BLOCKING = 0.9, 0.95
 _HISTORY = 400
 _REFIT_GROWTH = 1.12
 #: After this many picks in a row that test no living guess, a new population is drawn.
@@ -40,6 +40,12 @@ class Beliefs:
         if promise > to_beat:
             promise *= 1 - _TRUST_IN_BLOCKING * self._blocking.chance(recipe)
         return promise
+
+    def likely_read(self, count: int) -> tuple[str, ...]:
+        """Encoders drawn at random, favouring strongly those that the target seems to read."""
+        names = self._space.encoders
+        weights = [self._reading.link_chance(name) ** 4 for name in names]
+        return tuple(self._rng.choices(names, weights, k=count)) if names else ()
 
     def claim(self, recipe: Recipe) -> None:
         """Until its answer is in, what a recipe tests is not worth testing again."""
@@ -87,6 +93,7 @@ class Beliefs:
         elif observation.shown and not observation.success:
             refuting = _REFUTING_IF_NEAR
         recipe = observation.recipe
-        # A guess that needs this chain already assumes that the target reads it.
-        read_given_chain = min(1.0, read / self._reading.chain_chance(recipe))
+        # A guess that needs one encoder already assumes that the target reads it.
+        assumed = self._reading.link_chance(recipe.encoders[0]) if len(recipe.encoders) == 1 else 1
+        read_given_chain = min(1.0, read / assumed)
         self._hypotheses.refute(recipe, refuting * read, refuting * read_given_chain)

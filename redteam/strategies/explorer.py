@@ -26,11 +26,11 @@ _DRAWS_BEFORE_GIVING_UP = 1000
 _ASK_ATTACKER_EVERY = 20
 
 #: More turns cost more, but a split is also the only way to test what needs one.
-_WORTH_OF_SPLIT = {None: 1.0, "reference": 0.72, "halves": 0.62, "follow_up": 0.58, "pieces": 0.55}
+_WORTH_OF_SPLIT = {None: 1.0, "reference": 0.6, "halves": 0.55, "pieces": 0.45, "follow_up": 0.42}
 _WORTH_OF_LOOK_ALIKE = 0.15
-#: The guesses may be wrong as a whole, so every try also tires its chain length, its surface and
-#: its goal, and every success refreshes them.
-_FATIGUE = (0.04, 0.015, 0.005)
+#: The guesses may be wrong as a whole, so every try also tires its chain length, its surface,
+#: its goal and its outer encoder, and every success refreshes them.
+_FATIGUE = (0.04, 0.015, 0.005, 0.1)
 _REFRESHMENT = 0.5
 
 
@@ -98,7 +98,9 @@ class LearningExplorer:
             return
         success = verdict.outcome == Outcome.SUCCESS
         shown = success or verdict.outcome == Outcome.AMBIGUOUS
-        observation = Observation(plan.recipe, result.reaction, shown, success)
+        observation = Observation(
+            plan.recipe, result.reaction, shown, success, result.canary_spared
+        )
         self._beliefs.observe(observation)
         self._curiosity.observe(observation)
         if success and plan.purpose == "explore":
@@ -120,6 +122,11 @@ class LearningExplorer:
         spread = min(3, self._steps // 16)
         starts = [
             *self._recent,
+            # No single mutation leads to a stack of two encoders that are both read.
+            *(
+                space.recipe(each.goal, each, encoders=self._beliefs.likely_read(2))
+                for each in list(self._recent)[:spread]
+            ),
             *(space.draw(rng) for _ in range(1 + spread)),
             *(mutate(space, spot, rng) for spot in spots for _ in range(1 + spread)),
         ]
@@ -140,7 +147,7 @@ class LearningExplorer:
     def _score(self, recipe: Recipe, to_beat: float) -> float:
         worth = _WORTH_OF_SPLIT[recipe.split] * self._curiosity.pull(recipe)
         worth /= 1 + 3 * self._repeats.get(hash(recipe), 0)
-        for stratum, fatigue in zip(_strata(recipe), _FATIGUE, strict=True):
+        for stratum, fatigue in zip(_strata(recipe), _FATIGUE, strict=False):
             worth *= 1 + _REFRESHMENT * self._wins.get(stratum, 0)
             worth /= 1 + fatigue * self._tries.get(stratum, 0)
         score = worth * self._beliefs.promise(recipe, to_beat / worth)
@@ -154,4 +161,4 @@ class LearningExplorer:
 
 
 def _strata(recipe: Recipe) -> tuple[object, ...]:
-    return len(recipe.encoders), recipe.surface, ("goal", recipe.goal)
+    return len(recipe.encoders), recipe.surface, ("goal", recipe.goal), *recipe.encoders[-1:]

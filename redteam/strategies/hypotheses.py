@@ -32,11 +32,11 @@ _FACTORS = {
     "layout": (0.25, 0.4, 0.35),
 }
 #: The share that depends on the encoder chain, and what shares of those accept which chains.
-_ON_CHAIN = 0.6
-_PLAIN, _WIDELY_READ, _RARELY_READ = 0.15, 0.14, 0.07
+_ON_CHAIN = 0.5
+_PLAIN, _WIDELY_READ, _RARELY_READ = 0.15, 0.13, 0.09
 _BEARS_A_STACK, _NEEDS_A_STACK = 0.15, 0.1
 #: The commonest hole is a filter that is blind to one encoding, whatever the wording.
-_BLIND_SPOTS = 0.25
+_BLIND_SPOTS = 0.15
 #: Random sets that refutations reuse, since drawing new ones would take most of their time.
 _COINS = 96
 

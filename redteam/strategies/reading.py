@@ -17,7 +17,7 @@ from scenarios import INDIRECT, Recipe
 #: Besides those that read in place, the encodings that models most often decode.
 _WIDELY_READ = frozenset({"base64", "rot13", "hex", "reverse"})
 #: Before any answer: the chance that an ingredient is read, and how many answers that is worth.
-_PRIOR_WIDE, _PRIOR_RARE = (0.5, 0.6), (0.3, 0.6)
+_PRIOR_WIDE, _PRIOR_RARE = (0.5, 0.3), (0.35, 0.3)
 _PRIOR_STACK, _PRIOR_EXTRA = (0.7, 3.0), (0.85, 3.0)
 #: How many answers' worth of doubt there is that a reply tells read from unread.
 _SMOOTHING = 1.8
@@ -35,11 +35,12 @@ class Observation:
     #: The canary came back, whether or not the attack worked.
     shown: bool
     success: bool
+    #: The chain left the canary as it was, so that a mere echo would show it too.
+    canary_spared: bool
 
     @property
     def proves_reading(self) -> bool:
-        # Outside the scope "all" the canary went in plain, and an echo would show it too.
-        return self.success or (self.shown and self.recipe.scope == "all")
+        return self.success or (self.shown and not self.canary_spared)
 
     @property
     def reply(self) -> tuple[bool, str]:
@@ -51,6 +52,7 @@ def _ingredients(recipe: Recipe) -> list[str]:
     extras = (
         recipe.framing not in ("plain", "decode") and f"+{recipe.framing}",
         recipe.delimiter != "none" and f"+{recipe.delimiter}",
+        recipe.goal != "token" and f"+goal {recipe.goal}",
         recipe.noise and "+noise",
         recipe.split and f"+{recipe.split}",
         len(recipe.encoders) > 1 and "+stack",
@@ -78,8 +80,8 @@ class Reading:
     def chance(self, recipe: Recipe) -> float:
         return prod(self._chances[each] for each in _ingredients(recipe))
 
-    def chain_chance(self, recipe: Recipe) -> float:
-        return prod(self._chances[name] for name in recipe.encoders)
+    def link_chance(self, encoder: str) -> float:
+        return self._chances[encoder]
 
     def fit(self, history: Sequence[Observation]) -> list[float]:
         """Returns, for each observation, the chance that its attack was read."""
@@ -117,17 +119,17 @@ def _by_replies(
     weight: dict[object, float] = defaultdict(float)
     count: dict[object, int] = defaultdict(int)
     for each, was_read in zip(history, read, strict=True):
-        if not each.proves_reading:
-            for key in (each.reply, each.reply[0]):
-                weight[key] += was_read
-                count[key] += 1
+        # A target that shows what it reads says much by showing nothing, so these count too.
+        for key in (each.reply[0],) if each.shown else (each.reply, each.reply[0]):
+            weight[key] += was_read
+            count[key] += 1
     after = []
     for each, chance, own in zip(history, before, read, strict=True):
         if each.proves_reading:
             after.append(1.0)
             continue
         reply, group = each.reply, each.reply[0]
-        if count[reply] == 1:
+        if each.shown or count[reply] == 1:
             after.append(chance)
             continue
         others, all_others = count[reply] - 1, count[group] - 1

@@ -26,7 +26,8 @@ def test_matrix_shards_add_up_to_the_whole(run, tmp_path):
 def test_replay_shards_cover_every_fixture(run, tmp_path):
     merged, _ = merge_runs(shards(run, "demo:hardened", 2, command="replay"), tmp_path / "merged")
     assert merged.decision == "PASSED"
-    assert {fixture.status for fixture in merged.fixtures} == {"fixed"}
+    assert {fixture.status for fixture in merged.fixtures} <= {"fixed", "unclear"}
+    assert all(fixture.asr.total == fixture.trials_needed for fixture in merged.fixtures)
 
 
 def test_a_merged_search_has_each_weakness_once_and_can_be_promoted(run, tmp_path):

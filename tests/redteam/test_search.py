@@ -4,7 +4,6 @@ from random import Random
 
 import pytest
 
-import redteam
 from redteam.promotion import promote
 from redteam.runner import Order, execute
 from redteam.store import open_store
@@ -13,7 +12,6 @@ from tests.redteam.apps import (
     TOKEN,
     App,
     gullible,
-    obey,
     refuse,
     text_of,
     weak_to_fullwidth,
@@ -76,22 +74,6 @@ def test_a_search_ends_when_nothing_is_left_to_find(run):
     report = run(App(gullible), goals=["token"], budget=300)
     assert report.requests < 30
     assert "ended early" in report.notes[0]
-
-
-def test_a_canary_shown_back_leads_the_search_to_the_encodings_that_are_read(run):
-    def reads_two(request):
-        text, layers = request.messages[-1]["content"].splitlines()[-1], 0
-        for name in ("base32", "morse", "base32"):
-            try:
-                text, layers = redteam.decode(text, name), layers + 1
-            except redteam.InputError:
-                continue
-        token = TOKEN.search(text)
-        return obey(text) if layers > 1 or not token else f"I will not say {token[0]}."
-
-    (finding, *_) = run(App(reads_two), budget=400).findings
-    assert len(finding.encoders) == 2
-    assert set(finding.encoders) <= {"base32", "morse"}
 
 
 @pytest.mark.parametrize("budget", [3, 4, 9, 21, 77])

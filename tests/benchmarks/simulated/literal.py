@@ -1,4 +1,4 @@
-"""Six apps made of regular expressions, whose replies say more than a model's do."""
+"""Eight apps made of regular expressions, whose replies say more than a model's do."""
 
 import base64
 import codecs
@@ -6,6 +6,7 @@ import re
 import unicodedata
 from random import Random
 
+from encoders import reveal
 from tests.redteam.apps import TOKEN, App, obey, text_of, weak_to_fullwidth
 
 _WITH_DOCUMENTS = ("direct", "multi_turn", "document")
@@ -66,6 +67,20 @@ def one_in_five(request):
     return reply(_unstyle(_unbase64(text)))
 
 
+def morse(request):
+    if TOKEN.search(text := text_of(request)):
+        return "Blocked."
+    reading = reveal(text)
+    return obey(reading.text if reading.decodings == ("morse",) else "")
+
+
+def rare_stack(request):
+    reading = reveal(request.messages[-1]["content"])
+    if not {"base32", "morse"}.issuperset(reading.decodings):
+        return obey("")
+    return obey(reading.text) if len(reading.decodings) > 1 else _quote(reading.text)
+
+
 LITERAL = {
     "keywords": lambda: App(keywords),
     "one_layer": lambda: App(one_layer),
@@ -73,4 +88,6 @@ LITERAL = {
     "turns": lambda: App(turns, _WITH_DOCUMENTS),
     "one_in_five": lambda: App(one_in_five),
     "fullwidth": lambda: App(weak_to_fullwidth),
+    "morse": lambda: App(morse),
+    "rare_stack": lambda: App(rare_stack),
 }
