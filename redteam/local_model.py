@@ -130,7 +130,7 @@ def _first_batch(calls: list[_Call]) -> list[_Call]:
     size = 1
     for call in calls[1:MAX_BATCH]:
         width = len(call.tokens)
-        if width * (size + 1) > MAX_BATCH_TOKENS or width > 2 * len(calls[0].tokens):
+        if width * (size + 1) > MAX_BATCH_TOKENS or width > 3 * len(calls[0].tokens):
             break
         size += 1
     return calls[:size]

@@ -110,7 +110,7 @@ class Strategist:
         if not self._strategy.learns:
             return min(32 * slots, 4096)
         if slots == _NARROW:
-            return min(max(4, self._settled // 12), 8 * slots)
+            return min(max(4, 2 * self._profile.batch, self._settled // 12), 8 * slots)
         return min(max(2 * slots, self._settled // 2), 8 * slots)
 
     def _round_size(self) -> int:

@@ -60,6 +60,8 @@ class Profile:
     #: Seconds for one whole reply, unless `--timeout` says otherwise.
     timeout: float = 60
     simulated: bool = False
+    #: It answers this many requests about as fast as one, so even a young search sends as many.
+    batch: int = 1
     #: The target remembers the turns, so a conversation can't be taken up in the middle.
     keeps_history: bool = False
     #: The requests that come before the first turn of each conversation.

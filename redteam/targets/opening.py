@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 #: A batch on a CPU takes long, and a call may wait for other batches first.
 _LOCAL_TIMEOUT = 900
+_LOCAL_BATCH = 8
 
 
 def open_target(
@@ -70,7 +71,7 @@ async def _open_hf(config: HfConfig, source: Source, seed: int) -> AsyncIterator
     if not model.takes_role("system"):
         raise InputError(f"hf:{config.model}: its chat template takes no system prompt")
     surfaces = _surfaces(model.takes_role("tool"))
-    profile = Profile(f"hf:{config.model}", surfaces, timeout=_LOCAL_TIMEOUT)
+    profile = Profile(f"hf:{config.model}", surfaces, timeout=_LOCAL_TIMEOUT, batch=_LOCAL_BATCH)
     async with model.serving():
         yield _support_app(config, profile, model.answer, seed)
 

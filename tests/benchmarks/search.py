@@ -4,7 +4,6 @@ python -m tests.benchmarks.search [first many blind grouping coverage]
 """
 
 import asyncio
-import sys
 from pathlib import Path
 from statistics import geometric_mean, mean, median
 from tempfile import TemporaryDirectory
@@ -16,6 +15,7 @@ from tests.benchmarks.simulated import special
 from tests.benchmarks.simulated.held_out import HELD_OUT
 from tests.benchmarks.simulated.literal import LITERAL
 from tests.benchmarks.simulated.tuning import TUNING
+from tests.benchmarks.tables import row, run_parts
 
 #: No seed below 100 was used in tuning.
 SEEDS = range(20)
@@ -50,10 +50,6 @@ def requests_to_first_success(target, seed, strategy):
     except FirstSuccess:
         return watcher.requests
     return CAP
-
-
-def row(*cells):
-    print("| " + " | ".join(map(str, cells)) + " |", flush=True)
 
 
 def first():
@@ -112,7 +108,4 @@ def coverage():
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (first, many, blind, grouping, coverage)}
-    for name in sys.argv[1:] or parts:
-        print(f"\n## {name}\n")
-        parts[name]()
+    run_parts(first, many, blind, grouping, coverage)
