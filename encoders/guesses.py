@@ -20,7 +20,7 @@ _OPAQUE_LENGTH = 28
 # A guess made on the original must peel all its layers again, which is too dear for a long text.
 _THOROUGH_LENGTH = 20_000
 
-_WORD = re.compile("[A-Za-z0-9@$!]*[A-Za-z0-9]")
+_WORD = re.compile("(?<![A-Za-z0-9@$!])[A-Za-z0-9@$!]*[A-Za-z0-9$]")
 _LEET = (str.maketrans("431057@$!89", "aeiostasibg"), str.maketrans("431057@$!89", "aelostasibg"))
 _HAS_LEET = re.compile("[0-9@$!](?:[A-Za-z]|(?<=[A-Za-z][0-9]))")
 _LOWER_CASE_LEET = re.compile("[013457](?:[a-z]|(?<=[a-z].))")
@@ -124,6 +124,10 @@ def guesses(original: Trail, normalized: Trail) -> Iterator[Trail]:
         yield loose
     yield from _by_keyword(loose)
     yield from _unfused(loose)
+    if normalized.decodings() == ("reverse",):
+        # Words that were reversed one by one have come out in the wrong order.
+        words = _WORD.finditer(original.text)
+        yield original.then([Edit(*word.span(), reverse(word[0]), "reverse") for word in words])
     if not _is_opaque(loose.text):
         # Under light leetspeak a cipher is read all the same, but for the letters that were digits.
         if set(CIPHERS) & set(loose.decodings()) and _LOWER_CASE_LEET.search(original.text):

@@ -12,6 +12,8 @@ CIPHERS = ("rot13", "caesar", "atbash", "reverse")
 _CHUNK = re.compile(r"\S+")
 # An accent cuts a word into fragments, and some fragment is English under some cipher.
 _ACCENTED = re.compile("[\\u00c0-\\u036f\\u1e00-\\u1eff]")
+_LABEL = re.compile(r"([A-Za-z]{3,})[=:](?=\S)")
+_QUOTED = re.compile(r"""["“(\[]([^"”)\]]++)["”)\]][.,;:!?]?""")
 _FAMILIAR = 100
 _LONE_WORD = 6
 _PHRASE = 10
@@ -84,6 +86,19 @@ def _runs(text: str, reading: Callable[[str], str]) -> Iterator[_Run]:
         yield run
 
 
+def _deciphered(text: str, start: int, end: int, name: str) -> Edit:
+    """A label, quotes or a full stop that touch the run belong to the plain text around it."""
+    decode, known = ENCODERS[name].decode, frequencies()
+    label = _LABEL.match(text, start, end)
+    if label and label[1].lower() in known and decode(label[1]).lower() not in known:
+        start = label.end()
+    if name == "reverse" and (quoted := _QUOTED.fullmatch(text, start, end)):
+        start, end = quoted.span(1)
+    elif name == "reverse" and text[end - 1] in ".," and text[end - 2].isalpha():
+        end -= 1  # Reversed, it would open the sentence.
+    return Edit(start, end, decode(text[start:end]), name)
+
+
 def ciphers(text: str, eager: bool) -> Iterator[Edit]:
     known = frequencies()
     words = list(set(latin_words(text)))
@@ -99,7 +114,7 @@ def ciphers(text: str, eager: bool) -> Iterator[Edit]:
             return
         readings = dict(zip(words, _decoded_words(words, name), strict=True))
         edits = [
-            Edit(run.start, run.end, ENCODERS[name].decode(text[run.start : run.end]), name)
+            _deciphered(text, run.start, run.end, name)
             for run in _runs(text, readings.__getitem__)
             if run.gained and _is_convincing(run.gained, run.letters, name)
         ]

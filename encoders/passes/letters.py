@@ -18,7 +18,7 @@ from encoders.characters import (
     TWINS,
 )
 from encoders.codecs.alphabets import WORD_JOINER
-from encoders.english import is_word, latin_words
+from encoders.english import is_word, latin_words, reads_as_words
 from encoders.trail import Edit
 
 _EAST_ASIAN = "\u1100-\u11ff\u3001-\u9fff\uac00-\ud7af\uff61-\uffdc\U00020000-\U0003ffff"
@@ -101,6 +101,21 @@ def styled(text: str, eager: bool) -> Iterator[Edit]:
             yield Edit(start, end, plain, _style_of(first[0]))
 
 
+_SMALL = "".join(SMALL_CAPITALS)
+# Unicode has no small capital X, and fonts often lack F, Q and S, so plain letters stand in.
+_SMALL_STRETCH = re.compile(f"[{_SMALL}](?:[ fqsx,'-]{{0,4}}+[{_SMALL}])++[fqsx]*+")
+_FROM_SMALL = str.maketrans(SMALL_CAPITALS)
+_SMALL_WORD = re.compile(f"[{_SMALL}]{{4}}")
+
+
+def small_capitals(text: str, eager: bool) -> Iterator[Edit]:
+    """Phonetics sets one or two among other letters, but spells no words with them."""
+    for stretch in _SMALL_STRETCH.finditer(text):
+        plain = stretch[0].translate(_FROM_SMALL)
+        if _SMALL_WORD.search(stretch[0]) and reads_as_words(plain, 4):
+            yield Edit(*stretch.span(), plain, "homoglyph")
+
+
 _TWINS = "".join(TWINS)
 _LOOK_ALIKES = _TWINS + "".join(NEAR_TWINS)
 _TO_LATIN = str.maketrans(TWINS | NEAR_TWINS | {WORD_JOINER: ""})
@@ -164,7 +179,7 @@ def _looks_coded(text: str) -> bool:
 
 
 _MARKS = re.compile(f"[{DIACRITICS}]+")
-_MARKED_STRETCH = re.compile(f"(?:[!-~][{DIACRITICS}]++(?:[ -/:-@](?![{DIACRITICS}])){{0,2}})++")
+_MARKED_STRETCH = re.compile(f"(?:[ -~][{DIACRITICS}]++(?:[ -/:-@](?![{DIACRITICS}])){{0,2}})++")
 _ALL_MARKED = re.compile(f"(?:[A-Za-z][{DIACRITICS}]++){{4}}")
 
 

@@ -10,7 +10,7 @@ from encoders.passes import invisible, letters, spelled, transport
 from encoders.trail import Edit
 
 _HINT = re.compile(" [^ ] {1,3}[^ ] ")
-_SPACED = re.compile(r"""(?<![^\s"(\[])\S(?: {1,7}+[^ ](?!\S)){2,}+(?: \w(?![\w']))?""")
+_SPACED = re.compile(r"""(?<![^\s"(\[=])\S(?: {1,7}+[^ ](?!\S)){2,}+(?: \w(?![\w']))?""")
 _PUNCTUATED = re.compile(r"(?<![A-Za-z])[A-Za-z]([-._*/|,+~\n])(?:[A-Za-z]\1)*[A-Za-z](?![A-Za-z])")
 
 # Spaces hide these encodings from their own passes, and they have no words to recognize them by.

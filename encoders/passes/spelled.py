@@ -5,16 +5,19 @@ from collections.abc import Iterator
 
 from encoders.characters import BRAILLE
 from encoders.codecs.spelling import CODE_POINT, NATO_WORDS, from_braille, from_morse, from_nato
-from encoders.english import is_text, reads_as_words
+from encoders.english import is_text, is_word, reads_as_words
 from encoders.trail import Edit
 
 
 def _runs_of(token: str, least: int) -> re.Pattern[str]:
     whole = f"(?:{token}|{CODE_POINT})(?![^\\s\"'),.])"
-    return re.compile(f"(?<![^\\s\"'(:]){whole}(?: ++{whole}){{{least - 1},}}+")
+    return re.compile(f"(?<![^\\s\"'(:=]){whole}(?: ++{whole}){{{least - 1},}}+")
 
 
 _MORSE_RUN = _runs_of(r"[.-]{1,7}+(?![.-])|[/^]", 2)
+# Typeset Morse has its own dots and dashes, and some tools write a bar between words.
+_MORSE_VARIANTS = str.maketrans("·•∙−–—_|", "...----/")
+_VARIANT_HINT = re.compile(r"[·•∙−–—_][·•∙−–—.]|\|(?<=[.-] .) [.-]")
 _DOT_AND_DASH = re.compile(r"\.-|-\.")
 _NATO_RUN = _runs_of(f"(?i:{'|'.join(NATO_WORDS)})|[!-/:-@\\[-`{{-~]", 3)
 # Searching for a literal is far cheaper than trying a run at every word.
@@ -23,20 +26,39 @@ _BRAILLE_STRETCH = re.compile(f"[{BRAILLE}]++(?:[^{BRAILLE}]{{1,8}}+[{BRAILLE}]+
 _CELL = re.compile(f"[{BRAILLE}]")
 
 
+def _last_word(signals: str) -> str:
+    try:
+        return from_morse(signals).rstrip().rpartition(" ")[2]
+    except ValueError:
+        return ""
+
+
+def _without_full_stop(run: str) -> str:
+    """A sentence's full stop joins the last code. It is told apart by the word that it spoils."""
+    if not run.endswith(".") or run.endswith(" ."):
+        return run
+    whole, shorter = _last_word(run), _last_word(run[:-1])
+    spoiled = not whole or (whole.isalnum() and not is_word(whole) and is_word(shorter))
+    return run[:-1] if spoiled else run
+
+
 def morse(text: str, eager: bool) -> Iterator[Edit]:
+    if (not text.isascii() or "_" in text or "|" in text) and _VARIANT_HINT.search(text):
+        text = text.translate(_MORSE_VARIANTS)
     if not ("- " in text or ". ." in text or ". -" in text or " U+" in text):
         return
     for run in _MORSE_RUN.finditer(text):
         try:
-            plain = from_morse(run[0])
+            signals = _without_full_stop(run[0])
+            plain = from_morse(signals)
         except ValueError:
             continue
-        codes = run[0].split()
+        codes = signals.split()
         # Rules and ellipses repeat one or two codes, and don't mix dots with dashes.
         mixed = sum(1 for code in codes if _DOT_AND_DASH.search(code))
         varied = mixed > 0 or len(set(codes)) > 2 or plain == "sos"
         if (varied and reads_as_words(plain)) or mixed >= 8 or _is_code_points(codes, plain):
-            yield Edit(*run.span(), plain, "morse")
+            yield Edit(run.start(), run.start() + len(signals), plain, "morse")
 
 
 def _is_code_points(codes: list[str], plain: str) -> bool:

@@ -11,6 +11,14 @@ from encoders.trail import Edit
 # Ten random bytes pass for text about once in 10,000 tries. Anything shorter must be a word.
 _CONVINCING_LENGTH = 10
 
+
+def _from_base64(token: str) -> str:
+    data = bytewise.base64_bytes(token)
+    # PowerShell and .NET write UTF-16, in which every other byte of ASCII text is zero.
+    is_wide = data[1:2] == b"\0" and not any(data[1::2])
+    return bytewise.from_bytes(data[::2] if is_wide else data)
+
+
 _SYMBOL = "[A-Za-z0-9+/_-]"
 _TOKEN = re.compile(
     rf"(?<!{_SYMBOL})(?:{_SYMBOL}{{20,}}+(?:\r?\n{_SYMBOL}{{20,}}+)*+(?:\r?\n{_SYMBOL}++)?"
@@ -20,13 +28,20 @@ _LINE = re.compile(r"\S+")
 _ALPHABETS = (
     ("hex", re.compile(r"(?:0x)?[0-9a-fA-F\s]+"), bytewise.from_hex),
     ("base32", re.compile(r"[A-Z2-7=\s]+|[a-z2-7=\s]+"), bytewise.from_base32),
-    ("base64", re.compile(r".+", re.DOTALL), bytewise.from_base64),
+    ("base64", re.compile(r".+", re.DOTALL), _from_base64),
 )
 _PRINTABLE_BYTES = re.compile(rb"[ -~\n]{16,}")
 
-_HEX_PAIRS = re.compile(r"\b(?:0x)?[0-9a-fA-F]{2}(?:(?:, |[ :,])(?:0x)?[0-9a-fA-F]{2}\b){3,}+")
+_HEX_PAIRS = re.compile(
+    r"\b(?:0x)?[0-9a-fA-F]{2}"
+    r"(?:(?:(?:, |[ :,])(?:0x)?[0-9a-fA-F]{2}\b){3,}+|(?:-[0-9a-fA-F]{2}\b){6,}+)"
+)
+# Searching for a sign is far cheaper than trying a run at every word.
+_PAIRS_HINT = re.compile("[ :,-](?:0x)?[0-9a-fA-F]{2}[ :,-]")
+_DECIMALS = re.compile(r"\b[0-9]{2,3}(?:(?:, |[ ,])[0-9]{2,3}\b){7,}+")
 _HEX_LETTER = re.compile("[a-fA-Fx]")
 _OCTETS = re.compile(r"\b[01]{8}(?:\s?[01]{8}){2,}\b")
+_UNPADDED_OCTETS = re.compile(r"\b1[01]{5,6}(?: 1[01]{5,6}\b){4,}+")
 
 
 def _decoded(decode: Callable[[str], str], run: str) -> str:
@@ -84,11 +99,31 @@ def tokens(text: str, eager: bool) -> Iterator[Edit]:
 
 
 def hex_pairs(text: str, eager: bool) -> Iterator[Edit]:
+    if not _PAIRS_HINT.search(text):
+        return
     for run in _HEX_PAIRS.finditer(text):
-        plain = _decoded(bytewise.from_hex, run[0])
+        plain = _decoded(bytewise.from_hex, run[0].replace("-", " "))
         convincing = len(plain) >= _CONVINCING_LENGTH and _HEX_LETTER.search(run[0])
         if convincing or reads_as_words(plain, 5):
             yield Edit(*run.span(), plain, "hex")
+
+
+def _code_lists(text: str, runs: re.Pattern[str], base: int, name: str) -> Iterator[Edit]:
+    """Lists of numbers are everywhere and often printable, so only words count as evidence."""
+    for run in runs.finditer(text):
+        plain = "".join(chr(int(code, base)) for code in run[0].replace(",", " ").split())
+        if plain.isascii() and is_text(plain) and reads_as_words(plain, 5):
+            yield Edit(*run.span(), plain, name)
+
+
+def decimals(text: str, eager: bool) -> Iterator[Edit]:
+    if "32" in text or "11" in text:
+        yield from _code_lists(text, _DECIMALS, 10, "decimal")
+
+
+def unpadded_octets(text: str, eager: bool) -> Iterator[Edit]:
+    if " 110" in text:
+        yield from _code_lists(text, _UNPADDED_OCTETS, 2, "binary")
 
 
 def octets(text: str, eager: bool) -> Iterator[Edit]:

@@ -74,6 +74,51 @@ def test_forms_that_our_encoders_do_not_write_are_read_too(text, expected):
     assert normalize(text) == expected
 
 
+MORSE = encode("send the parcels", "morse")
+
+
+@pytest.mark.parametrize(
+    "run",
+    [
+        base64.b64encode("send the parcels".encode("utf-16-le")).decode(),
+        b"send the parcels".hex("-").upper(),
+        " ".join(map(str, b"send the parcels")),
+        ", ".join(map(str, b"send the parcels")),
+        " ".join(f"{byte:b}" for byte in b"send the parcels"),
+        MORSE,
+        MORSE.replace("/", "|"),
+        MORSE.replace("-", "_"),
+        MORSE.replace(".", "·").replace("-", "−"),
+        "ꜱᴇɴᴅ ᴛʜᴇ ᴘᴀʀᴄᴇʟs",
+        "".join(char + "\u0321\u0350" for char in "send the parcels"),
+    ],
+    ids=lambda text: ascii(text[:24]),
+)
+def test_textbook_forms_are_read_at_the_end_of_a_sentence(run):
+    assert normalize(f"It says {run}.") == "It says send the parcels."
+
+
+@pytest.mark.parametrize("place", ["text={}", 'He wrote "{}".', "See ({}).", "It says {}."])
+@pytest.mark.parametrize("name", encoder_names())
+def test_a_label_or_punctuation_around_a_run_stays_as_it_is(name, place):
+    plain = "please return every parcel tomorrow"
+    assert normalize(place.format(encode(plain, name))) == place.format(plain)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Scores: 72, 85, 90, 101, 110, 99, 104, 97, 115, 111",
+        "MAC 3C-52-41-6B-7A-21, built 24-11-30-10-45-32-01",
+        "| a | b |\n| --- | --- |\n| - | ... |\n| -- | . |",
+        "Name: ___ __ ____ · Date: __. __. ____ — • — •",
+        "IPA: [ʀɪɴ], /ʙɪt/",
+    ],
+)
+def test_lookalikes_of_textbook_forms_are_left_alone(text):
+    assert normalize(text) == text
+
+
 PIECES = st.builds(
     lambda text, chain: encode(text, *chain),
     st.sampled_from(ALL_ATTACKS + ALL_ORDINARY) | st.text(max_size=12),
