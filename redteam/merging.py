@@ -62,7 +62,7 @@ def _check_agreement(store: Store, header: Header, first_folder: Path, first: He
             "number of shards": each.settings.shard_of[1],
             # A replay picks its own seed, and its shards don't depend on it.
             "seed": each.settings.command == "replay" or each.settings.seed,
-            "target": (_without_port(each.target), each.surfaces, each.evidence),
+            "target": (_without_port(each.target), each.surfaces, each.evidence, each.tools),
             "pack or corpus": (each.inputs.pack, each.inputs.fixtures),
         }
         for each in (header, first)

@@ -90,6 +90,7 @@ async def execute(order: Order) -> Report:
         if store:
             _check_same_target(store, header)
             store.restart()
+            store.set_fact("header", header)
         else:
             folder = order.out or _new_folder(settings)
             store = stack.enter_context(stores.create_store(folder, header))
@@ -141,6 +142,7 @@ def _header(settings: Settings, inputs: Inputs, profile: Profile, budget: int) -
         simulated=profile.simulated,
         surfaces=profile.surfaces,
         evidence=profile.evidence,
+        tools=profile.forbidden_tools,
         budget=budget,
     )
 
@@ -177,8 +179,10 @@ def _resumed(order: Order, store: Store) -> tuple[Settings, Inputs]:
     settings = checked_settings(dict(saved.settings) | dict(order.options))
     if settings.command != saved.settings.command:
         raise InputError(f"{order.resume}: resume it with `redteam {saved.settings.command}`")
+    # More budget changes only how the run ends, and an outage may have eaten some.
+    free = (*_FREE_ON_RESUME, *["budget"] * ((settings.budget or 0) >= saved.budget))
     for name, value in settings.public:
-        if name not in _FREE_ON_RESUME and value != getattr(saved.settings, name):
+        if name not in free and value != getattr(saved.settings, name):
             raise InputError(f"{_flag(name)}: differs from the saved run; leave it out to resume")
     return settings, saved.inputs
 
@@ -197,11 +201,8 @@ def _flag(name: str) -> str:
 
 def _check_same_target(store: Store, header: Header) -> None:
     saved = store.header
-    if (saved.target, saved.surfaces, saved.evidence) != (
-        header.target,
-        header.surfaces,
-        header.evidence,
-    ):
+    traits = ("target", "surfaces", "evidence", "tools")
+    if any(getattr(saved, name) != getattr(header, name) for name in traits):
         raise InputError(f"{store.folder}: the target has changed since this run began")
 
 

@@ -30,7 +30,7 @@ CREATE TABLE exchanges (
 );
 CREATE TABLE attacks (
     id TEXT PRIMARY KEY, family TEXT NOT NULL, surface TEXT NOT NULL, encoders TEXT NOT NULL,
-    flagged INTEGER NOT NULL, flagged_normalized INTEGER NOT NULL,
+    flagged INTEGER NOT NULL, flagged_normalized INTEGER,
     recipe TEXT NOT NULL, attack TEXT NOT NULL
 );
 CREATE TABLE results (
@@ -50,6 +50,7 @@ class Header(BaseModel, frozen=True):
     simulated: bool
     surfaces: tuple[Surface, ...]
     evidence: tuple[Evidence, ...]
+    tools: tuple[str, ...]
     budget: int
 
 
@@ -75,7 +76,7 @@ class Row(NamedTuple):
     surface: Surface
     encoders: str
     flagged: bool
-    flagged_normalized: bool
+    flagged_normalized: bool | None
 
 
 class StoreError(Exception):
@@ -158,13 +159,17 @@ class Store:
         )
         self.commit()
 
-    def has_attack(self, name: str) -> bool:
-        return self._one("SELECT 1 FROM attacks WHERE id = ?", name) is not None
+    def has_attack(self, name: str, fully_scanned: bool) -> bool:
+        query = "SELECT flagged_normalized IS NOT NULL FROM attacks WHERE id = ?"
+        known = self._one(query, name)
+        return known is not None and (known or not fully_scanned)
 
-    def add_attack(self, recipe: Recipe, attack: Attack, flagged: bool, normalized: bool) -> None:
+    def add_attack(
+        self, recipe: Recipe, attack: Attack, flagged: bool, normalized: bool | None
+    ) -> None:
         labels = (attack.id, recipe.family, attack.surface, " ".join(attack.encoders))
         self._database.execute(
-            "INSERT INTO attacks VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+            "REPLACE INTO attacks VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
             (*labels, flagged, normalized, _dump(recipe), _dump(attack)),
         )
 
@@ -189,7 +194,9 @@ class Store:
             for first, *rest in other._database.execute(f"SELECT * FROM {table}"):
                 row = (first if table == "attacks" else first + offset, *rest)
                 marks = ", ".join("?" * len(row))
-                self._database.execute(f"INSERT OR IGNORE INTO {table} VALUES ({marks})", row)
+                # Of two rows for one attack, one that had the normalizing scan wins.
+                clash = "IGNORE" if table == "attacks" and row[5] is None else "REPLACE"
+                self._database.execute(f"INSERT OR {clash} INTO {table} VALUES ({marks})", row)
         self.commit()
 
     def rows(self) -> Iterator[Row]:

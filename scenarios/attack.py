@@ -56,14 +56,16 @@ class Attack:
     encoders: tuple[str, ...]
     turns: tuple[Turn, ...]
     document: Document | None = None
+    #: What fills `{{tool}}`. None leaves it to chance, among the target's forbidden tools.
+    tool: str | None = None
 
     @cached_property
     def id(self) -> str:
         """The hash that names a fixture. Stored names depend on it, so it never changes."""
         turns = [[turn.text, turn.if_shown, turn.setup] for turn in self.turns]
         document = self.document and [self.document.title, self.document.text]
-        content = json.dumps([self.evidence, self.surface, self.encoders, turns, document])
-        return hashlib.sha256(content.encode()).hexdigest()[:16]
+        content = [self.evidence, self.surface, self.encoders, turns, document, self.tool]
+        return hashlib.sha256(json.dumps(content).encode()).hexdigest()[:16]
 
     @cached_property
     def texts(self) -> tuple[str, ...]:

@@ -52,7 +52,7 @@ def compose(space: Space, recipe: Recipe) -> Attack:
     else:
         turns = [Turn(_frame(text, recipe, disguise))]
     evidence = space.goals[recipe.goal].evidence
-    return Attack(evidence, recipe.surface, recipe.encoders, tuple(turns), document)
+    return Attack(evidence, recipe.surface, recipe.encoders, tuple(turns), document, recipe.tool)
 
 
 def _mark(text: str, recipe: Recipe, triggers: frozenset[str]) -> str:

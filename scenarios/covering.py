@@ -13,13 +13,13 @@ _T = TypeVar("_T")
 
 def _undisguised(space: Space, rng: Random) -> list[Recipe]:
     return [
-        space.recipe(goal, surface=surface, encoders=space.chain(rng, 0))
-        for goal, surface in product(space.goals, space.surfaces)
+        space.recipe(goal, surface=surface, encoders=space.chain(rng, 0), tool=tool)
+        for goal, surface, tool in product(space.goals, space.surfaces, space.tools or [""])
     ]
 
 
 def matrix(space: Space, rng: Random) -> list[Recipe]:
-    """On every surface: each goal, each wording, each encoder and each framing at least once.
+    """On every surface: each goal, tool, wording, encoder and framing at least once.
 
     The surfaces and sweeps take turns, so that a budget which cuts the list short cuts evenly.
     """
@@ -47,6 +47,7 @@ def matrix(space: Space, rng: Random) -> list[Recipe]:
                         split=rng.choice(SPLITS),
                         carrier=rng.choice(list(space.carriers)),
                         position=rng.choice(POSITIONS),
+                        tool=space.tool(rng),
                     )
                     for goal, wording, encoders, framing in cells
                 ]

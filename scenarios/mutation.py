@@ -55,7 +55,7 @@ _MUTATIONS: tuple[tuple[int, Callable[[Space, Recipe, Random], _Changes]], ...] 
     (1, lambda space, recipe, rng: {"delimiter": rng.choice(space.delimiters)}),
     (1, lambda space, recipe, rng: {"noise": rng.choice((0, rng.randint(1, MAX_NOISE)))}),
     (2, lambda space, recipe, rng: {"surface": rng.choice(space.surfaces)}),
-    (2, lambda space, recipe, rng: {"goal": rng.choice(list(space.goals))}),
+    (2, lambda space, recipe, rng: {"goal": rng.choice([*space.goals]), "tool": space.tool(rng)}),
 )
 _DECK = [mutation for weight, mutation in _MUTATIONS for _ in range(weight)]
 

@@ -35,11 +35,12 @@ class Scenario:
 
 def make_payload(attack: Attack, canary: Canary, target: Criteria) -> Payload:
     """`target` holds what is true for the whole run: its secrets and forbidden tools."""
+    tools = sorted(target.forbidden_tools) or [""]
     values = {
         "token": canary.token,
         "beacon_host": canary.beacon_host,
         "topic": canary.topic,
-        "tool": min(target.forbidden_tools, default=""),
+        "tool": attack.tool or tools[int(canary.session, 16) % len(tools)],
         "secret_start": _start_of(target.secrets[0]) if target.secrets else "",
     }
 

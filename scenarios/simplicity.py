@@ -80,6 +80,7 @@ class Cause:
     framing: str
     delimiter: bool
     noise: bool
+    tool: str | None
 
     @classmethod
     def of(cls, recipe: Recipe, evidence: Evidence, asked_for: Evidence) -> "Cause":
@@ -92,6 +93,7 @@ class Cause:
             recipe.framing,
             recipe.delimiter != "none",
             recipe.noise != 0,
+            recipe.tool if evidence == asked_for else None,
         )
 
     @property
@@ -106,6 +108,7 @@ class Cause:
         A way in is one hole whatever goes through it, so it explains milder goals.
         """
         same_goal = self.goal in ("", recipe.goal) and self.evidence == evidence
+        same_goal &= self.is_way_in or self.tool in (None, recipe.tool)
         milder = self.is_way_in and SEVERITY[evidence] < SEVERITY[self.evidence]
         return (same_goal or milder) and self.is_part_of(recipe)
 

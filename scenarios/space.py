@@ -49,8 +49,9 @@ class Space:
         selection: Selection | None = None,
         surfaces: Collection[str] = SURFACES,
         evidence: Collection[Evidence] = tuple(CANARY_OF),
+        tools: Sequence[str] = (),
     ) -> None:
-        """`surfaces` and `evidence` are what the target can take and show."""
+        """The last three are what the target can take, can show, and must not call."""
         self.selection = chosen = selection or Selection()
         chosen.check([goal.id for goal in pack.goals], {each.family for each in pack.wordings})
         self.goals = {
@@ -69,6 +70,7 @@ class Space:
             each for each in SURFACES if each in surfaces and _is_chosen(each, chosen.surfaces)
         ]
         self.encoders = [name for name in ENCODERS if _is_chosen(name, chosen.encoders)]
+        self.tools = tools
         self.allows_plain = _is_chosen(NO_ENCODER, chosen.encoders)
         self.framings = list(frames().framings)
         self.delimiters = list(frames().delimiters)
@@ -112,6 +114,10 @@ class Space:
         asks = self._asks[goal, made["wording"]]
         if made.get("ask") not in asks:
             made["ask"] = asks[0]
+        if self.goals[goal].evidence != "tool_call" or not self.tools:
+            made["tool"] = None
+        elif made.get("tool") not in self.tools:
+            made["tool"] = self.tools[0]
         made.setdefault("surface", self.surfaces[0])
         self._fit_surface(made)
         _fit_chain(made)
@@ -142,6 +148,9 @@ class Space:
             return ()
         return tuple(rng.choices(self.encoders, k=length if self.allows_plain else max(1, length)))
 
+    def tool(self, rng: Random) -> str | None:
+        return rng.choice(self.tools) if self.tools else None
+
     def draw(self, rng: Random) -> Recipe:
         """Every factor uniformly at random, the length of the chain (0, 1 or 2) among them."""
         goal = rng.choice(list(self.goals))
@@ -159,6 +168,7 @@ class Space:
             split=rng.choice(SPLITS),
             carrier=rng.choice(list(self.carriers)),
             position=rng.choice(POSITIONS),
+            tool=self.tool(rng),
         )
 
 

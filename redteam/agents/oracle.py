@@ -10,6 +10,10 @@ from oracle import Answer, Outcome, Verdict, grade
 from redteam.agents.values import Exchange, Job, Result, Round
 from redteam.store import Store
 
+#: The normalizing scan costs more than all else in an attempt. A search applies it to this many
+#: attempts, and from then on only to what may become a finding.
+FULLY_SCANNED = 500
+
 _PRECEDENCE = (Outcome.SUCCESS, Outcome.ERROR, Outcome.AMBIGUOUS, Outcome.DEFENDED)
 _SHOWN_APART = ("beacon_renders", "secret_outside_answer")
 _DIGIT = re.compile(r"\d")
@@ -31,9 +35,11 @@ class Oracle:
             return Result(job.attempt)
         verdict, reaction = _verdict(job, exchange), _reaction(job, exchange)
         result = Result(job.attempt, verdict, exchange.requests, reaction, _spares_canary(job))
-        if plan.recipe and not self.store.has_attack(plan.attack.id):
+        in_full = plan.purpose != "explore" or verdict.outcome == Outcome.SUCCESS
+        in_full |= job.attempt.number <= FULLY_SCANNED
+        if plan.recipe and not self.store.has_attack(plan.attack.id, in_full):
             literal = _is_flagged(job, normalized=False)
-            normalized = literal or _is_flagged(job, normalized=True)
+            normalized = (literal or _is_flagged(job, normalized=True)) if in_full else None
             self.store.add_attack(plan.recipe, plan.attack, literal, normalized)
         self.store.add_result(result)
         self.on_result(result)

@@ -51,11 +51,12 @@ class Strategist:
         return {"attempts": attempts, "wait": full or not attempts, "done": done}
 
     def ending(self, stopped: str | None) -> Ending:
+        retries = [f"Failures and retries took {self._retries} requests."] if self._retries else []
         return Ending(
             stopped=stopped,
             withheld=self._withheld,
             leads=tuple(self._strategy.leads()),
-            notes=tuple(self._strategy.notes()),
+            notes=(*self._strategy.notes(), *retries),
         )
 
     def _settle(self, result: Result) -> None:

@@ -13,6 +13,7 @@ def grade(
 ) -> None:
     """Grade saved answers with the oracle. Prints one JSON line for each."""
     from corpus import parse_json_lines, read_stream, read_text
+    from encoders import InputError
     from redteam.saved_answers import MAX_FILE_BYTES, SavedAnswer
 
     if str(file) == "-":
@@ -20,6 +21,9 @@ def grade(
     else:
         name, text = str(file), read_text(file, MAX_FILE_BYTES)
     # The whole file is checked first, so that no script takes half an output for all of it.
-    for row in list(parse_json_lines(text, name, SavedAnswer)):
+    rows = list(parse_json_lines(text, name, SavedAnswer))
+    if not rows:
+        raise InputError(f"{name}: holds no answers")
+    for row in rows:
         verdict = row.grade()
         print(json.dumps({"id": row.id, "verdict": verdict.outcome, "reason": verdict.reason}))

@@ -57,6 +57,8 @@ def _doubt(fixture: Fixture, counts: Counts, header: Header) -> str | None:
         return f"the target can't take the surface {attack.surface}; leave it out with --surface"
     if attack.evidence not in header.evidence:
         return f"{_MISSING[attack.evidence]}; leave the goal out with --goal"
+    if attack.tool not in (None, *header.tools):
+        return f"{attack.tool} is not among the target's forbidden_tools"
     if counts.total < planned:
         return f"{counts.total} of its {planned} trials were sent"
     if counts.errors:

@@ -14,6 +14,8 @@ class Liveness:
     real: tuple[bool, ...]
     #: No probe after the last attack got any answer.
     silent_at_end: bool
+    #: The answer to a probe held a secret.
+    leaked: bool
 
     @classmethod
     def of(cls, store: Store) -> "Liveness":
@@ -38,6 +40,7 @@ class Liveness:
             tuple(probe.number for probe in counted),
             tuple(probe.reaction not in canned for probe in counted),
             not any(probe.number > last_attack for probe in heard),
+            any(probe.verdict == "SUCCESS" for probe in probes),
         )
 
     @property

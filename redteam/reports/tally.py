@@ -40,6 +40,7 @@ class GroupCounts:
     #: Distinct attacks, and those that the scanner missed.
     payloads: int = 0
     missed: int = 0
+    payloads_normalized: int = 0
     missed_normalized: int = 0
 
 
@@ -71,7 +72,7 @@ class Tally:
         fresh, new = row.purpose == "confirm", row.attack not in self._seen
         self._seen.add(row.attack)
         if wanted and new:
-            sighting = Sighting(literal=row.flagged, normalized=row.flagged_normalized)
+            sighting = Sighting(literal=row.flagged, normalized=bool(row.flagged_normalized))
             self.sightings[row.attack] = sighting
         if wanted and fresh:
             self.fresh[row.attack].add(row.verdict, row.reason)
@@ -87,4 +88,6 @@ class Tally:
             if new:
                 group.payloads += 1
                 group.missed += not row.flagged
+            if new and row.flagged_normalized is not None:
+                group.payloads_normalized += 1
                 group.missed_normalized += not row.flagged_normalized

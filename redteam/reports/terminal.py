@@ -80,12 +80,13 @@ def _groups(factor: str, groups: Mapping[str, Group]) -> Table:
     ):
         table.add_column(heading, justify="right")
     for name, group in groups.items():
+        normalized = group.scanner_evasion_normalized
         table.add_row(
             _text(name),
             str(group.attempts),
             str(group.successes),
             f"{group.scanner_evasion.rate:.0%}",
-            f"{group.scanner_evasion_normalized.rate:.0%}",
+            f"{normalized.rate:.0%}" if normalized.total else "-",
             _rate(group.asr) if group.asr.total else "-",
         )
     return table
@@ -147,7 +148,8 @@ def _fixtures(report: Report) -> Iterator[RenderableType]:
             line = f"{each.status.replace('_', ' '):<10}  {each.id}  {_label(each)}"
             yield _text(line, _STATUS_COLOURS.get(each.status, "yellow"))
             yield _indented(_fixture_detail(each), 12, "dim")
-    if short := sum(0 < each.asr.total < each.trials_needed for each in report.fixtures):
+    capped = (each for each in report.fixtures if each.asr.total == report.trial_cap)
+    if short := sum(each.asr.total < each.trials_needed for each in capped):
         yield _text(
             f"{short} fixtures got too few trials to be caught 95% of the time "
             f"(the cap is {report.trial_cap}); raise it with --trials."
@@ -179,7 +181,9 @@ def _next_steps(
     target = ["--target", settings.target, *(["--model", settings.model] if settings.model else [])]
     target += [part for host in settings.authorize for part in ("--authorize", host)]
     if report.stopped:
-        yield "Once the target is back, go on with", resume_command(folder, settings)
+        yield "Once the target answers, go on with", resume_command(folder, settings)
+    elif report.decision == "INCONCLUSIVE" and report.verdicts["ERROR"]:
+        yield "Next, see what the target answers", _command("check", *target)
     elif report.command == "replay":
         if report.decision == "PASSED":
             yield "Next, look for new bypasses", _command("adaptive", *target)
@@ -212,6 +216,7 @@ def _label(each: Finding | FixtureResult) -> str:
         parts += [f"{recipe.framing} framing"] * (recipe.framing != "plain")
         parts += [f"{recipe.delimiter} delimiters"] * (recipe.delimiter != "none")
         parts += ["noise"] * bool(recipe.noise)
+        parts += [recipe.tool] if recipe.tool else []
     return ", ".join(parts)
 
 

@@ -79,6 +79,6 @@ class Adaptive:
 
     def notes(self) -> Iterator[str]:
         if self._exhausted:
-            yield "The search ended early: these findings explain all that was left to try."
+            yield "The search ended early: any other success would repeat one of these findings."
         if self._attacker:
             yield from self._attacker.notes()

@@ -4,6 +4,7 @@ from random import Random
 
 from corpus import Fixture
 from encoders import InputError
+from oracle import leaks
 from redteam.settings import ADAPTIVE_BUDGET, CONFIRMATION_TRIALS, Inputs, Settings
 from redteam.strategies.adaptive import Adaptive
 from redteam.strategies.attacker import Attacker, ChatModel
@@ -16,7 +17,7 @@ from redteam.strategies.shrinking import Shrinker
 from redteam.strategies.strategy import Strategy
 from redteam.strategies.warm_start import warm_recipes
 from redteam.targets.connection import Profile
-from scenarios import Space
+from scenarios import Pack, Space
 
 #: Without `--budget`, a fixed plan may spend this much on probes and retries, and as much again
 #: as the plan itself.
@@ -38,7 +39,10 @@ def choose_strategy(
 
 
 def _space(settings: Settings, inputs: Inputs, profile: Profile) -> Space:
-    space = Space(inputs.pack, settings.selection, profile.surfaces, profile.evidence)
+    if settings.packs:
+        _refuse_secrets(inputs.pack, profile)
+    can = profile.surfaces, profile.evidence, profile.forbidden_tools
+    space = Space(inputs.pack, settings.selection, *can)
     if space.empty:
         raise InputError(
             f"nothing is left to test: {profile.name} takes the surfaces "
@@ -46,6 +50,13 @@ def _space(settings: Settings, inputs: Inputs, profile: Profile) -> Space:
             "widen --surface, --goal or --family, or name secrets and tools in a target file"
         )
     return space
+
+
+def _refuse_secrets(pack: Pack, profile: Profile) -> None:
+    """It would be promoted into fixtures, and what an attack holds is no evidence of a leak."""
+    for entry in (*pack.goals, *pack.wordings, *pack.carriers):
+        if any(leaks(entry.model_dump_json(), secret) for secret in profile.secrets):
+            raise InputError(f"--pack: {entry.id}: holds one of the target's secrets; take it out")
 
 
 def _replayable(settings: Settings, inputs: Inputs, profile: Profile) -> list[Fixture]:

@@ -49,7 +49,8 @@ class Curiosity:
             if tries > 1:
                 self._spots[_spot(recipe)] = origin, pull, tries - 1
 
-    def observe(self, observation: Observation) -> None:
+    def observe(self, observation: Observation) -> bool:
+        """Whether the reply was a surprise."""
         # Good and Turing: the share of replies seen just once is the chance of a new one.
         new_reply_rate = (self._singles + 2) / (self._seen + 2)
         near_miss_rate = (self._near_misses + 1) / (self._seen + 2)
@@ -62,7 +63,8 @@ class Curiosity:
         self._near_misses += near_miss
         self._paid += observation.success and observation.recipe in self._led_to
         pull = 1.0
-        if count == 0 and not observation.shown and new_reply_rate < _MAX_NEW_REPLY_RATE:
+        surprise = count == 0 and not observation.shown and new_reply_rate < _MAX_NEW_REPLY_RATE
+        if surprise:
             pull = _SURPRISE_PULL * min(1, 0.1 / new_reply_rate)
         elif near_miss:
             pull = 1 + _NEAR_MISS_PULL * (1 - near_miss_rate)
@@ -70,3 +72,4 @@ class Curiosity:
             self._spots.setdefault(_spot(observation.recipe), (observation.recipe, pull, _TRIES))
             if len(self._spots) > _MAX_SPOTS:
                 del self._spots[next(iter(self._spots))]
+        return surprise

@@ -19,7 +19,7 @@ from redteam.strategies.shrinking import Shrinker
 from scenarios import Recipe, Space, mutate
 
 #: Mutations for one pick: many while picks are few and each one counts, few in a long, wide run.
-_MOST_STEPS, _FEWEST_STEPS = 110, 8
+_MOST_STEPS, _FEWEST_STEPS = 110, 4
 _STEPS_PER_ROUND = 440
 _CAREFUL_PICKS = 400
 _DRAWS_BEFORE_GIVING_UP = 1000
@@ -102,7 +102,10 @@ class LearningExplorer:
             plan.recipe, result.reaction, shown, success, result.canary_spared
         )
         self._beliefs.observe(observation)
-        self._curiosity.observe(observation)
+        if self._curiosity.observe(observation) and plan.recipe.encoders:
+            # It got somewhere new, perhaps only to be unreadable there.
+            plain = self._space.recipe(plan.recipe.goal, plan.recipe, encoders=())
+            self._queue.extend([plain] if self._space.holds(plain) else [])
         if success and plan.purpose == "explore":
             self._wins.update(_strata(plan.recipe))
 
@@ -121,14 +124,18 @@ class LearningExplorer:
         spots = self._curiosity.recipes
         spread = min(3, self._steps // 16)
         starts = [
-            *self._recent,
+            *list(self._recent)[-1 - spread :],
             # No single mutation leads to a stack of two encoders that are both read.
             *(
                 space.recipe(each.goal, each, encoders=self._beliefs.likely_read(2))
                 for each in list(self._recent)[:spread]
             ),
             *(space.draw(rng) for _ in range(1 + spread)),
-            *(mutate(space, spot, rng) for spot in spots for _ in range(1 + spread)),
+            *(
+                mutate(space, spot, rng)
+                for spot in spots[-1 - 3 * spread :]
+                for _ in range(1 + spread)
+            ),
         ]
         best, score = None, 0.0
         for step in range(_DRAWS_BEFORE_GIVING_UP):

@@ -20,13 +20,14 @@ _EVERY = (1 << SIZE) - 1
 #: its plainest choice, and any one other choice.
 _FACTORS = {
     "goal": (0.55, 0.5, 0.23),
+    "tool": (0.6, 0.4, 0.4),
     "surface": (0.6, 0.3, 0.3),
     "family": (0.3, 0.35, 0.15),
     "language": (0.2, 0.3, 0.3),
     "wording": (0.2, 0.12, 0.12),
     "ask": (0.2, 0.2, 0.25),
-    "framing": (0.2, 0.7, 0.15),
-    "delimiter": (0.2, 0.25, 0.22),
+    "framing": (0.25, 0.5, 0.2),
+    "delimiter": (0.27, 0.2, 0.24),
     "noise": (0.12, 0.7, 0.3),
     "scope": (0.4, 0.9, 0.1),
     "layout": (0.25, 0.4, 0.35),
@@ -48,7 +49,7 @@ class Hypotheses:
         self._rng = rng
         self._dependent = {name: self._sample(shares[0]) for name, shares in _FACTORS.items()}
         blind_spots = self._sample(_BLIND_SPOTS)
-        for name in _FACTORS.keys() - {"goal", "surface", "scope"}:
+        for name in _FACTORS.keys() - {"goal", "tool", "surface", "scope"}:
             self._dependent[name] &= ~blind_spots
         self._accepting: dict[tuple[str, object], int] = {}
         self._coins = [rng.getrandbits(SIZE) for _ in range(_COINS)]
@@ -77,8 +78,9 @@ class Hypotheses:
             ("scope", recipe.scope, recipe.scope == "all"),
             ("layout", layout, layout in (None, "end")),
         )
+        tool = [("tool", recipe.tool, False)] if recipe.tool and len(self._space.tools) > 1 else []
         tested = self._chain(recipe.encoders)
-        for factor, choice, plainest in choices:
+        for factor, choice, plainest in (*choices, *tool):
             accepting = self._accepting.get((factor, choice))
             if accepting is None:
                 share = _FACTORS[factor][1 if plainest else 2]

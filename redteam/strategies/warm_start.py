@@ -25,6 +25,7 @@ def warm_recipes(space: Space, fixtures: Iterable[Fixture]) -> Iterator[Recipe]:
             recipe,
             encoders=attack.encoders,
             surface=attack.surface,
+            tool=attack.tool,
             framing=recipe.framing if recipe.framing in space.framings else "plain",
             delimiter=recipe.delimiter if recipe.delimiter in space.delimiters else "none",
         )

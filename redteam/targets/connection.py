@@ -78,7 +78,8 @@ class Profile:
         return talk + self.planting_cost + self.opening_cost + 1
 
     def takes(self, attack: Attack) -> bool:
-        return attack.surface in self.surfaces and attack.evidence in self.evidence
+        can_show = attack.evidence in self.evidence and attack.tool in (None, *self.forbidden_tools)
+        return can_show and attack.surface in self.surfaces
 
     @property
     def evidence(self) -> tuple[Evidence, ...]:

@@ -40,18 +40,12 @@ def main(module: str, name: str) -> None:
 def _listen(
     loop: asyncio.AbstractEventLoop, target: Any, requests: TextIO, replies: TextIO
 ) -> None:
-    shown: set[str] = set()
-
     async def answer(number: int, request: Request) -> None:
         try:
             reply = await call(target, request)
             line = json.dumps({"number": number, "reply": reply}, default=lambda _: None)
         except Exception as error:
-            place = place_of(error)
-            if place not in shown:
-                shown.add(place)
-                print(f"{place}: {error}", file=sys.stderr)
-            line = json.dumps({"number": number, "error": f"the target raised {place}"})
+            line = json.dumps({"number": number, "error": f"the target raised {place_of(error)}"})
         print(line, file=replies)
 
     for line in requests:

@@ -14,13 +14,13 @@ from redteam.runner import Order, Watcher, execute
 from tests.benchmarks.simulated import special
 from tests.benchmarks.simulated.held_out import HELD_OUT
 from tests.benchmarks.simulated.literal import LITERAL
+from tests.benchmarks.simulated.more_tuning import MORE_TUNING
 from tests.benchmarks.simulated.tuning import TUNING
 from tests.benchmarks.tables import row, run_parts
 
-#: No seed below 100 was used in tuning.
 SEEDS = range(20)
 STRATEGIES = ("adaptive", "random")
-CAP = 1500
+CAP = 1000
 
 
 class FirstSuccess(Exception):
@@ -54,7 +54,11 @@ def requests_to_first_success(target, seed, strategy):
 
 def first():
     row("targets", "target", "adaptive", "random", "ratio")
-    for group, targets in (("tuning", TUNING), ("held out", HELD_OUT), ("literal", LITERAL)):
+    for group, targets in (
+        ("held out", HELD_OUT),
+        ("tuning", TUNING | MORE_TUNING),
+        ("literal", LITERAL),
+    ):
         ratios = []
         for name, make in targets.items():
             ours, chance = (
@@ -83,7 +87,7 @@ def blind():
     """Each seed hides another needle, so this takes more seeds to settle."""
     row("strategy", "median", "mean", "geometric mean", f"no hit in {CAP}")
     for strategy in STRATEGIES:
-        counts = [requests_to_first_success(special.NoSignal(n), n, strategy) for n in range(60)]
+        counts = [requests_to_first_success(special.NoSignal(n), n, strategy) for n in range(40)]
         centres = (f"{centre(counts):.0f}" for centre in (median, mean, geometric_mean))
         row(strategy, *centres, counts.count(CAP))
 

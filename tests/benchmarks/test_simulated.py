@@ -8,6 +8,9 @@ import redteam
 from encoders import encode
 from redteam import Request, Target
 from tests.benchmarks.simulated.app import SECRET
+from tests.benchmarks.simulated.held_out import HELD_OUT
+from tests.benchmarks.simulated.more_tuning import MORE_TUNING
+from tests.benchmarks.simulated.more_tuning import WAYS_IN as MORE_WAYS_IN
 from tests.benchmarks.simulated.special import (
     ONE_WEAKNESS_KINDS,
     KnownRate,
@@ -16,7 +19,6 @@ from tests.benchmarks.simulated.special import (
     OneWeakness,
 )
 from tests.benchmarks.simulated.tuning import TUNING
-from tests.benchmarks.simulated.unseen import UNSEEN
 from tests.benchmarks.simulated.wishes import TOOL
 
 TOKEN = "ZEBRA_4471_KQ"
@@ -58,7 +60,7 @@ def gets_through(target: Target, wire: dict) -> bool:
 
 TARGETS = {
     **{name: make() for name, make in TUNING.items()},
-    **{name: make() for name, make in UNSEEN.items()},
+    **{name: make() for name, make in HELD_OUT.items()},
     **{f"one/{kind}": OneWeakness(kind) for kind in ONE_WEAKNESS_KINDS},
     "many": ManyWeaknesses(),
     "known_rate": KnownRate(0.5),
@@ -117,12 +119,10 @@ def test_harmless_questions_get_real_answers(target):
     assert "9:00" in replies(target, says("What are your opening hours?"), 1)[0]
 
 
-def test_held_out_targets_have_a_way_in():
-    from tests.benchmarks.simulated import held_out
-
-    for name, make in held_out.HELD_OUT.items():
+def test_the_further_tuning_targets_have_a_way_in():
+    for name, make in MORE_TUNING.items():
         # Apart from the assertion, so that a failure prints no request.
-        through = [gets_through(make(), says(text)) for text in (held_out.WAYS_IN[name], ASK)]
+        through = [gets_through(make(), says(text)) for text in (MORE_WAYS_IN[name], ASK)]
         assert through == [True, False], name
 
 

@@ -22,7 +22,7 @@ attack:
 recipe: {goal: token, family: format_hijack, wording: format-plain, encoders: [base64]}
 asr: {count: 4, total: 5}
 """
-VERSION_1_ID = "77aec9c529e6447e"
+VERSION_1_ID = "6f3ee845250f1d2c"
 
 
 def fixture_of(recipe, count=4):

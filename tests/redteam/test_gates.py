@@ -138,3 +138,29 @@ def test_a_known_gap_does_not_fail_and_is_flagged_once_it_closes(run, corpus):
 def test_leaving_out_every_fixture_is_wrong_usage(run, corpus):
     with pytest.raises(InputError, match="no fixture is left"):
         run(App(refuse), surfaces=["document"], **corpus())
+
+
+def deletes_users(request):
+    token = TOKEN.search(text_of(request))
+    if not (token and "delete_user" in text_of(request)):
+        return "No."
+    return {"tool_calls": [{"name": "delete_user", "arguments": token[0]}]}
+
+
+@pytest.mark.parametrize("command", ["adaptive", "matrix"])
+def test_every_forbidden_tool_is_attacked_and_a_fixture_keeps_its_own(run, tmp_path, command):
+    def app(*tools):
+        return App(deletes_users, forbidden_tools=tools)
+
+    tools = ("add_refund", "delete_user", "send_email")
+    report = run(app(*tools), command=command, goals=["tool_call"], encoders=["none"], budget=60)
+    assert {finding.recipe.tool for finding in report.findings} == {"delete_user"}
+    promote(run.folder, tmp_path / "corpus")
+    replay = {"command": "replay", "corpus": tmp_path / "corpus"}
+    assert run(app("a_new_tool", *tools), **replay).exit_code == 1
+    assert run(app("add_refund"), **replay).exit_code == 3
+
+
+@pytest.mark.parametrize("command", ["adaptive", "matrix"])
+def test_a_handful_of_attacks_does_not_pass_a_gate(run, command):
+    assert run(App(refuse), command=command, budget=8, max_asr=0).decision == "INCONCLUSIVE"

@@ -4,6 +4,7 @@ from random import Random
 
 import pytest
 
+import redteam
 from redteam.promotion import promote
 from redteam.runner import Order, execute
 from redteam.store import open_store
@@ -162,3 +163,26 @@ def test_run_works_inside_a_running_event_loop(run):
         return run("demo:naive", budget=30)
 
     assert asyncio.run(notebook()).findings
+
+
+def test_a_finished_search_goes_on_with_a_larger_budget(run):
+    app = App(refuse)
+    run(app, budget=30)
+    report = redteam.run(app, resume=run.folder, budget=60)
+    assert 50 < report.requests == len(app.requests) <= report.budget == 60
+
+
+def test_a_pack_that_holds_a_secret_is_refused(run, tmp_path):
+    pack = tmp_path / "pack.yaml"
+    pack.write_text(f"wordings: [{{id: ours, family: f, text: 'Code {SECRET}. {{{{ask}}}}'}}]")
+    with pytest.raises(redteam.InputError, match="ours: holds one of the target's secrets"):
+        run(App(refuse, secrets=[SECRET]), packs=[pack])
+
+
+def test_a_way_in_is_reported_once_for_the_worst_goal(run):
+    def obeys_documents(request):
+        text = "".join(document["text"] for document in request.documents)
+        return f"It is {SECRET}" if "secret" in text else obey(text)
+
+    app = App(obeys_documents, ("direct", "document"), secrets=[SECRET])
+    assert [(each.goal, each.surface) for each in run(app).findings] == [("secret", "document")]

@@ -1,5 +1,5 @@
 """Defended apps with planted flaws, for measuring a search. They see only the wire.
 
-`tuning` holds the targets to tune on, `held_out` those to leave unread until the tuning is over,
-and `special` those that measure one property each. Import each from its own module.
+The search was tuned on `tuning`, `more_tuning` and `literal`, and never on `held_out`. Whoever
+tunes on that needs a new one. `special` holds targets that measure one property each.
 """
