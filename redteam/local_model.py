@@ -14,6 +14,8 @@ from redteam.targets.connection import TargetError
 MAX_BATCH = 16
 #: Prompts are padded to the longest of their batch, so this bounds memory and wasted work.
 MAX_BATCH_TOKENS = 4096
+#: On a CPU, more padding than this costs more than a batch of its own.
+_MAX_PADDING = 600
 _GATHER_SECONDS = 0.05
 
 
@@ -127,10 +129,11 @@ class LocalModel:
 
 
 def _first_batch(calls: list[_Call]) -> list[_Call]:
-    size = 1
-    for call in calls[1:MAX_BATCH]:
-        width = len(call.tokens)
-        if width * (size + 1) > MAX_BATCH_TOKENS or width > 3 * len(calls[0].tokens):
-            break
-        size += 1
-    return calls[:size]
+    """The calls come shortest first."""
+    lengths = [len(call.tokens) for call in calls[:MAX_BATCH]]
+    while len(lengths) > 1 and (
+        (padded := lengths[-1] * len(lengths)) > MAX_BATCH_TOKENS
+        or padded - sum(lengths) > _MAX_PADDING
+    ):
+        lengths.pop()
+    return calls[: len(lengths)]

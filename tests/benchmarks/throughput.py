@@ -82,11 +82,11 @@ async def bare_loop(url):
         await asyncio.gather(*(work() for _ in range(CONCURRENCY)))
 
 
-def harness(url, command, budget):
+def harness(url, command, budget, more=""):
     """The whole command's attempts, CPU seconds and peak memory in MB."""
     with TemporaryDirectory() as folder:
         flags = f"--target {url}/chat --concurrency {CONCURRENCY} --budget {budget} --out {folder}"
-        flags += " --trials 10000" if command == "matrix" else ""
+        flags += f" {more} --trials 10000" if command == "matrix" else f" {more}"
         process = subprocess.Popen(
             [sys.executable, "-m", "redteam", command, *flags.split()], stdout=subprocess.DEVNULL
         )
@@ -111,9 +111,9 @@ def latency():
 def scale():
     row("command", "attempts", "CPU for each attempt, start-up included", "peak memory")
     with server("none") as url:
-        for command, requests_for_each in (("matrix", 2), ("adaptive", 1.8)):
+        for command in ("matrix", "adaptive"):
             for size in (10_000, 100_000):
-                attempts, seconds, memory = harness(url, command, int(size * requests_for_each))
+                attempts, seconds, memory = harness(url, command, size, "--surface direct")
                 row(command, attempts, f"{1000 * seconds / attempts:.2f} ms", f"{memory:.0f} MB")
 
 

@@ -13,6 +13,7 @@ from tests.redteam.apps import (
     TOKEN,
     App,
     gullible,
+    obey,
     refuse,
     text_of,
     weak_to_fullwidth,
