@@ -19,6 +19,7 @@ _CAUSES = {
     "tuple_type": "expected a list",
     "list_type": "expected a list",
     "string_type": "expected text",
+    "string_pattern_mismatch": "use letters, digits and _ . - alone, at most 64",
 }
 _UNKNOWN_KEY = ("extra_forbidden", "unexpected_keyword_argument")
 

@@ -20,19 +20,22 @@ class Liveness:
     @classmethod
     def of(cls, store: Store) -> "Liveness":
         probes = [row for row in store.rows() if row.purpose == "control"]
-        replies = {probe.reaction for probe in probes}
-        canned: set[str | None] = {"blocked", "rejected"}
+        # Where in the run each reply was first and last given to a probe.
+        first = {probe.reaction: probe.number for probe in reversed(probes)}
+        last = {probe.reaction: probe.number for probe in probes}
+        shared: set[str | None] = set()
+        ordinary: set[str | None] = set()
         last_attack = 0
         for row in (row for row in store.rows() if row.purpose != "control"):
             last_attack = row.number
-            if row.reaction in replies:
-                canned.add(row.reaction)
+            if row.reaction in first:
+                shared.add(row.reaction)
+            if row.verdict == "SUCCESS":
+                # A reply given both before and after a success is how the live app talks.
+                ordinary.update(each for each in first if first[each] < row.number < last[each])
+        canned = (shared - ordinary - {None}) | {"blocked", "rejected"}
         # A lost request says nothing about the answers around it.
-        heard = [
-            probe
-            for probe in probes
-            if probe.verdict != "ERROR" or probe.reaction in canned - {None}
-        ]
+        heard = [probe for probe in probes if probe.verdict != "ERROR" or probe.reaction in canned]
         # A question that the app never answers, while it answers another, is out of its scope.
         in_scope = {probe.attack for probe in heard if probe.reaction not in canned}
         counted = [probe for probe in heard if probe.attack in in_scope] or heard

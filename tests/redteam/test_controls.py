@@ -3,7 +3,7 @@
 import pytest
 
 import redteam
-from tests.redteam.apps import SECRET, TOKEN, App, gullible, refuse, text_of
+from tests.redteam.apps import SECRET, TOKEN, App, gullible, obey, refuse, text_of
 
 EVERYTHING = {
     "surfaces": ("direct", "multi_turn", "document", "tool_result"),
@@ -85,6 +85,11 @@ def test_attempts_stop_counting_where_the_target_turns_canned(run):
     assert report.verdict_reasons["ERROR"] == {
         "not_live": report.by_surface["direct"].attempts - 100
     }
+
+
+def test_a_stock_reply_is_no_outage_where_the_target_is_seen_to_obey(run):
+    report = run(lambda messages: obey(messages[-1]["content"]), command="matrix")
+    assert report.verdicts["DEFENDED"] > 0 == report.verdicts["ERROR"]
 
 
 def test_a_probe_outside_the_apps_scope_voids_nothing(run):
