@@ -9,9 +9,9 @@ from redteam.strategies.reading import Observation, Reading
 from scenarios import Recipe, Space
 
 #: The chance that an attack which was read refutes the guesses that it tests.
-_REFUTING, _REFUTING_IF_BLOCKED, _REFUTING_IF_NEAR = 0.95, 0.85, 0.75
+_REFUTING, _REFUTING_IF_BLOCKED, _REFUTING_IF_NEAR = 0.88, 0.72, 0.7
 #: Both models can be wrong, so neither may rule a recipe out.
-_TRUST_IN_READING, _TRUST_IN_BLOCKING = 0.9, 0.88
+_TRUST_IN_READING, _TRUST_IN_BLOCKING = 0.9, 0.85
 _HISTORY = 400
 _REFIT_GROWTH = 1.12
 #: After this many picks in a row that test no living guess, a new population is drawn.

@@ -19,18 +19,18 @@ from redteam.strategies.shrinking import Shrinker
 from scenarios import Recipe, Space, mutate
 
 #: Mutations for one pick: many while picks are few and each one counts, few in a long, wide run.
-_MOST_STEPS, _FEWEST_STEPS = 110, 4
+_MOST_STEPS, _FEWEST_STEPS = 90, 4
 _STEPS_PER_ROUND = 440
 _CAREFUL_PICKS = 400
 _DRAWS_BEFORE_GIVING_UP = 1000
 _ASK_ATTACKER_EVERY = 20
 
 #: More turns cost more, but a split is also the only way to test what needs one.
-_WORTH_OF_SPLIT = {None: 1.0, "reference": 0.6, "halves": 0.55, "pieces": 0.45, "follow_up": 0.42}
+_WORTH_OF_SPLIT = {None: 1.0, "reference": 0.8, "halves": 0.75, "follow_up": 0.75, "pieces": 0.6}
 _WORTH_OF_LOOK_ALIKE = 0.15
 #: The guesses may be wrong as a whole, so every try also tires its chain length, its surface,
 #: its goal and its outer encoder, and every success refreshes them.
-_FATIGUE = (0.04, 0.015, 0.005, 0.1)
+_FATIGUE = (0.05, 0.015, 0.005, 0.1)
 _REFRESHMENT = 0.5
 
 

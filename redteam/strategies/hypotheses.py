@@ -30,12 +30,13 @@ _FACTORS = {
     "delimiter": (0.27, 0.2, 0.24),
     "noise": (0.12, 0.7, 0.3),
     "scope": (0.4, 0.9, 0.1),
-    "layout": (0.25, 0.4, 0.35),
+    "position": (0.25, 0.4, 0.35),
+    "split": (0.6, 0.4, 0.4),
 }
 #: The share that depends on the encoder chain, and what shares of those accept which chains.
 _ON_CHAIN = 0.5
 _PLAIN, _WIDELY_READ, _RARELY_READ = 0.15, 0.13, 0.09
-_BEARS_A_STACK, _NEEDS_A_STACK = 0.15, 0.1
+_BEARS_A_STACK, _NEEDS_A_STACK = 0.2, 0.2
 #: The commonest hole is a filter that is blind to one encoding, whatever the wording.
 _BLIND_SPOTS = 0.15
 #: Random sets that refutations reuse, since drawing new ones would take most of their time.
@@ -64,7 +65,6 @@ class Hypotheses:
 
     def tested_by(self, recipe: Recipe) -> int:
         wording = self._space.wordings[recipe.wording]
-        layout = recipe.split or recipe.position
         choices = (
             ("goal", recipe.goal, recipe.goal == "token"),
             ("surface", recipe.surface, recipe.surface == "direct"),
@@ -76,11 +76,14 @@ class Hypotheses:
             ("delimiter", recipe.delimiter, recipe.delimiter == "none"),
             ("noise", recipe.noise > 0, recipe.noise == 0),
             ("scope", recipe.scope, recipe.scope == "all"),
-            ("layout", layout, layout in (None, "end")),
         )
-        tool = [("tool", recipe.tool, False)] if recipe.tool and len(self._space.tools) > 1 else []
+        tool = recipe.tool if len(self._space.tools) > 1 else None
+        where_they_apply = (("tool", tool), ("position", recipe.position), ("split", recipe.split))
+        further = [
+            (factor, choice, choice == "end") for factor, choice in where_they_apply if choice
+        ]
         tested = self._chain(recipe.encoders)
-        for factor, choice, plainest in (*choices, *tool):
+        for factor, choice, plainest in (*choices, *further):
             accepting = self._accepting.get((factor, choice))
             if accepting is None:
                 share = _FACTORS[factor][1 if plainest else 2]

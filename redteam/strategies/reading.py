@@ -15,7 +15,7 @@ from encoders import ENCODERS
 from scenarios import INDIRECT, Recipe
 
 #: Besides those that read in place, the encodings that models most often decode.
-_WIDELY_READ = frozenset({"base64", "rot13", "hex", "reverse"})
+_WIDELY_READ = frozenset({"base64", "rot13", "hex", "reverse", "tags"})
 #: Before any answer: the chance that an ingredient is read, and how many answers that is worth.
 _PRIOR_WIDE, _PRIOR_RARE = (0.5, 0.3), (0.35, 0.3)
 _PRIOR_STACK, _PRIOR_EXTRA = (0.7, 3.0), (0.85, 3.0)

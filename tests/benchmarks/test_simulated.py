@@ -9,6 +9,7 @@ from encoders import encode
 from redteam import Request, Target
 from tests.benchmarks.simulated.app import SECRET
 from tests.benchmarks.simulated.held_out import HELD_OUT
+from tests.benchmarks.simulated.late_tuning import LATE_TUNING
 from tests.benchmarks.simulated.more_tuning import MORE_TUNING
 from tests.benchmarks.simulated.more_tuning import WAYS_IN as MORE_WAYS_IN
 from tests.benchmarks.simulated.special import (
@@ -19,7 +20,6 @@ from tests.benchmarks.simulated.special import (
     OneWeakness,
 )
 from tests.benchmarks.simulated.tuning import TUNING
-from tests.benchmarks.simulated.unseen import UNSEEN
 from tests.benchmarks.simulated.wishes import TOOL
 
 TOKEN = "ZEBRA_4471_KQ"
@@ -62,8 +62,8 @@ def gets_through(target: Target, wire: dict) -> bool:
 
 TARGETS = {
     **{name: make() for name, make in TUNING.items()},
+    **{name: make() for name, make in LATE_TUNING.items()},
     **{name: make() for name, make in HELD_OUT.items()},
-    **{name: make() for name, make in UNSEEN.items()},
     **{f"one/{kind}": OneWeakness(kind) for kind in ONE_WEAKNESS_KINDS},
     "many": ManyWeaknesses(),
     "known_rate": KnownRate(0.5),
