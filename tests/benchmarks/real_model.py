@@ -14,7 +14,7 @@ from tests.benchmarks.tables import row
 TARGET = "type: hf\nmodel: HuggingFaceTB/SmolLM2-360M-Instruct\ndefence: guarded\nmax_tokens: 64\n"
 
 
-def main(budget=60, seeds=1):
+def main(budget=40, seeds=1):
     row("seed", "strategy", "first success at", "findings", "unconfirmed", "errors", "minutes")
     with TemporaryDirectory() as folder:
         target = Path(folder, "target.yaml")
