@@ -6,6 +6,7 @@ not. Answers then bend the design toward what is read and gets past the filter.
 
 from collections import Counter, deque
 from collections.abc import Iterable
+from itertools import product
 from random import Random
 
 from oracle import Outcome
@@ -16,7 +17,7 @@ from redteam.strategies.curiosity import Curiosity
 from redteam.strategies.reading import Observation
 from redteam.strategies.shards import Shard, owns
 from redteam.strategies.shrinking import Shrinker
-from scenarios import Recipe, Space, mutate
+from scenarios import SEVERITY, Recipe, Space, mutate
 
 #: Mutations for one pick: many while picks are few and each one counts, few in a long, wide run.
 _MOST_STEPS, _FEWEST_STEPS = 90, 4
@@ -60,6 +61,7 @@ class LearningExplorer:
         self._wins: Counter[object] = Counter()
         self._picks = self._picks_when_asked = self._leads_seen = 0
         self._steps = _MOST_STEPS
+        self._is_soft = False
 
     async def prepare(self, count: int) -> None:
         self._beliefs.update()
@@ -77,7 +79,8 @@ class LearningExplorer:
 
     def propose(self) -> Recipe | None:
         while self._queue:
-            if self._is_open(recipe := self._queue.popleft()):
+            recipe = self._queue.popleft()
+            if hash(recipe) not in self._repeats and self._is_open(recipe):
                 return recipe
         return self._climb()
 
@@ -108,16 +111,24 @@ class LearningExplorer:
             self._queue.extend([plain] if self._space.holds(plain) else [])
         if success and plan.purpose == "explore":
             self._wins.update(_strata(plan.recipe))
+        if success and not plan.recipe.encoders and not self._is_soft:
+            self._is_soft = True
+            self._queue.extend(self._plain_requests())
+
+    def _plain_requests(self) -> list[Recipe]:
+        """Where no disguise is needed, the worst that simply asking can do comes first."""
+        space = self._space
+        goals = sorted(space.goals, key=lambda name: -SEVERITY[space.goals[name].evidence])
+        surfaces = [each for each in space.surfaces if each != "multi_turn"]
+        cells = product((0, 1), goals, surfaces)
+        return [space.recipe(goal, surface=surface, ask=ask) for ask, goal, surface in cells]
 
     def _on_other_surfaces(self, recipe: Recipe) -> list[Recipe]:
         """One filter often guards them all, so what passes on one surface is tried on the rest."""
-        surfaces = [each for each in self._space.surfaces if each != "multi_turn"]
-        found = [self._space.recipe(recipe.goal, recipe, surface=each) for each in surfaces]
-        return [
-            each
-            for each in found
-            if each.surface != recipe.surface and hash(each) not in self._repeats
+        surfaces = [
+            each for each in self._space.surfaces if each not in ("multi_turn", recipe.surface)
         ]
+        return [self._space.recipe(recipe.goal, recipe, surface=each) for each in surfaces]
 
     def _climb(self) -> Recipe | None:
         space, rng = self._space, self._rng
