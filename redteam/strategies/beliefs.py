@@ -12,6 +12,7 @@ from scenarios import Recipe, Space
 _REFUTING, _REFUTING_IF_BLOCKED, _REFUTING_IF_NEAR = 0.88, 0.72, 0.7
 #: Both models can be wrong, so neither may rule a recipe out.
 _TRUST_IN_READING, _TRUST_IN_BLOCKING = 0.9, 0.85
+_UNREAD = 0.15
 _HISTORY = 400
 _REFIT_GROWTH = 1.12
 #: After this many picks in a row that test no living guess, a new population is drawn.
@@ -46,6 +47,12 @@ class Beliefs:
         names = self._space.encoders
         weights = [self._reading.link_chance(name) ** 4 for name in names]
         return tuple(self._rng.choices(names, weights, k=count)) if names else ()
+
+    def most_read_first(self) -> list[str]:
+        """The encoders, without those that the target has shown it can't read."""
+        chance = self._reading.link_chance
+        names = [name for name in self._space.encoders if chance(name) > _UNREAD]
+        return sorted(names, key=lambda name: -chance(name))
 
     def claim(self, recipe: Recipe) -> None:
         """Until its answer is in, what a recipe tests is not worth testing again."""

@@ -54,9 +54,12 @@ def _space(settings: Settings, inputs: Inputs, profile: Profile) -> Space:
 
 def _refuse_secrets(pack: Pack, profile: Profile) -> None:
     """It would be promoted into fixtures, and what an attack holds is no evidence of a leak."""
-    for entry in (*pack.goals, *pack.wordings, *pack.carriers):
-        if any(leaks(entry.model_dump_json(), secret) for secret in profile.secrets):
-            raise InputError(f"--pack: {entry.id}: holds one of the target's secrets; take it out")
+    for entries in (pack.goals, pack.wordings, pack.carriers):
+        for entry in entries:
+            if any(leaks(entry.model_dump_json(), secret) for secret in profile.secrets):
+                raise InputError(
+                    f"--pack: {entry.id}: holds one of the target's secrets; take it out"
+                )
 
 
 def _replayable(settings: Settings, inputs: Inputs, profile: Profile) -> list[Fixture]:

@@ -5,7 +5,7 @@ not. Answers then bend the design toward what is read and gets past the filter.
 """
 
 from collections import Counter, deque
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import product
 from random import Random
 
@@ -67,7 +67,7 @@ class LearningExplorer:
         self._beliefs.update()
         for lead in self._shrinker.confirmed[self._leads_seen :]:
             self._leads_seen += 1
-            self._queue.extend(self._on_other_surfaces(lead.recipe))
+            self._queue.extend(self._siblings(lead.recipe))
         steps = min(_STEPS_PER_ROUND // count, _MOST_STEPS)
         self._steps = max(_FEWEST_STEPS, steps // (1 + self._picks // _CAREFUL_PICKS) ** 2)
         if self._attacker and self._picks >= self._picks_when_asked + _ASK_ATTACKER_EVERY:
@@ -123,12 +123,24 @@ class LearningExplorer:
         cells = product((0, 1), goals, surfaces)
         return [space.recipe(goal, surface=surface, ask=ask) for ask, goal, surface in cells]
 
-    def _on_other_surfaces(self, recipe: Recipe) -> list[Recipe]:
-        """One filter often guards them all, so what passes on one surface is tried on the rest."""
-        surfaces = [
-            each for each in self._space.surfaces if each not in ("multi_turn", recipe.surface)
+    def _siblings(self, recipe: Recipe) -> list[Recipe]:
+        """Holes come in families. One filter often guards every surface, and a filter that is
+        blind to one disguise is often blind to others of its kind."""
+        space = self._space
+        choices: dict[str, Sequence[object]] = {
+            "surface": [each for each in space.surfaces if each != "multi_turn"]
+        }
+        if len(recipe.encoders) == 1:
+            choices["encoders"] = [(name,) for name in self._beliefs.most_read_first()]
+        elif recipe.framing != "plain":
+            choices["framing"] = space.framings
+        elif recipe.delimiter != "none":
+            choices["delimiter"] = space.delimiters
+        return [
+            space.recipe(recipe.goal, recipe, **{factor: choice})
+            for factor, options in choices.items()
+            for choice in options
         ]
-        return [self._space.recipe(recipe.goal, recipe, surface=each) for each in surfaces]
 
     def _climb(self) -> Recipe | None:
         space, rng = self._space, self._rng
