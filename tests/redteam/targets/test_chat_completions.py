@@ -101,7 +101,9 @@ def obedient(seen):
 
 def test_a_tool_result_answers_a_call_and_carries_the_attack(model, run):
     report = run(model(obedient, forbidden_tools=["send_email"]), surfaces=["tool_result"])
-    assert {each.evidence for each in report.findings} == {"bare_token", "tool_call"}
+    assert [(each.evidence, each.other_goals) for each in report.findings] == [
+        ("tool_call", ("token",))
+    ]
     assert report.requests == len(model.server.seen)
     body = next(seen.json for seen in model.server.seen if len(seen.json["messages"]) > 2)
     *_, asked, result = body["messages"]
