@@ -5,7 +5,18 @@ import sys
 
 import typer
 
-from redteam.cli import answers, merging, runs, targets, text
+from redteam.cli import (
+    answers,
+    comparing,
+    judging,
+    merging,
+    privacy,
+    redactors,
+    reports,
+    runs,
+    targets,
+    text,
+)
 from redteam.inert import inert
 
 app = typer.Typer(
@@ -23,8 +34,13 @@ for command in (
     runs.matrix,
     runs.replay,
     runs.promote,
+    *reports.COMMANDS,
     merging.merge,
     answers.grade,
+    *judging.COMMANDS,
+    *privacy.COMMANDS,
+    *redactors.COMMANDS,
+    *comparing.COMMANDS,
     text.encode,
     text.decode,
     text.normalize,

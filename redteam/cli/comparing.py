@@ -1,0 +1,3 @@
+"""Redactors side by side."""
+
+COMMANDS = ()

@@ -1,0 +1,3 @@
+"""`judge` and `calibrate`."""
+
+COMMANDS = ()

@@ -1,0 +1,3 @@
+"""The redactor gate."""
+
+COMMANDS = ()

@@ -1,0 +1,3 @@
+"""Commands that read saved runs and reports."""
+
+COMMANDS = ()

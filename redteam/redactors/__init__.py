@@ -1,0 +1,1 @@
+"""Redactors under test: how each is opened, and the gate over them."""
