@@ -1,0 +1,62 @@
+"""YAML that holds private values. A slip of a comma can turn one into a key, an alias or a tag,
+so no message may quote those either."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any
+
+import yaml
+from pydantic import BaseModel, ConfigDict, model_validator
+
+from corpus import YamlFile, read_yaml
+from encoders import InputError
+
+_QUOTED = re.compile(r""" \(.*|['"].*['"]""", re.DOTALL)
+_ADVICE = "put single quotes around each value"
+
+
+class PrivateModel(BaseModel):
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _known_keys_alone(cls, data: Any) -> Any:
+        if not isinstance(data, dict):
+            return data
+        for key in data:
+            if key not in cls.model_fields:
+                raise ValueError(_unknown(key, cls.model_fields))
+        return {key: value for key, value in data.items() if value is not None}
+
+
+def read_private_yaml(path: Path, newest_version: int) -> YamlFile:
+    """Every value comes as it was written: +14165550123 and 012345674 are no numbers."""
+    try:
+        file = read_yaml(path, newest_version)
+    except InputError as error:
+        cause, quotes = _QUOTED.subn(" …", str(error).removeprefix(str(path)))
+        advice = f"; {_ADVICE}" * (quotes > 0 and "not valid YAML" in cause)
+        raise type(error)(f"{path}{' '.join(cause.split())}{advice}") from None
+    except (LookupError, AttributeError):
+        # What PyYAML raises for a value that does not fit its tag, such as !!bool.
+        raise InputError(f"{path}: a value does not fit its !! tag; {_ADVICE}") from None
+    return replace(file, data=_as_written(file.root))
+
+
+def _as_written(node: yaml.Node) -> Any:
+    if isinstance(node, yaml.MappingNode):
+        return {key.value: _as_written(value) for key, value in node.value}
+    if isinstance(node, yaml.SequenceNode):
+        return [_as_written(item) for item in node.value]
+    return None if node.tag.endswith(":null") else node.value
+
+
+def _unknown(key: str, known: Iterable[str]) -> str:
+    near = get_close_matches(key.lower(), known, n=1)
+    if not near:
+        return f"an unknown key; the keys here are {', '.join(known)}"
+    is_slip = get_close_matches(key.lower(), near, cutoff=0.8) and len(key) <= len(near[0]) + 1
+    return f'{f"{key}: " if is_slip else "an "}unknown key; did you mean "{near[0]}"?'
