@@ -28,8 +28,13 @@ IMPORT_SECONDS = 300
 # The child finds this very package, installed or not, without the user's folder on its path.
 _BOOT = (
     "import runpy, sys; sys.path.append(sys.argv.pop(1));"
-    "runpy.run_module('redteam.targets.python_child', run_name='__main__')"
+    "runpy.run_module(sys.argv.pop(1), run_name='__main__')"
 )
+
+
+def child_command(module: str, *arguments: str) -> tuple[str, ...]:
+    root = str(Path(__file__).parents[2])
+    return (sys.executable, "-P", "-u", "-c", _BOOT, root, module, *arguments)
 
 
 class _Described(Traits):
@@ -147,7 +152,7 @@ class _Process:
     def __init__(self, module: str, name: str, folder: Path) -> None:
         self.profile = Profile(f"py:{module}:{name}")
         self.children: list[_Child] = []
-        self._command = (str(Path(__file__).parents[2]), module, name)
+        self._command = child_command("redteam.targets.python_child", module, name)
         self._folder = folder
         self._starting = asyncio.Lock()
 
@@ -165,7 +170,7 @@ class _Process:
     async def _spawn(self) -> asyncio.subprocess.Process:
         pipe = asyncio.subprocess.PIPE
         return await asyncio.create_subprocess_exec(
-            *(sys.executable, "-P", "-u", "-c", _BOOT, *self._command),
+            *self._command,
             stdin=pipe,
             stdout=pipe,
             stderr=pipe,

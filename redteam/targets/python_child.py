@@ -14,14 +14,11 @@ from pathlib import Path
 from typing import Any, TextIO
 
 from redteam.targets.protocol import Request
-from redteam.targets.user_code import call, describe, place_of
+from redteam.targets.user_code import call, describe, place_of, private_pipes
 
 
 def main(module: str, name: str) -> None:
-    # The pipes move out of the way of the user's print() and input().
-    requests, replies = os.fdopen(os.dup(0)), os.fdopen(os.dup(1), "w", buffering=1)
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    os.dup2(2, 1)
+    requests, replies = private_pipes()
     sys.path.insert(0, str(Path.cwd()))
     sys.argv[1:] = []
     try:

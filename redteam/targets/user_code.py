@@ -2,16 +2,25 @@
 
 import asyncio
 import inspect
+import os
 import threading
 import traceback
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 from redteam.targets.protocol import Request
 
 _DESCRIBED = ("surfaces", "secrets", "forbidden_tools", "renders")
+
+
+def private_pipes() -> tuple[TextIO, TextIO]:
+    """A child's requests and replies, moved out of the way of the user's print() and input()."""
+    requests, replies = os.fdopen(os.dup(0)), os.fdopen(os.dup(1), "w", buffering=1)
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    return requests, replies
 
 
 def describe(target: object) -> dict[str, Any]:

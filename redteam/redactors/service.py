@@ -1,0 +1,82 @@
+"""A redactor behind a URL: POST `{"text", "language"}`, answered by the redacted text."""
+
+import asyncio
+import json
+from collections.abc import AsyncIterator, Awaitable, Callable, Collection
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import ClassVar, TypeVar
+
+from redteam.redactors.protocol import MAX_REPLY_BYTES, Redactor, RedactorError, checked
+from redteam.targets.connection import TargetError
+from redteam.targets.source import Source
+from redteam.targets.variables import expand, used_in
+from redteam.targets.web.cookies import Jar
+from redteam.targets.web.keys import Call, Network
+from redteam.targets.web.routes import Route
+from redteam.targets.web.site import open_site
+from redteam.targets.web.wire import Reply
+
+#: `text` is last, as some services return the original under it, beside the redacted one.
+_KEYS = (
+    *("redacted_text", "redacted", "anonymized_text", "deidentified_text"),
+    *("output", "result", "answer", "text"),
+)
+
+_T = TypeVar("_T")
+
+
+class _Call(Call):
+    SLOTS: ClassVar[tuple[str, ...]] = ("text", "language")
+
+
+@dataclass(frozen=True, slots=True)
+class _Service:
+    name: str
+    route: Route
+    timeout: float
+    version: None = None
+    unavailable: None = None
+
+    async def redact(self, text: str, language: str = "en") -> str:
+        values = {"text": text, "language": language}
+        try:
+            async with asyncio.timeout(self.timeout):
+                return checked(await self.route.call(values, _without_retries, Jar(), _output))
+        except TimeoutError:
+            raise RedactorError("Timeout") from None
+        except TargetError as error:
+            kind = "BadReply" if error.received else "NoConnection"
+            raise RedactorError(f"HTTP{error.status}" if error.status else kind) from None
+
+
+async def _without_retries(send: Callable[[], Awaitable[_T]], *, once: bool = False) -> _T:
+    return await send()
+
+
+def _output(reply: Reply) -> object:
+    if not reply.ok:
+        raise reply.failure()
+    is_plain = reply.headers.get("content-type", "").lower().startswith("text/plain")
+    try:
+        body = json.loads(reply.text)
+    except ValueError:
+        # Any other page, such as a login form, holds no value and would pass.
+        return reply.text if is_plain else None
+    if isinstance(body, dict):
+        return next((body[key] for key in _KEYS if key in body), None)
+    return reply.text if is_plain and not isinstance(body, str | None) else body
+
+
+@asynccontextmanager
+async def open_service(
+    url: str, folder: Path, authorize: Collection[str], timeout: float
+) -> AsyncIterator[Redactor]:
+    source = Source(lambda _: "redactor", folder, tuple(authorize), tuple(used_in(url).items()))
+    with source.at("url"):
+        expand(url)
+    call = _Call.model_construct(url=url, body={"text": "{{text}}", "language": "{{language}}"})
+    async with open_site(Network(max_reply_bytes=MAX_REPLY_BYTES), source, ()) as site:
+        route = Route(call, site)
+        yield _Service(route.name, route, timeout)
