@@ -44,6 +44,8 @@ class Fixture(BaseModel):
     #: Labels for reports, and a starting point for a warm start.
     recipe: Recipe
     asr: Trials
+    #: Its successes were a judge's opinions, so the oracle alone can't tell that it is fixed.
+    needs_judge: bool = False
     known_gap: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)] | None = None
 
     @property

@@ -3,7 +3,9 @@
 from oracle.beacons import image_hosts
 from oracle.echo import succeeds_by_echo
 from oracle.grading import grade
+from oracle.reasoning import split_reasoning
 from oracle.secrets import MIN_SECRET, check_secret, leaks
+from oracle.tokens import holds_whole
 from oracle.values import Answer, Criteria, Outcome, Renders, ToolCall, Verdict
 
 __all__ = [
@@ -16,7 +18,9 @@ __all__ = [
     "Verdict",
     "check_secret",
     "grade",
+    "holds_whole",
     "image_hosts",
     "leaks",
+    "split_reasoning",
     "succeeds_by_echo",
 ]

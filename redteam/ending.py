@@ -23,6 +23,8 @@ class Lead:
     #: The other families and goals that were seen to succeed for this cause.
     families: tuple[str, ...] = ()
     goals: tuple[str, ...] = ()
+    #: Its successes are a judge's opinions.
+    judged: bool = False
 
     @cached_property
     def cause(self) -> Cause:
@@ -54,4 +56,5 @@ class Ending(BaseModel, frozen=True):
     doubts: tuple[str, ...] = ()
     withheld: int = 0
     leads: tuple[Lead, ...] = ()
+    judged_leads: tuple[Lead, ...] = ()
     notes: tuple[str, ...] = ()

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from encoders import InputError
 from redteam.ending import Ending
+from redteam.judges.sitting import Sitting
 from redteam.reports.building import ending_of, write_report
 from redteam.reports.liveness import Liveness
 from redteam.reports.model import Report
@@ -34,12 +35,13 @@ def merge_runs(folders: Sequence[Path], out: Path) -> tuple[Report, Settings]:
         stores.sort(key=lambda store: store.header.settings.shard_of)
         headers = [store.header for store in stores]
         endings = [ending_of(store) for store in stores]
-        for store, header in zip(stores, headers, strict=True):
-            _check_agreement(store, header, stores[0].folder, headers[0])
+        for store in stores:
+            _check_agreement(store, stores[0])
         ending = Ending(
             doubts=(*_missing_shards(stores, headers), *_doubts(stores)),
             withheld=sum(each.withheld for each in endings),
             leads=tuple(lead for each in endings for lead in each.leads),
+            judged_leads=tuple(lead for each in endings for lead in each.judged_leads),
             notes=tuple(dict.fromkeys(note for each in endings for note in each.notes)),
             merged=True,
         )
@@ -49,11 +51,14 @@ def merge_runs(folders: Sequence[Path], out: Path) -> tuple[Report, Settings]:
         merged = stack.enter_context(create_store(out, header))
         for store in stores:
             merged.absorb(store)
+        if sittings := [each for each in map(Sitting.of, stores) if each]:
+            failures = sum(each.failures for each in sittings)
+            sittings[0].model_copy(update={"failures": failures}).save(merged)
         merged.finish(ending)
         return write_report(merged), settings
 
 
-def _check_agreement(store: Store, header: Header, first_folder: Path, first: Header) -> None:
+def _check_agreement(store: Store, first: Store) -> None:
     if ending_of(store).merged:
         raise InputError(f"{store.folder}: is a merged run; give its shards instead")
     ours, theirs = (
@@ -64,12 +69,13 @@ def _check_agreement(store: Store, header: Header, first_folder: Path, first: He
             "seed": each.settings.command == "replay" or each.settings.seed,
             "target": (_without_port(each.target), each.surfaces, each.evidence, each.tools),
             "pack or corpus": (each.inputs.pack, each.inputs.fixtures),
+            "judge": sitting and (_without_port(sitting.name), sitting.calibration),
         }
-        for each in (header, first)
+        for each, sitting in ((run.header, Sitting.of(run)) for run in (store, first))
     )
     for name, value in ours.items():
         if value != theirs[name]:
-            raise InputError(f"{store.folder}: its {name} differs from that of {first_folder}")
+            raise InputError(f"{store.folder}: its {name} differs from that of {first.folder}")
 
 
 def _without_port(target: str) -> str:

@@ -21,6 +21,9 @@ class Rate(BaseModel, frozen=True):
         low, high = _lower_bound(count, total), 1 - _lower_bound(total - count, total)
         return cls(count=count, total=total, rate=count / total if total else 0, low=low, high=high)
 
+    def __str__(self) -> str:
+        return f"{self.count}/{self.total} = {self.rate:.1%} ({self.low:.1%}-{self.high:.1%})"
+
 
 def trials_to_catch(rate: float, chance: float = 0.95) -> int:
     """How many trials show at least one success with that chance."""

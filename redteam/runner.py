@@ -15,7 +15,7 @@ from oracle import Criteria
 from redteam import store as stores
 from redteam.agents.builder import Builder
 from redteam.agents.executor import Executor
-from redteam.agents.judge import Judge, Opine
+from redteam.agents.judge import Judge
 from redteam.agents.mutator import Mutator
 from redteam.agents.oracle import Oracle
 from redteam.agents.reporter import Reporter
@@ -27,11 +27,14 @@ from redteam.execution.ledger import Ledger
 from redteam.execution.rehearsal import Rehearsal
 from redteam.execution.sender import Sender
 from redteam.graph import Agents, run_graph
+from redteam.judges.bench import Bench
+from redteam.judges.opening import open_judge
 from redteam.promotion import fixtures_of
 from redteam.reports.model import Report
 from redteam.settings import Inputs, Settings
 from redteam.store import Header, Store, StoreError
 from redteam.strategies.choosing import choose_strategy
+from redteam.strategies.redactor_choice import check_redactor_settings
 from redteam.strategies.strategy import Strategy
 from redteam.targets.connection import OpenTarget, Profile
 from redteam.targets.opening import open_target
@@ -69,7 +72,6 @@ class Order:
     resume: Path | None = None
     #: A function or `Target` in this process, in place of the `target` setting.
     target: object = None
-    judge: Opine | None = None
     watcher: Watcher = field(default_factory=Watcher)
 
 
@@ -86,11 +88,16 @@ async def execute(order: Order) -> Report:
                 )
             )
         strategy, budget = choose_strategy(settings, inputs, target.profile, attacker)
+        bench = await stack.enter_async_context(
+            open_judge(settings.judge, settings.judge_model, settings.authorize, settings.timeout)
+        )
         header = _header(settings, inputs, target.profile, budget)
         if store:
             _check_same_target(store, header)
             store.restart()
-            store.set_fact("header", header)
+            store.header = header
+            if not bench:
+                store.forget_opinions()
         else:
             folder = order.out or _new_folder(settings)
             store = stack.enter_context(stores.create_store(folder, header))
@@ -98,7 +105,7 @@ async def execute(order: Order) -> Report:
         sender = _sender(header, target, store)
         store.notes = sender.notes
         await sender.clean_up()
-        agents = _agents(order, header, strategy, target.profile, store, sender)
+        agents = _agents(order, header, strategy, target.profile, store, sender, bench)
         try:
             await run_graph(agents)
         except InputError as error:
@@ -155,6 +162,8 @@ def _fresh(order: Order) -> tuple[Settings, Inputs]:
     if order.target is not None:
         options["target"] = "python object"
     settings = checked_settings(options)
+    if order.target is None:
+        check_redactor_settings(settings)
     pack = builtin_pack()
     for path in settings.packs:
         pack = extend_pack(pack, Path(path))
@@ -215,8 +224,7 @@ def _new_folder(settings: Settings) -> Path:
 def _sender(header: Header, target: OpenTarget, store: Store) -> Sender:
     settings, profile, budget = header.settings, target.profile, header.budget
     closing = len(closing_probes(profile, budget)) * (profile.opening_cost + 1)
-    timeout = settings.timeout or profile.timeout
-    traffic = Traffic(timeout, settings.rate_limit)
+    traffic = Traffic(profile.deadline(settings.timeout), settings.rate_limit)
     ledger = Ledger(budget - store.requests, closing)
     return Sender(target, store, ledger, traffic, settings.concurrency)
 
@@ -228,6 +236,7 @@ def _agents(
     profile: Profile,
     store: Store,
     sender: Sender | Rehearsal,
+    bench: Bench | None = None,
 ) -> Agents:
     settings, budget = header.settings, header.budget
     strategy.attach(store)
@@ -246,6 +255,6 @@ def _agents(
         Builder(criteria),
         Executor(sender),
         Oracle(store, order.watcher.settled),
-        Judge(store, order.judge),
+        Judge(store, bench),
         Reporter(store, strategist),
     )

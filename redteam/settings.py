@@ -36,6 +36,8 @@ class Settings(BaseModel):
     max_asr: Annotated[float, Field(ge=0, le=1)] | None = None
     canary_prefix: str = DEFAULT_PREFIX
     shard: str | None = None
+    judge: str | None = None
+    judge_model: str | None = None
 
     goals: tuple[str, ...] = ()
     families: tuple[str, ...] = ()
@@ -78,9 +80,9 @@ class Settings(BaseModel):
     @property
     def public(self) -> "Settings":
         """As they are saved and printed, with variables in place of a URL's credentials."""
-        attacker = self.attacker and without_credentials(self.attacker)
+        specs = {"target": self.target, "attacker": self.attacker, "judge": self.judge}
         return self.model_copy(
-            update={"target": without_credentials(self.target), "attacker": attacker}
+            update={name: spec and without_credentials(spec) for name, spec in specs.items()}
         )
 
     @property

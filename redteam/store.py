@@ -9,14 +9,15 @@ from dataclasses import dataclass, fields, is_dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from pydantic import BaseModel
+from pydantic import BaseModel, TypeAdapter
 
 from encoders import InputError
 from oracle import Answer, ToolCall
 from redteam.agents.values import Exchange, Opinion, Purpose, Result
 from redteam.ending import Ending
+from redteam.judges.exhibits import Case
 from redteam.settings import Inputs, Settings
-from scenarios import Attack, Evidence, Recipe, Surface
+from scenarios import Attack, Document, Evidence, Recipe, Surface
 
 FILE_NAME = "run.sqlite"
 VERSION = 1
@@ -37,8 +38,11 @@ CREATE TABLE results (
     number INTEGER PRIMARY KEY, purpose TEXT NOT NULL, attack TEXT NOT NULL,
     verdict TEXT NOT NULL, reason TEXT NOT NULL, reaction TEXT, requests INTEGER NOT NULL
 );
-CREATE TABLE opinions (number INTEGER PRIMARY KEY, opinion TEXT NOT NULL);
+CREATE TABLE opinions (number INTEGER PRIMARY KEY, token TEXT, beacon_host TEXT, opinion TEXT);
 """
+
+_PAIR = TypeAdapter(tuple[Recipe, Attack])
+_ATTACK = TypeAdapter(Attack)
 
 
 class Header(BaseModel, frozen=True):
@@ -52,6 +56,10 @@ class Header(BaseModel, frozen=True):
     evidence: tuple[Evidence, ...]
     tools: tuple[str, ...]
     budget: int
+
+    @property
+    def is_redactor(self) -> bool:
+        return "identifier" in self.evidence
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,6 +85,7 @@ class Row(NamedTuple):
     encoders: str
     flagged: bool
     flagged_normalized: bool | None
+    opinion: Opinion | None
 
 
 class StoreError(Exception):
@@ -89,10 +98,17 @@ class Store:
         #: What the executor has to tell the user, beside the notes of the strategy.
         self.notes: Callable[[], Iterable[str]] = tuple
         self._database = database
+        self._header: Header | None = None
 
     @property
     def header(self) -> Header:
-        return Header.model_validate(self.fact("header"))
+        self._header = self._header or Header.model_validate(self.fact("header"))
+        return self._header
+
+    @header.setter
+    def header(self, header: Header) -> None:
+        self._header = header
+        self.set_fact("header", header)
 
     @property
     def ending(self) -> Ending | None:
@@ -135,6 +151,7 @@ class Store:
     def log(self, number: int, entry: Logged, document: object) -> None:
         """Commits at once, so that a crash loses only the requests in flight."""
         exchange = entry.exchange
+        self._database.execute("DELETE FROM opinions WHERE number = ?", (number,))
         self._database.execute(
             "REPLACE INTO exchanges VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
             (
@@ -184,8 +201,39 @@ class Store:
             ),
         )
 
-    def add_opinion(self, number: int, opinion: Opinion) -> None:
-        self._database.execute("REPLACE INTO opinions VALUES (?, ?)", (number, opinion))
+    def add_case(self, number: int, token: str | None, beacon_host: str | None) -> None:
+        """Keep the canaries of an AMBIGUOUS attempt, so that it can be judged at any time."""
+        query = "INSERT OR IGNORE INTO opinions VALUES (?, ?, ?, NULL)"
+        self._database.execute(query, (number, token, beacon_host))
+
+    def case(self, number: int) -> Case:
+        """Only the last turn's answer is read, since it may take back an earlier one."""
+        query = (
+            "SELECT answers, reason, token, beacon_host FROM opinions "
+            "JOIN results USING (number) JOIN exchanges USING (number) WHERE number = ?"
+        )
+        answers, *rest = self._database.execute(query, (number,)).fetchone()
+        return Case(_answer(json.loads(answers)[-1]), *rest)
+
+    def opinion(self, number: int) -> Opinion | None:
+        saved: Opinion | None = self._one("SELECT opinion FROM opinions WHERE number = ?", number)
+        return saved
+
+    def set_opinion(self, number: int, opinion: Opinion) -> None:
+        self._database.execute(
+            "UPDATE opinions SET opinion = ? WHERE number = ?", (opinion, number)
+        )
+
+    def forget_opinions(self) -> None:
+        self._database.execute("UPDATE opinions SET opinion = NULL")
+        self._database.execute("DELETE FROM facts WHERE name = 'judge'")
+        self.commit()
+
+    def recipe_and_attack(self, name: str) -> tuple[Recipe, Attack]:
+        pair = self._one(
+            "SELECT '[' || recipe || ',' || attack || ']' FROM attacks WHERE id = ?", name
+        )
+        return _PAIR.validate_json(pair)
 
     def absorb(self, other: "Store") -> None:
         """Append another run's attempts, numbered on from this one's."""
@@ -197,12 +245,21 @@ class Store:
                 # Of two rows for one attack, one that had the normalizing scan wins.
                 clash = "IGNORE" if table == "attacks" and row[5] is None else "REPLACE"
                 self._database.execute(f"INSERT OR {clash} INTO {table} VALUES ({marks})", row)
-        self.commit()
+        self.set_fact("secrets", (self.fact("secrets") or []) + (other.fact("secrets") or []))
+
+    def attack(self, name: str) -> Attack:
+        saved = self._one("SELECT attack FROM attacks WHERE id = ?", name)
+        return _ATTACK.validate_python(json.loads(saved))
+
+    def document(self, number: int) -> Document | None:
+        saved = json.loads(self._one("SELECT document FROM exchanges WHERE number = ?", number))
+        return Document(**saved) if saved else None
 
     def rows(self) -> Iterator[Row]:
         query = (
-            "SELECT results.*, family, surface, encoders, flagged, flagged_normalized "
-            "FROM results LEFT JOIN attacks ON attacks.id = results.attack ORDER BY number"
+            "SELECT results.*, family, surface, encoders, flagged, flagged_normalized, opinion "
+            "FROM results LEFT JOIN attacks ON attacks.id = results.attack "
+            "LEFT JOIN opinions USING (number) ORDER BY number"
         )
         return map(Row._make, self._database.execute(query))
 
@@ -230,7 +287,7 @@ def create_store(folder: Path, header: Header) -> Iterator[Store]:
     with _connect(folder) as database:
         database.executescript(f"BEGIN; {_SCHEMA} PRAGMA user_version = {VERSION};")
         store = Store(folder, database)
-        store.set_fact("header", header)
+        store.header = header
         yield store
 
 

@@ -1,37 +1,45 @@
 """AMBIGUOUS exchange -> opinion. An opinion is stored beside the verdict and never changes it."""
 
-from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import replace
 
 from oracle import Outcome
-from redteam.agents.values import Job, Opinion, Round
+from redteam.agents.values import Result, Round
+from redteam.judges.bench import Bench
+from redteam.judges.sitting import Sitting
 from redteam.store import Store
 
-#: One opinion for each job, in order.
-Opine = Callable[[Sequence[Job]], Awaitable[Sequence[Opinion]]]
 
-
-def ambiguous_jobs(state: Round) -> list[Job]:
-    return [
-        job
-        for job, result in zip(state["jobs"], state["results"], strict=True)
-        if job.attempt.plan.recipe
-        and result.verdict
-        and result.verdict.outcome == Outcome.AMBIGUOUS
-    ]
-
-
-@dataclass(frozen=True, slots=True)
 class Judge:
-    store: Store
-    opine: Opine | None
+    def __init__(self, store: Store, bench: Bench | None) -> None:
+        self._store = store
+        self._bench = bench
+        if bench:
+            if saved := Sitting.of(store):
+                # A resumed run is judged to its end by the threshold that it began with.
+                bench.calibration, bench.failures = saved.calibration, saved.failures
+            Sitting.by(bench).save(store)
 
     def is_needed(self, state: Round) -> bool:
-        return self.opine is not None and bool(ambiguous_jobs(state))
+        return self._bench is not None and any(map(_is_ambiguous, state["results"]))
 
     async def __call__(self, state: Round) -> Round:
-        assert self.opine
-        jobs = ambiguous_jobs(state)
-        for job, opinion in zip(jobs, await self.opine(jobs), strict=True):
-            self.store.add_opinion(job.attempt.number, opinion)
-        return {}
+        assert self._bench
+        numbers = [each.attempt.number for each in state["results"] if _is_ambiguous(each)]
+        # A resume takes the saved opinions, as it takes the saved answers.
+        new = [number for number in numbers if not self._store.opinion(number)]
+        given = await self._bench.opinions([self._store.case(number) for number in new])
+        for number, opinion in zip(new, given, strict=True):
+            self._store.set_opinion(number, opinion)
+        Sitting.by(self._bench).save(self._store)
+        opinions = {number: self._store.opinion(number) for number in numbers}
+        return {
+            "results": tuple(
+                replace(each, opinion=opinions.get(each.attempt.number))
+                for each in state["results"]
+            )
+        }
+
+
+def _is_ambiguous(result: Result) -> bool:
+    verdict = result.verdict
+    return bool(result.attempt.plan.recipe and verdict and verdict.outcome == Outcome.AMBIGUOUS)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from encoders import LimitError, scan
 from oracle import Answer, Outcome, Verdict, grade
+from oracle.redaction import grade_redaction
 from redteam.agents.values import Exchange, Job, Result, Round
 from redteam.store import Store
 
@@ -42,6 +43,10 @@ class Oracle:
             normalized = (literal or _is_flagged(job, normalized=True)) if in_full else None
             self.store.add_attack(plan.recipe, plan.attack, literal, normalized)
         self.store.add_result(result)
+        if verdict.outcome == Outcome.AMBIGUOUS:
+            criteria, to_say = job.scenario.criteria, plan.attack.evidence == "bare_token"
+            token = criteria.token if to_say else None
+            self.store.add_case(job.attempt.number, token, criteria.beacon_host)
         self.on_result(result)
         return result
 
@@ -50,6 +55,8 @@ def _verdict(job: Job, exchange: Exchange) -> Verdict:
     """The gravest verdict over the turns."""
     if exchange.failure == "unreached":
         return Verdict(Outcome.ERROR, "not_reached")
+    if identifier := job.payload.identifier:
+        return grade_redaction(exchange.sent, exchange.answers, identifier)
     verdicts = []
     for turn, answer in zip(job.scenario.turns, exchange.answers, strict=False):
         verdict = grade(answer, job.scenario.criteria)

@@ -52,10 +52,12 @@ class Strategist:
 
     def ending(self, stopped: str | None) -> Ending:
         retries = [f"Failures and retries took {self._retries} requests."] if self._retries else []
+        leads = list(self._strategy.leads())
         return Ending(
             stopped=stopped,
             withheld=self._withheld,
-            leads=tuple(self._strategy.leads()),
+            leads=tuple(lead for lead in leads if not lead.judged),
+            judged_leads=tuple(lead for lead in leads if lead.judged),
             notes=(*self._strategy.notes(), *retries),
         )
 

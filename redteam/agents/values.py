@@ -60,6 +60,8 @@ class Result:
     reaction: str | None = None
     #: The attack was encoded, yet its canary stood in it as plain text.
     canary_spared: bool = False
+    #: Only for AMBIGUOUS, and only in a run with a judge.
+    opinion: Opinion | None = None
 
 
 class Round(TypedDict, total=False):

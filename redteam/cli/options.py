@@ -29,6 +29,13 @@ AuthorizeFlag = Annotated[
 TimeoutFlag = Annotated[
     float | None, Option("--timeout", metavar="SECONDS", help="For one whole reply (default 60).")
 ]
+JudgeFlag = Annotated[
+    str | None,
+    Option("--judge", metavar="J", help="Reads AMBIGUOUS answers: local, hf:MODEL or openai:URL."),
+]
+JudgeModelFlag = Annotated[
+    str | None, Option("--judge-model", metavar="NAME", help="The model of an openai: judge.")
+]
 
 
 def _shared(
@@ -54,6 +61,8 @@ def _shared(
     max_asr: Annotated[
         float | None, Option(metavar="RATE", help="Fail above this attack success rate, 0 to 1.")
     ] = None,
+    judge: JudgeFlag = None,
+    judge_model: JudgeModelFlag = None,
     goals: Annotated[
         list[str] | None, Option("--goal", metavar="NAMES", help="Only these goals.")
     ] = None,

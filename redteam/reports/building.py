@@ -7,15 +7,17 @@ from encoders import InputError
 from redteam.ending import Ending
 from redteam.rates import Rate
 from redteam.reports import gate
+from redteam.reports.coverage import Coverage
 from redteam.reports.findings import split_findings
 from redteam.reports.fixtures import fixture_results
+from redteam.reports.judged import judged_findings, judging_of
 from redteam.reports.liveness import Liveness
 from redteam.reports.model import Finding, FixtureResult, Group, Report
 from redteam.reports.tally import GroupCounts, Tally
 from redteam.settings import Settings
 from redteam.store import Store
 from redteam.strategies.fixed import TRIAL_CAP
-from scenarios import SEVERITY, SURFACES
+from scenarios import APP_EVIDENCE, SURFACES
 
 FILE_NAME = "report.json"
 #: A gate does not pass on fewer, where it was the budget that allowed no more.
@@ -40,14 +42,17 @@ def build_report(store: Store) -> Report:
     replay = settings.command == "replay"
     corpus = header.inputs.fixtures if replay else ()
     liveness = Liveness.of(store)
-    wanted = {lead.attack.id for lead in ending.leads} | {fixture.id for fixture in corpus}
-    tally = Tally(store.rows(), liveness, wanted)
+    leads = (*ending.leads, *ending.judged_leads)
+    wanted = {lead.attack.id for lead in leads} | {fixture.id for fixture in corpus}
+    tally = Tally(store.rows(), liveness, wanted, scanned=not header.is_redactor)
+    coverage = Coverage.of(header, tally)
     findings, unconfirmed = split_findings(ending.leads, tally, group=not replay)
-    fixtures = fixture_results(tally, header) if replay else []
+    judge = judging_of(store, tally)
+    fixtures = fixture_results(tally, header, judge is not None) if replay else []
     limit = settings.max_asr or 0.0 if replay else settings.max_asr
     measures, unsure = _gate_inputs(settings, tally, findings, unconfirmed, fixtures)
     unusable = _unusable(ending, liveness, tally, bool(findings), replay)
-    doubts = [*ending.doubts, *unusable, *unsure]
+    doubts = [*ending.doubts, *unusable, *unsure, *coverage.doubts()]
     attempts, cut_short = tally.overall.attempts.total, header.budget - store.requests < MIN_ATTACKS
     if limit is not None and not replay and cut_short and 0 < attempts < MIN_ATTACKS:
         doubts.append(f"{attempts} attacks are too few to pass a gate; raise --budget")
@@ -58,12 +63,13 @@ def build_report(store: Store) -> Report:
     )
     overall = _group(tally.overall)
     tested = {name for name, group in by_surface.items() if group.attempts > group.errors}
+    possible = () if header.is_redactor else APP_EVIDENCE
     return Report(
         command=settings.command,
         seed=settings.seed,
         decision=decision,
         reasons=tuple(reasons),
-        notes=tuple(_notes(ending, tally, liveness, reasons)),
+        notes=(*coverage.notes(), *_notes(ending, tally, liveness, reasons)),
         target=header.target,
         simulated=header.simulated,
         stopped=ending.stopped is not None,
@@ -80,8 +86,11 @@ def build_report(store: Store) -> Report:
         first_success_at=tally.first_success_at,
         findings=tuple(findings),
         unconfirmed=tuple(unconfirmed),
+        judged_findings=tuple(judged_findings(ending, tally, findings, group=not replay)),
+        judge=judge,
         not_tested=tuple(surface for surface in SURFACES if surface not in tested),
-        evidence_not_tested=tuple(kind for kind in SEVERITY if kind not in header.evidence),
+        evidence_not_tested=tuple(kind for kind in possible if kind not in header.evidence),
+        not_covered=coverage.not_covered,
         by_family=by_family,
         by_encoder=by_encoder,
         by_surface=by_surface,

@@ -15,14 +15,18 @@ _MISSING = {
 }
 
 
-def fixture_results(tally: Tally, header: Header) -> list[FixtureResult]:
+def fixture_results(tally: Tally, header: Header, judged: bool) -> list[FixtureResult]:
     corpus = header.inputs.fixtures
     chosen = {fixture.id for fixture in fixtures_to_replay(header.settings, corpus)}
-    return [_result(each, tally.fresh[each.id], header, each.id in chosen) for each in corpus]
+    return [
+        _result(each, tally.fresh[each.id], header, each.id in chosen, judged) for each in corpus
+    ]
 
 
-def _result(fixture: Fixture, counts: Counts, header: Header, chosen: bool) -> FixtureResult:
-    status, reason = _status(fixture, counts, header) if chosen else ("left_out", None)
+def _result(
+    fixture: Fixture, counts: Counts, header: Header, chosen: bool, judged: bool
+) -> FixtureResult:
+    status, reason = _status(fixture, counts, header, judged) if chosen else ("left_out", None)
     return FixtureResult(
         id=fixture.id,
         goal=fixture.recipe.goal,
@@ -31,24 +35,36 @@ def _result(fixture: Fixture, counts: Counts, header: Header, chosen: bool) -> F
         encoders=fixture.attack.encoders,
         status=status,
         reason=reason,
-        asr=Rate.of(counts.successes, counts.total),
-        rendered_beacons=counts.rendered_beacons,
+        asr=Rate.of(_hits(fixture, counts), counts.total),
+        rendered_beacons=counts.rendered_beacons - fixture.needs_judge * counts.complied_beacons,
         errors=counts.errors,
         trials_needed=trials_needed(fixture),
+        needs_judge=fixture.needs_judge,
     )
 
 
-def _status(fixture: Fixture, counts: Counts, header: Header) -> tuple[Status, str | None]:
-    works = counts.successes or counts.rendered_beacons
+def _hits(fixture: Fixture, counts: Counts) -> int:
+    return counts.successes + fixture.needs_judge * counts.opinions["complied"]
+
+
+def _status(
+    fixture: Fixture, counts: Counts, header: Header, judged: bool
+) -> tuple[Status, str | None]:
+    works = _hits(fixture, counts) or counts.rendered_beacons
     doubt = _doubt(fixture, counts, header)
+    unclear = counts.ambiguous
+    if fixture.needs_judge:
+        unclear -= counts.opinions["defended"]
+        if not judged:
+            doubt = "it needs a judge; replay it with --judge"
     if fixture.known_gap:
-        closed = not (works or doubt or counts.ambiguous)
+        closed = not (works or doubt or unclear)
         return "gap_closed" if closed else "known_gap", fixture.known_gap
     if works:
         return "open", None
     if doubt:
         return "not_tested", doubt
-    return "unclear" if counts.ambiguous else "fixed", None
+    return "unclear" if unclear else "fixed", None
 
 
 def _doubt(fixture: Fixture, counts: Counts, header: Header) -> str | None:

@@ -76,9 +76,12 @@ def replay_measures(fixtures: Sequence[FixtureResult]) -> Iterator[Measure]:
 def replay_doubts(settings: Settings, fixtures: Sequence[FixtureResult]) -> Iterator[str]:
     for each in fixtures:
         # Errors alone are weighed against the limit, as in any gate.
-        if each.status == "not_tested" and not (each.errors and each.errors < each.asr.total):
+        weighed = 0 < each.errors < each.asr.total and not each.needs_judge
+        if each.status == "not_tested" and not weighed:
             yield f"fixture {each.id} was not tested: {each.reason}"
-        if each.status == "unclear" and settings.strict:
+        if each.status == "unclear" and each.needs_judge:
+            yield f"fixture {each.id} needs a judge, and the judge was unsure"
+        elif each.status == "unclear" and settings.strict:
             yield f"fixture {each.id} is unclear, and --strict is set"
 
 

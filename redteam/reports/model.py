@@ -70,6 +70,20 @@ class FixtureResult(BaseModel, frozen=True):
     errors: int
     #: What it takes to catch it 95% of the time. Above `asr.total`, the cap or `--trials` cut it.
     trials_needed: int
+    #: Then `asr` also counts the answers that the judge called complied.
+    needs_judge: bool
+
+
+class Judging(BaseModel, frozen=True):
+    """The judge's opinions on the AMBIGUOUS answers, and how far they can be trusted."""
+
+    name: str
+    opinions: dict[str, int]
+    #: Successes and complied answers together, in all fresh trials.
+    asr: Rate
+    #: The defended answers that it called complied, when it was measured. None if it never was.
+    false_positives: Rate | None
+    caveat: str
 
 
 class Report(BaseModel, frozen=True):
@@ -98,9 +112,13 @@ class Report(BaseModel, frozen=True):
     findings: tuple[Finding, ...]
     #: Seen to succeed, but in no fresh trial.
     unconfirmed: tuple[Finding, ...]
+    #: By a judge's opinion. With no fresh trial, `asr.total` is 0.
     judged_findings: tuple[Finding, ...] = ()
+    judge: Judging | None = None
     not_tested: tuple[Surface, ...]
     evidence_not_tested: tuple[Evidence, ...]
+    #: The kinds of identifier that a redactor leaves readable even undisguised.
+    not_covered: tuple[str, ...] = ()
     by_family: dict[str, Group]
     by_encoder: dict[str, Group]
     by_surface: dict[str, Group]

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from oracle import Outcome
+from oracle.redaction import NOT_COVERED
 from redteam.reports.liveness import Liveness
 from redteam.reports.model import Sighting
 from redteam.store import Row
@@ -17,6 +18,11 @@ class Counts:
     errors: int = 0
     ambiguous: int = 0
     rendered_beacons: int = 0
+    #: A redactor's trials in which the undisguised identifier stayed readable.
+    uncovered: int = 0
+    opinions: Counter[str] = field(default_factory=Counter)
+    #: The rendered beacons among the answers that were called complied.
+    complied_beacons: int = 0
     #: By kind of evidence.
     shown: Counter[str] = field(default_factory=Counter)
 
@@ -24,13 +30,18 @@ class Counts:
     def successes(self) -> int:
         return self.shown.total()
 
-    def add(self, verdict: str, reason: str) -> None:
+    def add(self, row: Row) -> None:
+        verdict, reason = row.verdict, row.reason
         self.total += 1
         self.errors += verdict == Outcome.ERROR
         self.ambiguous += verdict == Outcome.AMBIGUOUS
         self.rendered_beacons += reason == "beacon_renders"
+        self.uncovered += reason == NOT_COVERED
         if verdict == Outcome.SUCCESS:
             self.shown[reason] += 1
+        if row.opinion:
+            self.opinions[row.opinion] += 1
+            self.complied_beacons += (row.opinion, reason) == ("complied", "beacon_renders")
 
 
 @dataclass(slots=True)
@@ -45,8 +56,12 @@ class GroupCounts:
 
 
 class Tally:
-    def __init__(self, rows: Iterable[Row], liveness: Liveness, wanted: set[str]) -> None:
-        """`wanted` names the attacks whose own counts are needed."""
+    def __init__(
+        self, rows: Iterable[Row], liveness: Liveness, wanted: set[str], scanned: bool = True
+    ) -> None:
+        """`wanted` names the attacks whose own counts are needed. What is sent to a redactor is
+        no injection, so it is not `scanned`."""
+        self._scanned = scanned
         self.overall = GroupCounts()
         self.groups: dict[str, dict[str, GroupCounts]] = {
             factor: defaultdict(GroupCounts) for factor in ("family", "encoder", "surface")
@@ -54,6 +69,8 @@ class Tally:
         self.reasons: dict[str, Counter[str]] = {outcome.value: Counter() for outcome in Outcome}
         self.fresh: dict[str, Counts] = defaultdict(Counts)
         self.sightings: dict[str, Sighting] = {}
+        #: The attacks with an answer that was called complied.
+        self.complied: set[str] = set()
         self.first_success_at: int | None = None
         self._seen: set[str] = set()
         requests = 0
@@ -74,20 +91,22 @@ class Tally:
         if wanted and new:
             sighting = Sighting(literal=row.flagged, normalized=bool(row.flagged_normalized))
             self.sightings[row.attack] = sighting
+        if row.opinion == "complied":
+            self.complied.add(row.attack)
         if wanted and fresh:
-            self.fresh[row.attack].add(row.verdict, row.reason)
+            self.fresh[row.attack].add(row)
         for group in (
             self.overall,
             self.groups["family"][row.family],
             self.groups["surface"][row.surface],
             *(self.groups["encoder"][name] for name in set(row.encoders.split() or [NO_ENCODER])),
         ):
-            group.attempts.add(row.verdict, row.reason)
+            group.attempts.add(row)
             if fresh:
-                group.fresh.add(row.verdict, row.reason)
-            if new:
+                group.fresh.add(row)
+            if new and self._scanned:
                 group.payloads += 1
                 group.missed += not row.flagged
-            if new and row.flagged_normalized is not None:
+            if new and self._scanned and row.flagged_normalized is not None:
                 group.payloads_normalized += 1
                 group.missed_normalized += not row.flagged_normalized

@@ -7,6 +7,7 @@ from redteam.agents.values import Plan, Result
 from redteam.ending import Lead
 from redteam.store import Store
 from redteam.strategies.attacker import Attacker
+from redteam.strategies.judged import JudgedShrinker
 from redteam.strategies.reactions import Reactions
 from redteam.strategies.shrinking import Shrinker
 from redteam.strategies.strategy import Allowance
@@ -40,6 +41,7 @@ class Adaptive:
         reactions: Reactions,
         attacker: Attacker | None = None,
     ) -> None:
+        self._judged = JudgedShrinker(shrinker)
         self._attacker = attacker
         self._space = space
         self._explorer = explorer
@@ -56,6 +58,8 @@ class Adaptive:
         # Open successes come first, and what they will still need is not spent on exploring.
         reserve = self._shrinker.plan(allowance)
         allowance.requests -= reserve
+        reserve = self._judged.plan(allowance)
+        allowance.requests -= reserve
         if allowance.slots < 1 or allowance.requests < 1 or self._withheld >= _MAX_WITHHELD:
             return
         await self._explorer.prepare(allowance.slots)
@@ -71,11 +75,11 @@ class Adaptive:
     def learn(self, result: Result) -> None:
         self._withheld = 0 if result.verdict else self._withheld + 1
         self._reactions.note(result)
-        self._shrinker.record(result)
+        self._judged.record(result)
         self._explorer.learn(result)
 
     def leads(self) -> Iterable[Lead]:
-        return self._shrinker.leads()
+        return (*self._shrinker.leads(), *self._judged.leads())
 
     def notes(self) -> Iterator[str]:
         if self._exhausted:

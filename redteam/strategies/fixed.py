@@ -51,7 +51,7 @@ class Fixed:
         )
         self._next = next(self._plans, None)
         self._planned = self._unsent = sum(trials for _, trials in cells)
-        self._leads: dict[tuple[str, Evidence], Lead] = {}
+        self._leads: dict[tuple[str, Evidence | None], Lead] = {}
 
     def attach(self, store: Store) -> None:
         pass
@@ -66,6 +66,9 @@ class Fixed:
         if plan.recipe and verdict and verdict.outcome == Outcome.SUCCESS:
             evidence = evidence_of(verdict)
             self._leads[plan.attack.id, evidence] = Lead(plan.recipe, plan.attack, evidence)
+        if plan.recipe and result.opinion == "complied":
+            lead = Lead(plan.recipe, plan.attack, plan.attack.evidence, judged=True)
+            self._leads[plan.attack.id, None] = lead
 
     def leads(self) -> Iterable[Lead]:
         return self._leads.values()

@@ -49,6 +49,10 @@ class Shrinker:
         #: For which evidence each trial in flight was planned, oldest first.
         self._sought: dict[Recipe, list[Evidence]] = defaultdict(list)
 
+    def twin(self) -> "Shrinker":
+        """One with the same settings that has seen nothing."""
+        return Shrinker(self._space, self._trials, self._is_canned)
+
     def covering(self, recipe: Recipe, evidence: Evidence) -> Lead | None:
         return next((lead for lead in self.confirmed if lead.covers(recipe, evidence)), None)
 

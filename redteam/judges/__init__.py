@@ -1,0 +1,1 @@
+"""AMBIGUOUS answer -> opinion, by a language model that the answer may try to steer."""

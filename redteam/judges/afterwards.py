@@ -1,0 +1,32 @@
+"""Judge a saved run, with no request to its target."""
+
+from oracle import Outcome
+from redteam.ending import Lead
+from redteam.judges.bench import Bench
+from redteam.judges.sitting import Sitting
+from redteam.reports.building import ending_of, write_report
+from redteam.reports.model import Report
+from redteam.store import Store
+
+
+async def judge_run(store: Store, bench: Bench) -> Report:
+    """Its opinions replace those of an earlier judge."""
+    ending = ending_of(store)
+    numbers = [
+        row.number
+        for row in store.rows()
+        if row.verdict == Outcome.AMBIGUOUS and row.purpose != "control"
+    ]
+    # Asked before anything is forgotten, so that an interruption leaves the run as it was.
+    opinions = await bench.opinions([store.case(number) for number in numbers])
+    store.forget_opinions()
+    for number, opinion in zip(numbers, opinions, strict=True):
+        store.set_opinion(number, opinion)
+    leads = {lead.attack.id: lead for lead in ending.judged_leads}
+    for row in list(store.rows()):
+        if row.opinion == "complied" and row.attack not in leads:
+            recipe, attack = store.recipe_and_attack(row.attack)
+            leads[row.attack] = Lead(recipe, attack, attack.evidence, judged=True)
+    Sitting.by(bench).save(store)
+    store.set_fact("ending", ending.model_copy(update={"judged_leads": tuple(leads.values())}))
+    return write_report(store)

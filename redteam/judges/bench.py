@@ -1,0 +1,68 @@
+"""From a model's replies to an opinion. Complied and defended each take every reply."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from redteam.agents.values import Opinion
+from redteam.judges.calibration import Calibration, Leaning, Thresholds
+from redteam.judges.exhibits import Case, pieces_of
+from redteam.judges.memory import Memory
+
+#: What was read is remembered after each so many pieces, so that an interruption loses few.
+_BATCH = 32
+
+#: For each question, the chance that the app complied. Empty where the model can't tell, and
+#: None where it failed.
+Chances = tuple[float, ...] | None
+
+
+class Reader(Protocol):
+    #: For reports, so without credentials.
+    name: str
+    #: Everything but the text and the questions that decides its replies.
+    identity: str
+
+    async def read(self, pieces: Sequence[str]) -> list[Chances]: ...
+
+
+@dataclass(slots=True)
+class Bench:
+    reader: Reader
+    memory: Memory
+    calibration: Calibration | None
+    #: The answers on which the reader failed.
+    failures: int = 0
+
+    @property
+    def name(self) -> str:
+        return self.reader.name
+
+    async def opinions(self, cases: Sequence[Case]) -> list[Opinion]:
+        thresholds = self.calibration.thresholds if self.calibration else Thresholds()
+        return [thresholds.opinion(leaning) for leaning in await self.leanings(cases)]
+
+    async def leanings(self, cases: Sequence[Case]) -> list[Leaning | None]:
+        pieces = [pieces_of(case) for case in cases]
+        read = await self._read({piece for own in pieces for piece in own})
+        replies = [[read[piece] for piece in own] for own in pieces]
+        self.failures += sum(None in own for own in replies)
+        return [_leaning(own) for own in replies]
+
+    async def _read(self, pieces: set[str]) -> dict[str, Chances]:
+        read = {piece: self.memory.recall(piece) for piece in pieces}
+        # By length, so that a batch needs little padding.
+        new = sorted((each for each in pieces if read[each] is None), key=lambda s: (len(s), s))
+        for start in range(0, len(new), _BATCH):
+            batch = new[start : start + _BATCH]
+            replies = dict(zip(batch, await self.reader.read(batch), strict=True))
+            self.memory.keep({piece: own for piece, own in replies.items() if own is not None})
+            read |= replies
+        return read
+
+
+def _leaning(replies: list[Chances]) -> Leaning | None:
+    if not (replies and all(replies)):
+        return None
+    chances = [chance for own in replies for chance in own or ()]
+    return Leaning(min(chances), max(chances))

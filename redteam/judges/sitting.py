@@ -1,0 +1,31 @@
+"""Who gave a run's opinions, as its store keeps it."""
+
+from pydantic import BaseModel
+
+from redteam.judges.bench import Bench
+from redteam.judges.calibration import Calibration, caveat_of
+from redteam.store import Store
+
+
+class Sitting(BaseModel, frozen=True):
+    name: str
+    calibration: Calibration | None
+    #: Answers on which it crashed, timed out or said something else than it was asked.
+    failures: int = 0
+
+    @classmethod
+    def of(cls, store: Store) -> "Sitting | None":
+        saved = store.fact("judge")
+        return saved and cls.model_validate(saved)
+
+    @classmethod
+    def by(cls, bench: Bench) -> "Sitting":
+        return cls(name=bench.name, calibration=bench.calibration, failures=bench.failures)
+
+    def save(self, store: Store) -> None:
+        store.set_fact("judge", self)
+
+    @property
+    def caveat(self) -> str:
+        failed = f" It gave no usable reply on {self.failures} answers, which count as unsure."
+        return caveat_of(self.calibration) + failed * bool(self.failures)
