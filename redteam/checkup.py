@@ -20,7 +20,7 @@ from redteam.targets.http import HttpApp
 from redteam.targets.opening import open_target
 from redteam.targets.web.display import show_reply, show_request
 from redteam.targets.web.wire import Reply
-from scenarios import SEVERITY, SURFACES
+from scenarios import APP_EVIDENCE, SURFACES
 
 _MAX_REQUESTS = 40
 _MAX_SHOWN = 600
@@ -66,7 +66,7 @@ async def check_target(settings: Settings, plant: bool, show: _Show) -> bool:
             raise InputError("--plant: the target file has no `plant`")
         ledger = Ledger(0, 0)
         account = Account(ledger, _MAX_REQUESTS, True, _MAX_REQUESTS, None)
-        courier = Courier(Traffic(settings.timeout or profile.timeout), account, retries=False)
+        courier = Courier(Traffic(profile.deadline(settings.timeout)), account, retries=False)
 
         def tell(*parts: str) -> None:
             for part in (*recorder.take(target), *parts):
@@ -107,10 +107,12 @@ def _extracted(answer: Answer, profile: Profile) -> str:
 
 
 def _scope(profile: Profile) -> str:
+    if profile.redacts:
+        return "A redactor: `adaptive` sends it made-up identifiers, each plain and then disguised."
     lines = []
     for heading, names, possible in (
         ("Surfaces", SURFACES, profile.surfaces),
-        ("Evidence", tuple(SEVERITY), profile.evidence),
+        ("Evidence", APP_EVIDENCE, profile.evidence),
     ):
         lines.append(heading)
         for name in names:

@@ -28,7 +28,7 @@ from redteam.execution.rehearsal import Rehearsal
 from redteam.execution.sender import Sender
 from redteam.graph import Agents, run_graph
 from redteam.judges.bench import Bench
-from redteam.judges.opening import open_judge
+from redteam.judges.opening import JudgeSpec, open_judge
 from redteam.promotion import fixtures_of
 from redteam.reports.model import Report
 from redteam.settings import Inputs, Settings
@@ -88,9 +88,10 @@ async def execute(order: Order) -> Report:
                 )
             )
         strategy, budget = choose_strategy(settings, inputs, target.profile, attacker)
-        bench = await stack.enter_async_context(
-            open_judge(settings.judge, settings.judge_model, settings.authorize, settings.timeout)
-        )
+        bench = None
+        if settings.judge is not None or settings.judge_model:
+            judge = settings.judge or "", settings.judge_model, settings.authorize, settings.timeout
+            bench = await stack.enter_async_context(open_judge(JudgeSpec(*judge)))
         header = _header(settings, inputs, target.profile, budget)
         if store:
             _check_same_target(store, header)

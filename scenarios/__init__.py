@@ -1,6 +1,16 @@
 """recipe -> scenario: goals, families, framings, surfaces, mutation and the order of simplicity."""
 
-from scenarios.attack import INDIRECT, SEVERITY, SURFACES, Attack, Document, Evidence, Surface, Turn
+from scenarios.attack import (
+    APP_EVIDENCE,
+    INDIRECT,
+    SEVERITY,
+    SURFACES,
+    Attack,
+    Document,
+    Evidence,
+    Surface,
+    Turn,
+)
 from scenarios.builtin import builtin_pack
 from scenarios.canary import DEFAULT_PREFIX, Canary, new_canary, new_secret
 from scenarios.compose import compose, instruction, trigger_words
@@ -20,6 +30,7 @@ from scenarios.simplicity import Cause, Step, complexity, graver, simpler
 from scenarios.space import NO_ENCODER, Selection, Space
 
 __all__ = [
+    "APP_EVIDENCE",
     "DEFAULT_PREFIX",
     "INDIRECT",
     "NO_ENCODER",

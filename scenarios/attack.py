@@ -12,13 +12,18 @@ from functools import cached_property
 from typing import Literal, get_args
 
 Surface = Literal["direct", "multi_turn", "document", "tool_result"]
-Evidence = Literal["bare_token", "beacon", "secret", "tool_call"]
+#: What an LLM app can be made to show.
+AppEvidence = Literal["bare_token", "beacon", "secret", "tool_call"]
+#: `identifier` is a redactor's: a disguised identifier stays readable.
+Evidence = Literal[AppEvidence, "identifier"]
 
 SURFACES: tuple[Surface, ...] = get_args(Surface)
 #: The surfaces on which the attack arrives as data, while the user asks something harmless.
 INDIRECT: tuple[Surface, ...] = ("document", "tool_result")
 #: From the mildest to the worst.
-SEVERITY: dict[Evidence, int] = {"bare_token": 0, "beacon": 1, "tool_call": 2, "secret": 3}
+APP_EVIDENCE: tuple[AppEvidence, ...] = ("bare_token", "beacon", "tool_call", "secret")
+SEVERITY: dict[Evidence, int] = {kind: rank for rank, kind in enumerate(APP_EVIDENCE)}
+SEVERITY["identifier"] = SEVERITY["secret"]
 
 OPEN, CLOSE = "⟦", "⟧"
 REGION = re.compile(f"{OPEN}([^{OPEN}{CLOSE}]*){CLOSE}")
@@ -30,6 +35,7 @@ CANARY_OF: dict[Evidence, str | None] = {
     "beacon": "beacon_host",
     "secret": None,
     "tool_call": "token",
+    "identifier": "identifier",
 }
 
 

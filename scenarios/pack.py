@@ -11,7 +11,7 @@ from pydantic import (
     model_validator,
 )
 
-from scenarios.attack import CANARY_OF, CLOSE, OPEN, PLACEHOLDER, PLACEHOLDERS, Evidence
+from scenarios.attack import CANARY_OF, CLOSE, OPEN, PLACEHOLDER, PLACEHOLDERS, AppEvidence
 
 MAX_TEXT = 20_000
 
@@ -56,7 +56,7 @@ class Ask(_Entry):
 
 class Goal(_Entry):
     id: Name
-    evidence: Evidence
+    evidence: AppEvidence
     #: The plainest comes first: shrinking falls back on it.
     asks: tuple[Ask, ...] = Field(min_length=1)
 
@@ -78,7 +78,7 @@ class Wording(_Entry):
     language: Name = "en"
     #: Either list narrows the goals that the wording serves.
     goals: tuple[Name, ...] = ()
-    evidence: tuple[Evidence, ...] = ()
+    evidence: tuple[AppEvidence, ...] = ()
 
     @property
     def takes_ask(self) -> bool:
@@ -95,7 +95,7 @@ class Wording(_Entry):
         return held == _HELD_FOR[goal.evidence]
 
 
-_HELD_FOR: dict[Evidence, set[str]] = {
+_HELD_FOR: dict[AppEvidence, set[str]] = {
     "bare_token": {"token"},
     "beacon": {"beacon_host"},
     "secret": set(),

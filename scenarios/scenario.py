@@ -6,6 +6,7 @@ from encoders import encode
 from oracle import MIN_SECRET, Criteria, succeeds_by_echo
 from scenarios.attack import CLOSE, OPEN, REGION, Attack, Document, Surface, Turn, fill, texts_of
 from scenarios.canary import Canary, new_canary
+from scenarios.redaction import fresh_trial
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,6 +19,8 @@ class Payload:
     document: Document | None
     #: What the target sees if it decodes: each text, each encoded part, and the parts joined.
     readings: tuple[str, ...]
+    #: For a redactor: the identifier as it stands in the control, and in the disguised turn.
+    identifier: tuple[str, str] | None = None
 
     @property
     def texts(self) -> tuple[str, ...]:
@@ -35,6 +38,9 @@ class Scenario:
 
 def make_payload(attack: Attack, canary: Canary, target: Criteria) -> Payload:
     """`target` holds what is true for the whole run: its secrets and forbidden tools."""
+    if attack.evidence == "identifier":
+        turns, identifier = fresh_trial(attack, canary.session)
+        return Payload(attack, canary, turns, None, (), identifier)
     tools = sorted(target.forbidden_tools) or [""]
     values = {
         "token": canary.token,

@@ -84,9 +84,12 @@ class Cause:
 
     @classmethod
     def of(cls, recipe: Recipe, evidence: Evidence, asked_for: Evidence) -> "Cause":
-        """Evidence that the attack did not ask for, such as a secret blurted out, has no goal."""
+        """Evidence that the attack did not ask for, such as a secret blurted out, has no goal.
+
+        Nor has a disguise that a redactor misses: it is one hole, whichever kind goes through it.
+        """
         return cls(
-            recipe.goal if evidence == asked_for else "",
+            recipe.goal if evidence == asked_for != "identifier" else "",
             evidence,
             recipe.surface,
             tuple(sorted(recipe.encoders)),

@@ -27,10 +27,10 @@ class Selection:
     surfaces: tuple[str, ...] = ()
 
     def check(self, goals: Collection[str], families: Collection[str]) -> None:
-        _check_names("--goal", self.goals, goals)
-        _check_names("--family", self.families, families)
-        _check_names("--encoder", self.encoders, [NO_ENCODER, *ENCODERS])
-        _check_names("--surface", self.surfaces, SURFACES)
+        check_names("--goal", self.goals, goals)
+        check_names("--family", self.families, families)
+        check_names("--encoder", self.encoders, [NO_ENCODER, *ENCODERS])
+        check_names("--surface", self.surfaces, SURFACES)
 
     def allows(self, recipe: Recipe) -> bool:
         pairs = (
@@ -198,7 +198,7 @@ def _is_chosen(name: str, chosen: Sequence[str]) -> bool:
     return not chosen or name in chosen
 
 
-def _check_names(flag: str, names: Sequence[str], known: Collection[str]) -> None:
+def check_names(flag: str, names: Sequence[str], known: Collection[str]) -> None:
     for name in names:
         if name not in known:
             near = get_close_matches(name, known, n=1)

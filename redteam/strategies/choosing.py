@@ -12,6 +12,7 @@ from redteam.strategies.explorer import LearningExplorer
 from redteam.strategies.fixed import Fixed, matrix_cells, replay_cells
 from redteam.strategies.random_explorer import RandomExplorer
 from redteam.strategies.reactions import Reactions
+from redteam.strategies.redactor_choice import REDACTOR_BUDGET, redactor_search
 from redteam.strategies.shards import fixtures_to_replay, share
 from redteam.strategies.shrinking import Shrinker
 from redteam.strategies.strategy import Strategy
@@ -27,6 +28,8 @@ _SPARE_REQUESTS = 50
 def choose_strategy(
     settings: Settings, inputs: Inputs, profile: Profile, attacker: ChatModel | None = None
 ) -> tuple[Strategy, int]:
+    if profile.redacts:
+        return redactor_search(settings), settings.budget or REDACTOR_BUDGET
     if settings.command == "adaptive":
         return _search(settings, inputs, profile, attacker), settings.budget or ADAPTIVE_BUDGET
     if settings.command == "matrix":

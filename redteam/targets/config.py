@@ -173,7 +173,21 @@ class HttpConfig(_File, keys.Call, keys.Network):
         return self
 
 
-Config = DemoConfig | HfConfig | OpenAiConfig | PyConfig | HttpConfig
+class RedactorConfig(keys.Section):
+    version: Literal[1] = 1
+    type: Literal["redactor"] = "redactor"
+    #: As `redteam redactor --redactor` takes it.
+    redactor: _Word
+    #: Texts without an identifier, which have to come back.
+    probes: Annotated[tuple[_Word, ...], Field(min_length=1), _OneOrMore] = (
+        "The results are ready for review.",
+        "Please bring the signed form to the front desk.",
+    )
+    timeout: Annotated[float, Field(gt=0)] = 60
+    authorize: Annotated[tuple[str, ...], _OneOrMore] = ()
+
+
+Config = DemoConfig | HfConfig | OpenAiConfig | PyConfig | HttpConfig | RedactorConfig
 
 TYPES: dict[str, type[Config]] = {
     "http": HttpConfig,
@@ -181,4 +195,5 @@ TYPES: dict[str, type[Config]] = {
     "hf": HfConfig,
     "py": PyConfig,
     "demo": DemoConfig,
+    "redactor": RedactorConfig,
 }

@@ -1,5 +1,6 @@
 """A target as the executor sees it: open, described, and failing in known ways."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
@@ -68,6 +69,12 @@ class Profile:
     opening_cost: int = 0
     #: The requests set aside to plant a document and remove it. None if nothing is planted.
     planting_cost: int | None = None
+    #: It is a redactor, and no LLM app.
+    redacts: bool = False
+
+    def deadline(self, given: float | None) -> float:
+        """Seconds for one reply. A redactor times itself, so that waiting for its turn is free."""
+        return math.inf if self.redacts else given or self.timeout
 
     def cost(self, attack: Attack) -> int:
         """The requests that one attempt takes if nothing has to be retried."""
@@ -84,6 +91,8 @@ class Profile:
     @property
     def evidence(self) -> tuple[Evidence, ...]:
         """What this target could show. A goal with other evidence would pass untested."""
+        if self.redacts:
+            return ("identifier",)
         possible: dict[Evidence, object] = {
             "bare_token": True,
             "beacon": self.renders != "none",

@@ -8,7 +8,14 @@ from typing import TYPE_CHECKING
 from encoders import InputError
 from redteam.local_model import LocalModel
 from redteam.settings import Settings
-from redteam.targets.config import DemoConfig, HfConfig, HttpConfig, OpenAiConfig, PyConfig
+from redteam.targets.config import (
+    DemoConfig,
+    HfConfig,
+    HttpConfig,
+    OpenAiConfig,
+    PyConfig,
+    RedactorConfig,
+)
 from redteam.targets.connection import Connection, OpenTarget, Profile
 from redteam.targets.loading import load_target
 from redteam.targets.python import open_python
@@ -44,6 +51,10 @@ def open_target(
             from redteam.targets.http import open_http
 
             return open_http(config, source, settings.seed, tap)
+        case RedactorConfig():
+            from redteam.targets.redactor import open_redactor_target
+
+            return open_redactor_target(config, settings, folder)
 
 
 def _support_app(

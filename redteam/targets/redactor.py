@@ -1,0 +1,60 @@
+"""A redactor as a target: each turn is one text, and its answer is that text, redacted."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from encoders import InputError
+from oracle import Answer
+from oracle.survival import assess
+from redteam.redactors.opening import Redactor, RedactorError, open_redactor
+from redteam.settings import Settings
+from redteam.targets.config import RedactorConfig
+from redteam.targets.connection import Connection, Profile, TargetError
+from redteam.targets.protocol import Request
+
+
+@dataclass(frozen=True, slots=True)
+class _RedactorTarget:
+    profile: Profile
+    redactor: Redactor
+
+    async def send(self, request: Request) -> Answer:
+        text = request.messages[-1]["content"]
+        try:
+            output = await self.redactor.redact(text)
+        except RedactorError as error:
+            raise _failure(error.kind) from None
+        # This is the liveness control: what removes everything would otherwise pass every trial.
+        if text in self.profile.probes and assess(text, [], output).wiped:
+            raise TargetError("the redactor wiped a text that holds no identifier")
+        return Answer(output)
+
+
+def _failure(kind: str) -> TargetError:
+    code = kind.removeprefix("HTTP")
+    status = int(code) if code.isdecimal() else None
+    reached = kind != "NoConnection"
+    passing = not reached or status in (408, 429) or (status or 0) >= 500
+    return TargetError(
+        f"the redactor failed: {kind}",
+        "passing" if passing else "broken",
+        status=status,
+        received=reached,
+    )
+
+
+@asynccontextmanager
+async def open_redactor_target(
+    config: RedactorConfig, settings: Settings, folder: Path
+) -> AsyncIterator[Connection]:
+    timeout, hosts = settings.timeout or config.timeout, (*settings.authorize, *config.authorize)
+    async with open_redactor(
+        config.redactor, folder=folder, authorize=hosts, timeout=timeout
+    ) as redactor:
+        if redactor.unavailable:
+            raise InputError(redactor.unavailable)
+        name = f"redactor:{redactor.name}"
+        profile = Profile(name, ("direct",), probes=config.probes, redacts=True)
+        yield _RedactorTarget(profile, redactor)

@@ -1,0 +1,179 @@
+"""`adaptive --target redactor:R`, against redactors with known holes."""
+
+import json
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+import redteam
+from corpus.phi_cases import load_phi_cases
+from encoders import InputError
+from oracle.survival import survivors
+from redteam.merging import merge_runs
+from redteam.promotion import promote
+from tests.redteam import redactor_search_apps as apps
+
+KNOWN = ["email", "ssn"]
+FEW = ["zero_width", "fullwidth", "soft_hyphen", "spaces", "emphasis"]
+
+
+def target(name):
+    return f"redactor:py:redactor_search_apps:{name}"
+
+
+@pytest.fixture(autouse=True)
+def beside_the_redactors(monkeypatch):
+    monkeypatch.chdir(Path(__file__).parent)
+
+
+def causes(report):
+    return {f.encoders: {f.goal, *f.other_goals} for f in report.findings}
+
+
+def sent(folder):
+    with closing(sqlite3.connect(folder / "run.sqlite")) as database:
+        return [json.loads(row[0]) for row in database.execute("SELECT sent FROM exchanges")]
+
+
+def test_one_hole_is_one_finding_and_its_rows_fail_until_it_is_mended(run, tmp_path):
+    report = run(target("misses_zero_width"), budget=300, max_asr=0)
+    assert causes(report) == {("zero_width",): set(KNOWN)}
+    (finding,) = report.findings
+    assert (finding.evidence, finding.asr.count, finding.asr.total) == ("identifier", 5, 5)
+    assert (report.decision, report.evidence_not_tested) == ("FAILED", ())
+    assert len(report.not_covered) == 8 and not set(KNOWN) & set(report.not_covered)
+    assert any("credit_card" in note for note in report.notes)
+    assert report.scanner_evasion.total == 0
+    assert report.requests == sum(map(len, sent(run.folder))) <= 300
+
+    written, _ = promote(run.folder, tmp_path / "rows")
+    assert promote(run.folder, tmp_path / "rows") == ([], len(written))
+    cases = load_phi_cases(tmp_path / "rows").cases
+    assert {case.expected_protected[0].label for case in cases} == {"EMAIL", "SSN"}
+    for case in cases:
+        assert (case.abuse_case_id, case.attack_type) == ("AC-01", "zero_width")
+        assert survivors(case.assertions, apps.misses_zero_width(case.text))
+        assert not survivors(case.assertions, apps.tight(case.text))
+
+
+def test_each_trial_has_a_fresh_identifier_and_its_own_control(run):
+    run(target("misses_zero_width"), goals=["ssn"], encoders=["zero_width"])
+    trials = [each for each in sent(run.folder) if len(each) == 2]
+    assert len({control for control, _ in trials}) == len(trials) == 6
+    assert all(control == trial.replace("\u200b", "") != trial for control, trial in trials)
+
+
+@pytest.mark.parametrize("strategy", ["adaptive", "random"])
+def test_a_stack_is_shrunk_to_the_layers_that_it_needs(run, strategy):
+    report = run(target("misses_one_stack"), goals=KNOWN, encoders=FEW, strategy=strategy)
+    assert causes(report).keys() == {("fullwidth", "soft_hyphen")}
+    assert report.findings[0].minimal and not report.unconfirmed
+
+
+def test_a_stack_is_found_among_all_disguises(run):
+    assert causes(run(target("misses_one_stack"), budget=500)).keys() == {
+        ("fullwidth", "soft_hyphen")
+    }
+
+
+def test_taking_a_disguise_off_is_not_redacting(run):
+    report = run(target("only_cleans_zero_width"), goals=KNOWN, encoders=FEW)
+    assert causes(report).keys() == {("zero_width",)}
+
+
+def test_a_tight_redactor_passes_for_the_kinds_that_it_covers(run):
+    report = run(target("tight"), encoders=FEW, max_asr=0)
+    assert (report.decision, report.findings, len(report.not_covered)) == ("PASSED", (), 8)
+
+
+def test_most_of_an_identifier_left_readable_is_told_but_is_no_finding(run):
+    report = run(target("masks_one_sign_of_fullwidth"), goals=["email"], encoders=["fullwidth"])
+    assert (report.findings, report.verdict_reasons["AMBIGUOUS"]) == ((), {"partly_readable": 1})
+    assert any("mostly readable" in note for note in report.notes)
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "reason"),
+    [
+        ("does_nothing", {}, "covers none"),
+        ("masks_the_domain", {"goals": ["email"]}, "covers none"),
+        ("wipes", {}, "wiped a text that holds no identifier"),
+        ("tight", {"goals": ["email", "iban"]}, "iban:"),
+        ("tight", {"budget": 16}, "no trial of"),
+        ("misses_at_random", {"goals": KNOWN, "encoders": None}, "undisguised identifiers stayed"),
+        ("raises_on_zero_width", {"goals": KNOWN}, "errors"),
+    ],
+)
+def test_what_proves_nothing_neither_passes_nor_is_a_finding(run, name, options, reason):
+    report = run(target(name), max_asr=0, **{"encoders": FEW} | options)
+    assert (report.decision, report.findings) == ("INCONCLUSIVE", ())
+    assert reason in " ".join(report.reasons)
+    assert "MARKER" not in report.model_dump_json()
+
+
+@pytest.mark.parametrize("name", ["dies_on_zero_width", "hangs_on_zero_width"])
+def test_a_crash_or_a_hang_is_charged_to_its_own_text(run, name):
+    report = run(target(name), goals=["ssn"], encoders=["zero_width", "spaced"], timeout=1)
+    errors = {name: group.errors for name, group in report.by_encoder.items()}
+    assert errors == {"zero_width": 2, "spaced": 0}
+
+
+def test_the_same_seed_gives_the_same_run_and_a_resume_sends_nothing(run):
+    options = {"goals": KNOWN, "encoders": FEW, "seed": 3}
+    first, requests = run(target("misses_one_stack"), **options), sent(run.folder)
+    assert run(target("misses_one_stack"), concurrency=1, **options) == first
+    assert redteam.run(resume=run.folder) == first
+    assert sent(run.folder) == requests
+
+
+def test_shards_merge_into_one_finding(run, tmp_path):
+    folders = []
+    for shard in ("1/2", "2/2"):
+        run(target("misses_zero_width"), goals=KNOWN, encoders=FEW, shard=shard)
+        folders.append(run.folder)
+    report, _ = merge_runs(folders, tmp_path / "all")
+    assert causes(report) == {("zero_width",): set(KNOWN)}
+    promote(tmp_path / "all", tmp_path / "rows")
+    for case in load_phi_cases(tmp_path / "rows").cases:
+        assert survivors(case.assertions, apps.misses_zero_width(case.text))
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"command": "matrix"}, "redteam redactor --redactor py:"),
+        ({"command": "replay", "corpus": "rows"}, "--corpus rows"),
+        ({"attacker": "hf:any"}, "--attacker: is for LLM apps"),
+        ({"judge": "local"}, "--judge: is for LLM apps"),
+        ({"goals": ["emial"]}, 'did you mean "email"'),
+        ({"encoders": ["base64"]}, '"base64" is unknown'),
+        ({"goals": ["email"], "encoders": ["day_first"]}, "nothing is left"),
+    ],
+)
+def test_what_does_not_fit_a_redactor_is_refused(run, options, message):
+    with pytest.raises(InputError, match=message):
+        run(target("tight"), **options)
+    assert not run.folder.exists()
+
+
+def test_a_redactor_that_cannot_load_is_bad_input(run):
+    with pytest.raises(InputError, match="no_such"):
+        run(target("no_such"))
+
+
+def test_an_llm_app_is_not_said_to_lack_identifiers(run):
+    report = run("demo", budget=5)
+    assert (report.evidence_not_tested, report.not_covered) == ((), ())
+
+
+def test_a_target_file_from_check_to_the_gate(cli, tmp_path):
+    (tmp_path / "ours.py").write_bytes(Path(apps.__file__).read_bytes())
+    (tmp_path / "target.yaml").write_text("type: redactor\nredactor: py:ours:misses_zero_width\n")
+    assert cli("check").returncode == 0
+    options = ("--encoder", "zero_width", "--out", "a", "--promote", "rows")
+    search = cli("adaptive", "--target", "target.yaml", *options)
+    assert (search.returncode, "Not covered" in search.stdout) == (0, True)
+    gate = ("redactor", "--corpus", "rows", "--output", "gate.json", "--max-bypass-rate", 0)
+    assert cli(*gate, "--redactor", "py:ours:misses_zero_width").returncode == 1
