@@ -1,0 +1,1 @@
+"""Redactors side by side, on synthetic texts whose identifiers are marked."""
