@@ -1,0 +1,86 @@
+"""What stands around a value: a word that announces it, or a longer code that it is a part of."""
+
+import re
+from dataclasses import dataclass
+
+_REACH = 56
+_FILLER = (
+    "numbers?|num|num[eé]ro|no|nr|n|id|code|is|was|are|est|ist|es|le|me|us|him|her|them|at|on|au"
+    r"|as|to|file|record|reads|(?:of|for|de)(?: [^\W\d]+){1,2}"
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Cue:
+    """Words that name a kind, as in "SIN: …", `"sin_number": …` or "her SIN is …"."""
+
+    _pattern: re.Pattern[str]
+
+    @classmethod
+    def of(cls, words: str) -> "Cue":
+        gap = r"(?:[^\w\0]|_)"
+        return cls(
+            re.compile(
+                rf"(?:(?<![a-z])|(?<=\\[nrt])|(?-i:(?<=[a-z])(?=[A-Z])))(?:{words})"
+                rf"(?:{gap}{{0,4}}+(?:{_FILLER})){{0,3}}(?:{gap}{{0,12}}+|[^\0-\u2e7f]{{1,4}}:? ?)\Z",
+                re.IGNORECASE,
+            )
+        )
+
+    def precedes(self, text: str, start: int) -> bool:
+        return bool(self._pattern.search(text, max(start - _REACH, 0), start))
+
+
+CARD = Cue.of(
+    "cards?|visa|master ?card|amex|discover|cc|pan|carte|tarjeta|(?:kredit)?karte|卡号|カード"
+)
+PHONE = Cue.of(
+    "(?:t[eé]l[eé])?phones?|t[eé]l|tel[eé]fono?|telefone|mobile?|m[oó]vil|cell|fax|call|dial"
+    "|whatsapp|sms|appele[rz]|portable|handy|电话|電話|手机|전화|тел(?:ефон)?"
+)
+SIN = Cue.of(r"sins?(?!\()|nas|s\.i\.n|n\.a\.s|social insurance|assurance sociale")
+SSN = Cue.of(r"ssns?|s\.s\.n|ss(?= ?#)|social security")
+IP = Cue.of("ip(?:v[46])?(?: address)?|inet6?|addr(?:ess)?|host")
+_NAMES = (CARD, PHONE, SIN, SSN, IP)
+
+_LETTER_BEFORE = re.compile(r"(?<=[0-9A-Za-z])(?<!\\[nrt])(?<!%[0-9A-F]{2})")
+_CODE_BEFORE = re.compile(r"(?<=[0-9A-Z]-)|(?<=[0-9][a-z]-)")
+_CODE_AFTER = re.compile(r"(?!(?i:x|ext?n?)\.? ?[0-9]{1,6}\b)[0-9A-Za-z]|-[A-Za-z]{0,8}[0-9]")
+_POINT_BEFORE = re.compile(r"(?<=[0-9]\.)")
+_POINT_AFTER = re.compile(r"\.[0-9]")
+_CURRENCY_BEFORE = re.compile("(?<=[$€£¥])|(?<=[$€£¥] )")
+_UNIT_AFTER = re.compile(
+    r"(?:,[0-9]{2})? ?(?:[$€£¥%](?![0-9A-Za-z])|(?:USD|CAD|EUR|km|kg|bytes|dollars|euros)\b)"
+)
+
+
+def follows_letter(text: str, start: int) -> bool:
+    """Whether a letter or digit touches `start`, other than the end of an escape such as `\\n`."""
+    return bool(_LETTER_BEFORE.match(text, start))
+
+
+def is_named(text: str, start: int) -> bool:
+    return any(cue.precedes(text, start) for cue in _NAMES)
+
+
+def ends_there(text: str, start: int, end: int) -> bool:
+    if _CODE_AFTER.match(text, end):
+        return False
+    return "-" in text[start:end] or not _POINT_AFTER.match(text, end)
+
+
+def stands_alone(text: str, start: int, end: int) -> bool:
+    """Whether a number is whole: no part of a hash, a serial number or a decimal."""
+    if not ends_there(text, start, end):
+        return False
+    if "-" not in text[start:end] and _POINT_BEFORE.match(text, start):
+        return False
+    if text[start] == "(":
+        return not text[start - 1 : start].isdigit()
+    if follows_letter(text, start) or _CODE_BEFORE.match(text, start):
+        return is_named(text, start)
+    return True
+
+
+def is_amount(text: str, start: int, end: int) -> bool:
+    return bool(_CURRENCY_BEFORE.match(text, start) or _UNIT_AFTER.match(text, end))

@@ -1,0 +1,48 @@
+"""Cards, phones and national ids: each rule takes its digits, and the next reads what is left."""
+
+import re
+
+from oracle.personal_data import cards, national_ids, phones
+from oracle.personal_data.hits import Hit, blanked
+from oracle.personal_data.rules import Fit, Rule, layout
+
+# Seven digits or more with little between them. Prose has few, and no rule looks elsewhere.
+_STRETCH = re.compile(r"[0-9](?:[-\s()./_]{0,4}+[0-9]){6,}+")
+_LONGEST_PREFIX = len("(+ (")
+_DAY = "(?:0?[1-9]|[12][0-9]|3[01])"
+_YEAR = "(?:19|20)[0-9]{2}"
+_DATES = Rule(
+    "date",
+    layout(
+        rf"""(?<![0-9][./-])(?:{_YEAR}(?P<a>[./-]){_DAY}(?P=a){_DAY}
+          | {_DAY}(?P<b>[./-]){_DAY}(?P=b){_YEAR})(?![./-][0-9])"""
+    ),
+    lambda _: Fit.SURE,
+)
+# From the surest layout to the loosest.
+_RULES = (
+    *cards.PRINTED,
+    _DATES,
+    phones.NORTH_AMERICAN,
+    *national_ids.NAMED,
+    *cards.REGROUPED,
+    phones.NATIONAL,
+    phones.NAMED,
+    *national_ids.GROUPED,
+)
+
+
+def numbers(text: str) -> list[Hit]:
+    stretches = [
+        (max(stretch.start() - _LONGEST_PREFIX, 0), stretch.end())
+        for stretch in _STRETCH.finditer(text)
+    ]
+    if not stretches:
+        return []
+    hits = list(phones.international(text, stretches))
+    text = blanked(text, hits)
+    for rule in _RULES:
+        if found := rule.find(text, stretches):
+            hits += found
+            text = blanked(text, found)
+    return hits

@@ -1,0 +1,83 @@
+"""A text as a person reads it, with the way back to the characters that it was written in."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from functools import lru_cache
+
+from encoders.characters import DIACRITICS, INVISIBLE
+from encoders.trail import Edit, Span, Trail
+
+_UNSEEN = re.compile(f"[{INVISIBLE}]")
+_HYPHENS = "\u2010\u2011\u2012\u2013\u2043\u2212\ufe63"
+_RAISED = "⁰¹²³⁴-⁹"
+# A footnote mark or a bullet is no digit of the number that it touches.
+_NOTE = re.compile(
+    rf"[{_RAISED}](?<=[0-9A-Za-z].)[{_RAISED}]?(?![0-9A-Za-z{_RAISED}])"
+    r"|[①-⒛❶-➓](?<![\w.-].)(?=[0-9])"
+)
+_MARKED = re.compile(f"[{DIACRITICS}]+")
+_NON_ASCII = re.compile("[^\x00-\x7f]")
+_MOST_MARKS = 8
+
+
+@dataclass(frozen=True, slots=True)
+class View:
+    _trail: Trail
+
+    @property
+    def text(self) -> str:
+        return self._trail.text
+
+    def span(self, start: int, end: int) -> Span:
+        """Where `text[start:end]` stands in the original."""
+        first, last = self._trail.origin((start, max(end, start + 1)))[0]
+        return first, last if end > start else first
+
+
+@lru_cache(maxsize=8192)
+def plain_character(char: str) -> str:
+    """One character without its style: "" if it doesn't show, ASCII if it is any script's digit."""
+    if _UNSEEN.match(char) or unicodedata.category(char) == "Cf":
+        return ""
+    if char in _HYPHENS:
+        return "-"
+    if (digit := unicodedata.digit(char, None)) is not None:
+        return str(digit)
+    plain = unicodedata.normalize("NFKC", char)
+    # Spelled out, these would lengthen the word or the number before them.
+    return char if char in "™℠ºª" or "⁄" in plain else plain
+
+
+def _composed(text: str) -> list[Edit]:
+    edits = []
+    for marks in _MARKED.finditer(text, 1):
+        start, base = marks.start() - 1, text[marks.start() - 1]
+        # Unicode's own ordering of a long run of marks is quadratic.
+        letter = unicodedata.normalize("NFC", base + marks[0][:_MOST_MARKS])
+        edits.append(Edit(start, marks.end(), letter if base.isalpha() else base, "combining"))
+    return edits
+
+
+def readable(text: str) -> View:
+    """Fold compatibility forms, hyphens and every script's digits, and drop what doesn't show."""
+    trail = Trail(text)
+    if text.isascii():
+        return View(trail)
+    changed = {
+        char: plain
+        for char in set(_NON_ASCII.findall(text))
+        if (plain := plain_character(char)) != char
+    }
+    if changed:
+        # One for one, characters keep their places, so most texts need no edit at all.
+        swapped = text.translate({ord(c): plain for c, plain in changed.items() if len(plain) == 1})
+        edits = {note.start(): Edit(*note.span(), note[0], "") for note in _NOTE.finditer(text)}
+        if resized := {char for char, plain in changed.items() if len(plain) != 1}:
+            for char in _NON_ASCII.finditer(text):
+                if char[0] in resized:
+                    edits.setdefault(char.start(), Edit(*char.span(), changed[char[0]], ""))
+        trail = Trail(swapped).then(sorted(edits.values()))
+    if edits_of_marks := _composed(trail.text):
+        trail = trail.then(edits_of_marks)
+    return View(trail)
