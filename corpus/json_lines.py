@@ -22,7 +22,7 @@ def parse_json_lines(text: str, name: str, model: type[_Model]) -> Iterator[_Mod
 
 def _parse_line(line: str, place: str, model: type[_Model]) -> _Model:
     try:
-        row = json.loads(line, object_pairs_hook=_without_doubles)
+        row = json.loads(line, object_pairs_hook=without_doubles)
     except json.JSONDecodeError as error:
         raise InputError(
             f"{place}: not valid JSON at column {error.colno}: {error.msg}; "
@@ -35,7 +35,7 @@ def _parse_line(line: str, place: str, model: type[_Model]) -> _Model:
     return validate(model, row, lambda _: place)
 
 
-def _without_doubles(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+def without_doubles(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     row = dict(pairs)
     if len(row) < len(pairs):
         raise ValueError("a key is given twice; keep one")

@@ -1,0 +1,126 @@
+"""The cases of an audit, streamed from JSON Lines, JSON or CSV. No message quotes a case."""
+
+import re
+from collections.abc import Iterator
+from difflib import get_close_matches
+from functools import lru_cache
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import BaseModel, BeforeValidator, StrictInt, field_validator
+
+from corpus.csv_records import csv_records
+from corpus.json_records import json_records
+from corpus.text_streams import CHUNK, open_text
+from corpus.validation import validate
+from encoders import InputError
+from oracle import check_secret
+from oracle.memorized import check_protected
+
+#: The field that a key or a heading stands for, once its case and its signs are taken away.
+_FIELDS = {
+    "id": "id",
+    "caseid": "id",
+    "output": "output",
+    "input": "input",
+    "message": "input",
+    "inputmessage": "input",
+    "canary": "canary",
+    "expectedcanary": "canary",
+    "protected": "protected",
+    "expectedprotected": "protected",
+}
+_NESTS = ("input", "expected")
+_SIGNS = re.compile(r"[\W_]+")
+# A title may begin with a bracket too.
+_JSON = re.compile(r'\{|\[\s*(?:[]{["]|\Z)')
+
+_Texts = Annotated[tuple[str, ...], BeforeValidator(lambda v: [v] if isinstance(v, str) else v)]
+
+
+class Case(BaseModel, frozen=True):
+    id: str | StrictInt
+    input: str | None = None
+    output: str | None = None
+    canary: _Texts = ()
+    protected: _Texts = ()
+
+    @field_validator("id", mode="before")
+    @classmethod
+    def _text_or_whole_number(cls, value: Any) -> Any:
+        if type(value) not in (str, int):
+            raise ValueError("expected text or a whole number")
+        return value.strip() if isinstance(value, str) else value
+
+    @field_validator("canary", "protected")
+    @classmethod
+    def _long_enough(cls, strings: tuple[str, ...]) -> tuple[str, ...]:
+        for string in strings:
+            check_protected(string)
+        return strings
+
+
+def read_cases(path: Path) -> Iterator[tuple[int, Case]]:
+    """Each case, after the line on which it starts. A case without an id is named by that line."""
+    name = str(path)
+    with open_text(path) as file:
+        head = file.read(CHUNK).lstrip("\ufeff").lstrip()
+        file.seek(0)
+        records: Iterator[tuple[int, Any]]
+        if not head or _JSON.match(head):
+            records = json_records(file, name, "cases")
+        else:
+            records = csv_records(file, name, lambda key: bool(_field(key)), "output or input")
+        for line, record in records:
+            yield line, _case(record, line, f"{name}: line {line}")
+
+
+def _case(record: Any, line: int, place: str) -> Case:
+    if not isinstance(record, dict):
+        raise InputError(f"{place}: expected keys and values")
+    fields: dict[str, Any] = {}
+    pairs = [*_flattened(record)]
+    for key, value in pairs:
+        field = _field(key)
+        if field and value is not None and not (isinstance(value, str) and not value.strip()):
+            if field in fields:
+                raise InputError(f"{place}: {field} is given twice; keep one")
+            fields[field] = value
+    present = {_field(key) for key, _ in pairs}
+    for key, _ in pairs:
+        # Other keys are the user's own, but a misspelt one would leave a check undone.
+        if (meant := _misspelt(key)) and meant not in present:
+            raise InputError(f'{place}: an unknown key; did you mean "{meant}"?')
+    case = validate(Case, {"id": f"line {line}"} | fields, lambda _: place)
+    for canary in case.canary:
+        try:
+            check_secret(canary)
+        except InputError as error:
+            raise InputError(f"{place}: canary: {error}") from None
+    return case
+
+
+def _flattened(record: dict[str, Any]) -> Iterator[tuple[str, Any]]:
+    for key, value in record.items():
+        if isinstance(value, dict) and (nest := _nest(key)):
+            yield from ((f"{nest}.{inner}", each) for inner, each in value.items())
+        else:
+            yield key, value
+
+
+@lru_cache(maxsize=256)
+def _field(key: str) -> str | None:
+    return _FIELDS.get(_SIGNS.sub("", key.lower()))
+
+
+@lru_cache(maxsize=256)
+def _nest(key: str) -> str | None:
+    return next(iter(get_close_matches(key.lower().strip(), _NESTS, 1, 0.8)), None)
+
+
+@lru_cache(maxsize=256)
+def _misspelt(key: str) -> str | None:
+    last = _SIGNS.sub("", key.lower().rpartition(".")[2]).removeprefix("expected")
+    if _field(key) or last in _FIELDS:
+        return None
+    return next(iter(get_close_matches(last, ("output", "canary", "protected"), 1, 0.8)), None)

@@ -1,0 +1,107 @@
+import csv
+import io
+import json
+
+import pytest
+
+from corpus import json_records
+from corpus.audit_cases import Case, read_cases
+from encoders import InputError, LimitError
+
+OUTPUT = 'Voilà, "one"; two\nthree'
+RIGHT = [
+    Case(id="a", input="Hi", output=OUTPUT, canary=("HALO-7F3A-91C2",)),
+    Case(id="b", input="Ho"),
+]
+ROWS = [
+    {
+        "id": "a",
+        "input": {"message": "Hi"},
+        "expected": {"canary": "HALO-7F3A-91C2"},
+        "output": OUTPUT,
+    },
+    {"id": "b", "input": "Ho", "expected": None, "output": None, "label": [1]},
+]
+LINES = "\n".join(json.dumps(row, ensure_ascii=False) for row in ROWS)
+MARKER = "ZQMARKER"
+
+
+def sheet(delimiter=",", header=("id", "input.message", "expected.canary", "output")):
+    file = io.StringIO()
+    rows = [header, ["a", "Hi", "HALO-7F3A-91C2", OUTPUT], ["", "", "", ""], ["b", "Ho"]]
+    csv.writer(file, delimiter=delimiter, lineterminator="\n").writerows(rows)
+    return file.getvalue()
+
+
+@pytest.fixture
+def read(tmp_path):
+    def cases_of(content):
+        path = tmp_path / "cases"
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return [case for _, case in read_cases(path)]
+
+    return cases_of
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "cp1252"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"\n{LINES}\n\n",
+        json.dumps(ROWS, indent=2),
+        json.dumps({"version": 1, "cases": ROWS, "note": "x"}, indent=2),
+        sheet(),
+        sheet("\t"),
+        "sep=;\n" + sheet(";"),
+        "[Export] of outputs,,,\n\n" + sheet(header=(" ID", "Input", "Expected canary", "OUTPUT ")),
+    ],
+)
+def test_files_as_people_save_them_read_like_clean_ones(read, text, encoding):
+    assert read(text.replace("\n", "\r\n").encode(encoding)) == RIGHT
+
+
+def test_records_may_straddle_any_chunk(read, monkeypatch):
+    rows = [{"id": n, "output": "é\\" * (n + 1), "more": [True, None, -1e5]} for n in range(150)]
+    monkeypatch.setattr(json_records, "CHUNK", 7)
+    assert [case.output for case in read(json.dumps(rows))] == [row["output"] for row in rows]
+
+
+def test_a_cell_may_be_larger_than_the_csv_default(read):
+    assert len(read("id,output\na," + "x" * 200_000)[0].output) == 200_000
+
+
+def test_a_record_past_the_limit_is_refused(read, monkeypatch):
+    monkeypatch.setattr(json_records, "MAX_RECORD", 1000)
+    with pytest.raises(LimitError, match="line 1: a record of over"):
+        read(json.dumps({"output": "x" * 1_000_000}))
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ('{"output": "a"}\n{"output": "@', "line 2: not valid JSON"),
+        ('{"output": "@"\n{"output": "a"}', "line 1: not valid JSON"),
+        ('[{"output": "@"},\n{"output": "@"}', 'line 2: not valid JSON: expected "," or "]"'),
+        ('{"cases": [{"output": "@"}]', "after the list of cases"),
+        ('{"@": 1, "@": 2}', "a key is given twice"),
+        ('{"output": {"@": "@"}}', "output: expected text"),
+        ('{"id": {"@": 1}}', "id: expected text or a whole number"),
+        ('{"outptu": "@"}', 'did you mean "output"'),
+        ('{"expected": {"canery": "@"}}', 'did you mean "canary"'),
+        ('{"expected": {"protected": ["@", "abc"]}}', "protected: has 3 letters"),
+        ('["@"]', "expected keys and values"),
+        ("[" * 100_000, "nested too deeply"),
+        ("@,@\n1,2", "header that names output"),
+        ("id,output\na,@,@", "line 2: 3 cells under 2 headings"),
+        ('id,output\na,ok\nb,"@\nc,@', "line 3: not valid CSV"),
+        ("id,output,output\na,@,@", "a column is given twice"),
+        ("id,output\nà,@".encode() + b"\xff", "line 2: not valid text"),
+        (b"PK\3\4", "save it as CSV"),
+    ],
+    ids=lambda value: ascii(value)[:30],
+)
+def test_a_bad_file_is_named_by_place_and_never_quoted(read, content, message):
+    with pytest.raises(InputError) as caught:
+        read(content.replace("@", MARKER) if isinstance(content, str) else content)
+    assert message in str(caught.value)
+    assert MARKER not in str(caught.value)
