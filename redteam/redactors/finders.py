@@ -144,9 +144,10 @@ def _hf(name: str) -> Finder:
     transformers.logging.disable_progress_bar()
     offline: dict[str, Any] = {"local_files_only": True, "trust_remote_code": False}
     try:
-        tokenizer = transformers.AutoTokenizer.from_pretrained(name, **offline)
+        folder = _model_folder(name)
+        tokenizer = transformers.AutoTokenizer.from_pretrained(folder, **offline)
         model, loading = transformers.AutoModelForTokenClassification.from_pretrained(
-            name, output_loading_info=True, **offline
+            folder, output_loading_info=True, **offline
         )
     except (OSError, ValueError):
         raise Unavailable(
@@ -177,8 +178,20 @@ def _hf(name: str) -> Finder:
         entities = classify(text) if text.strip() else ()
         return ((int(each["start"]), int(each["end"]), each["entity_group"]) for each in entities)
 
-    revision = (getattr(model.config, "_commit_hash", None) or "")[:12]
-    return Finder(f"transformers {version('transformers')}, model {revision or 'folder'}", find)
+    revision = "" if Path(name).is_dir() else f", revision {folder.name[:12]}"
+    return Finder(f"transformers {version('transformers')}{revision}", find)
+
+
+def _model_folder(name: str) -> Path:
+    """Given a name, the hub's client goes online even when told to use local files alone."""
+    from huggingface_hub import try_to_load_from_cache
+
+    if Path(name).is_dir():
+        return Path(name)
+    config = try_to_load_from_cache(name, "config.json")
+    if not isinstance(config, str):
+        raise FileNotFoundError
+    return Path(config).parent
 
 
 _LOADERS = {"builtin": _builtin, "presidio": _presidio, "scrubadub": _scrubadub}
