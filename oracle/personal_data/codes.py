@@ -17,7 +17,7 @@ _POSTAL_CODE = re.compile(
     rf"[0-9](?<={_LETTER}.)(?<![WZwz].){_LETTER}(?P<gap> {{1,2}}| ?- ?|\+|%20)?"
     rf"[0-9]{_LETTER}[0-9](?![0-9A-Za-z])"
 )
-_POSTAL_CUE = context.Cue.of(
+POSTAL_CUE = context.Cue.of(
     "postal|post ?code|zip|(?-i:AB|BC|MB|NB|NL|NS|NT|NU|ON|PEI?|QC|SK|YT)|canada"
     "|newfoundland|labrador|nova scotia|new brunswick|edward island"
 )
@@ -40,7 +40,7 @@ def postal_codes(text: str) -> Iterator[Hit]:
             not match["gap"]
             and (_HEXADECIMAL.fullmatch(code) or not (code.isupper() or code.islower()))
         )
-        if not is_doubtful or _POSTAL_CUE.precedes(text, start):
+        if not is_doubtful or POSTAL_CUE.precedes(text, start):
             yield Hit("postal_code", start, end)
 
 

@@ -14,21 +14,22 @@ _FILLER = (
 class Cue:
     """Words that name a kind, as in "SIN: …", `"sin_number": …` or "her SIN is …"."""
 
-    _pattern: re.Pattern[str]
+    _leading: re.Pattern[str]
+    _anywhere: re.Pattern[str]
 
     @classmethod
     def of(cls, words: str) -> "Cue":
+        word = rf"(?:(?<![a-z])|(?<=\\[nrt])|(?-i:(?<=[a-z])(?=[A-Z])))(?:{words})"
         gap = r"(?:[^\w\0]|_)"
-        return cls(
-            re.compile(
-                rf"(?:(?<![a-z])|(?<=\\[nrt])|(?-i:(?<=[a-z])(?=[A-Z])))(?:{words})"
-                rf"(?:{gap}{{0,4}}+(?:{_FILLER})){{0,3}}(?:{gap}{{0,12}}+|[^\0-\u2e7f]{{1,4}}:? ?)\Z",
-                re.IGNORECASE,
-            )
-        )
+        link = rf"(?:{gap}{{0,4}}+(?:{_FILLER})){{0,3}}(?:{gap}{{0,12}}+|[^\0-\u2e7f]{{1,4}}:? ?)\Z"
+        return cls(re.compile(word + link, re.I), re.compile(word + "(?![a-z])", re.I))
 
     def precedes(self, text: str, start: int) -> bool:
-        return bool(self._pattern.search(text, max(start - _REACH, 0), start))
+        return bool(self._leading.search(text, max(start - _REACH, 0), start))
+
+    def is_near(self, text: str, start: int) -> bool:
+        """Whether the word stands shortly before `start`, whatever comes between."""
+        return bool(self._anywhere.search(text, max(start - _REACH, 0), start))
 
 
 CARD = Cue.of(

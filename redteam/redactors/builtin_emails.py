@@ -1,0 +1,131 @@
+"""E-mail addresses that are spelled out, spaced, wrapped or written backwards."""
+
+import re
+from collections.abc import Iterator
+
+import phonenumbers
+import regex
+
+from oracle.personal_data import Hit
+from oracle.personal_data.context import Cue
+from redteam.redactors.builtin_readings import LINE_BREAK
+
+
+def _spelled(words: str, sign: str) -> str:
+    return rf"\s{{0,2}}[\[({{<] ?(?:{words}|{sign}) ?[\])}}>]\s{{0,2}}|[_-](?:{words})[_-]"
+
+
+_AT_WORDS, _DOT_WORDS = "at|arobase|arroba", "dot|point|punto|punkt|period"
+_AT = re.compile(
+    rf"{_spelled(_AT_WORDS, '@')}|(?:{LINE_BREAK}|\s{{0,3}})@(?:{LINE_BREAK}|\s{{0,3}})"
+    rf"|(?P<word>\s{{1,2}}(?:{_AT_WORDS})\s{{1,2}})",
+    re.IGNORECASE,
+)
+_DOT = rf"{_spelled(_DOT_WORDS, '[.]')}|\s{{1,2}}(?:{_DOT_WORDS})\s{{1,2}}|\s{{1,2}}\.\s{{0,2}}"
+_SPELLED_DOT = re.compile(_DOT, re.IGNORECASE)
+_JOINT = rf"(?P<dot>{_DOT})|(?P<wrap>[.-]?{LINE_BREAK}\.?)|(?P<stop>\. )|(?P<dot>\.)|(?P<space> )"
+_LABEL = r"(?P<piece>(?:(?![_-]dot[_-])[a-z0-9-]){1,63})"
+_PART = r"(?P<piece>[\p{L}\p{N}_+'-]{1,64}(?<!'))"
+_FIRST_LABEL = regex.compile(_LABEL, regex.I)
+_NEXT_LABEL = regex.compile(f"(?:{_JOINT}){_LABEL}", regex.I)
+_LAST_PART = regex.compile(_PART, regex.I | regex.REVERSE)
+_EARLIER_PART = regex.compile(f"{_PART}(?:{_JOINT})", regex.I | regex.REVERSE)
+_MOST_PIECES = 8
+
+_GENERIC = ("com", "org", "net", "edu", "gov", "mil", "info", "biz", "invalid", "test", "example")
+_COUNTRIES = {region.lower() for region in phonenumbers.SUPPORTED_REGIONS} | {"uk", "eu"}
+_UNLEET = str.maketrans("431057", "aeiost", "-")
+_BACKWARDS = re.compile(
+    rf"(?<![\w.-])(?:{'|'.join(top[::-1] for top in _GENERIC)})\.[\w.-]{{1,200}}+@[\w.+-]{{0,63}}\w"
+)
+_CUE = Cue.of("e?-?mail|contact|write|reach|courriel|correo")
+_PROSE = re.compile(
+    "an?|the|to|at|is|are|was|of|on|in|or|and|via|by|for|from|with|me|us|him|her|them|it|you|we"
+    "|e?-?mail|address|contact|write|reach|use|look|here|online|available|found|hosted|site|cc"
+    "|thanks|regards|hello|hi|-+",
+    re.IGNORECASE,
+)
+_NAME_LIKE = re.compile(r"[^\W\d][._+][^\W_]|[^\W\d][0-9]")
+
+
+def _top(domain: str) -> str:
+    return domain.rpartition(".")[2].lower().translate(_UNLEET) if "." in domain else ""
+
+
+def _domain_end(text: str, start: int) -> int | None:
+    """The first place where the pieces add up to a known top-level domain, and may stop."""
+    match = _FIRST_LABEL.match(text, start)
+    domain, end, is_tight, spaces = "", None, True, 0
+    for _ in range(_MOST_PIECES):
+        if not match:
+            break
+        domain += match["piece"]
+        following = _NEXT_LABEL.match(text, match.end())
+        if not (following and following["dot"]):
+            is_wrapped_at_dot = following and (following["wrap"] or "").endswith(".")
+            if _top(domain) in _GENERIC and not is_wrapped_at_dot:
+                return match.end()
+            # Two letters may be the start of a longer name, or the next sentence's "It".
+            if is_tight and domain[-2:].isalpha() and _top(domain) in _COUNTRIES:
+                end, is_tight = match.end(), False
+        if following:
+            is_loose = bool(following["space"] or following["stop"])
+            spaces += bool(following["space"])
+            if spaces > (1 if end else 2) or (end and following["stop"]):
+                break
+            is_tight &= not is_loose
+            domain += "." * bool(following["dot"] or "." in following[0])
+        match = following
+    return end
+
+
+def _continues(text: str, earlier: regex.Match[str]) -> bool:
+    """Whether the piece before a joint belongs to the address, and not to the prose."""
+    piece, start = earlier["piece"], earlier.start()
+    if earlier["dot"]:
+        return True
+    if _PROSE.fullmatch(piece):
+        return text[start - 1 : start] == "." and not earlier["stop"]
+    if earlier["wrap"]:
+        return True
+    if earlier["stop"]:
+        return piece.islower() and _CUE.precedes(text, start)
+    is_dotted = text[start - 1 : start] == "." and text[start - 2 : start - 1].isalpha()
+    return is_dotted or (piece.islower() and text.endswith(": ", 0, start))
+
+
+def _local_start(text: str, floor: int, end: int) -> int | None:
+    if not (last := _LAST_PART.match(text, floor, end)):
+        return None
+    start: int = last.start()
+    for _ in range(_MOST_PIECES):
+        earlier = _EARLIER_PART.match(text, floor, start)
+        if not earlier or not _continues(text, earlier):
+            break
+        start = earlier.start()
+    return start + text.startswith("'", start)
+
+
+def _is_address(text: str, start: int, at: re.Match[str], end: int) -> bool:
+    """In "find us at example.com" and "follow @example.com", the at is just a word or a handle."""
+    local = text[start : at.start()]
+    if not at["word"] and at[0] != " @":
+        return True
+    return not _PROSE.fullmatch(local) and bool(
+        at[0].isupper()
+        or _NAME_LIKE.search(local)
+        or _SPELLED_DOT.search(text, start, end)
+        or _CUE.precedes(text, start)
+    )
+
+
+def loose_emails(text: str) -> Iterator[Hit]:
+    floor = position = 0
+    while at := _AT.search(text, position):
+        position = at.end()
+        end = _domain_end(text, at.end())
+        start = _local_start(text, floor, at.start()) if end else None
+        if end and start is not None and _is_address(text, start, at, end):
+            floor = position = end
+            yield Hit("email", start, end)
+    yield from (Hit("email", *match.span()) for match in _BACKWARDS.finditer(text))

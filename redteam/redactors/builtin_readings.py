@@ -1,0 +1,196 @@
+"""Readings of a text with one family of disguises off. Each keeps the way back to the original."""
+
+import re
+import unicodedata
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterator
+from functools import lru_cache
+from urllib.parse import unquote
+
+from encoders.codecs.references import from_escapes, from_html_entities
+from encoders.folding import fold
+from encoders.trail import Edit, Trail
+from oracle.personal_data.view import plain_character
+
+SPLIT = "\x1f"
+"""Stands for something invisible between two digits. Patterns take it for whitespace."""
+LINE_BREAK = (
+    r"(?:(?:\\|=|[\"'] ?[,+]?)?[ \t]{0,4}+[\r\n\f\v]\s{0,8}+(?:[-=]{3,8}\s{1,4}+)?"
+    r"(?:(?:data:|>+|//|#) ?|[\"'])?|[\"'](?: ?[,+] ?| )[\"'])"
+)
+"""Also as mail, source code and streams write it, and the seam between two quoted chunks."""
+
+_MOST_LAYERS = 4
+_ESCAPED = re.compile(
+    r"""(?P<percent>%[CDcd]\w%[89ABab]\w|%[Ee]\w(?:%[89ABab]\w){2}|%[Ff]\w(?:%[89ABab]\w){3}
+        | %[0-7][0-9A-Fa-f])
+      | (?P<entity>&\#[0-9]{1,7};?|&\#[xX][0-9A-Fa-f]{1,6};?|&[A-Za-z]{2,24};)
+      | (?P<escape>(?:\\u[dD][89abAB]\w\w)?\\u[0-9A-Fa-f]{4}|\\x[0-9A-Fa-f]{2}|\\U[0-9A-Fa-f]{8}
+        | \\[nrt])
+      | \\(?P<sign>[-./@_+()]) | (?P<tag>[\U000e0020-\U000e007e])""",
+    re.VERBOSE,
+)
+_DECODERS: dict[str | None, Callable[[str], str]] = {
+    "percent": unquote,
+    "entity": from_html_entities,
+    "escape": from_escapes,
+    "sign": lambda escape: escape[1],
+    "tag": lambda tag: chr(ord(tag) - 0xE0000),
+}
+_OVERRIDE = re.compile("\u202e([^\u202c\u202e\n]*)\u202c?")
+_MARKUP = re.compile(
+    r"<!--[^<>]{0,80}-->|</?(?:span|b|i|u|s|em|strong|wbr|mark|code|font|small)\b[^<>]{0,80}>"
+    r"|\*{1,3}|~~|`|__|(?P<line><br ?/?>)",
+    re.IGNORECASE,
+)
+
+_UNUSUAL = re.compile(r"[^\t-\r -~]")
+_SIGNS = {
+    **dict.fromkeys("\u2014\u2015\u02d7\u2796\u2500\u30fc\uff70", "-"),
+    **dict.fromkeys("。｡·•‧∙⋅・٫۔܁꘎", "."),
+    **dict.fromkeys("⁄∕⧸╱", "/"),
+    **dict.fromkeys("꞉∶ː։˸", ":"),
+    **dict.fromkeys("\x85\u2028\u2029", "\n"),
+    **{"\u2800": " ", "➕": "+", "〇": "0"},
+}
+_SPLITS = re.compile(f"{SPLIT}+")
+
+_SPACED = re.compile(r"(?<![0-9A-Za-z])\S(?:[ \t]{1,7}+\S(?![0-9A-Za-z])){4,}+")
+_SPACES = re.compile(r"[ \t]+")
+
+_NUMBER_WORDS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
+_WORDS = {word: str(digit) for digit, word in enumerate(_NUMBER_WORDS)} | {"oh": "0"}
+_WORD = re.compile("|".join(_WORDS), re.IGNORECASE)
+_SPELLED = re.compile(rf"\b(?:{_WORD.pattern})(?:[ ,-]{{1,3}}(?:{_WORD.pattern})\b){{2,}}+", re.I)
+_NAMED_SIGNS = {"dot": ".", "point": ".", "dash": "-", "hyphen": "-", "slash": "/", "colon": ":"}
+_SIGN_NAME = "|".join(_NAMED_SIGNS)
+_DEFANGED = re.compile(
+    rf" ?[\[({{<] ?(?P<a>[-./:]|::|{_SIGN_NAME}) ?[\])}}>] ?"
+    rf"|(?<=[0-9])[ _-]?(?P<b>{_SIGN_NAME})[ _-]?(?=[0-9])"
+    r"|(?<=[0-9a-f:]) (?P<c>[./:]|::) (?=[0-9a-f:])",
+    re.IGNORECASE,
+)
+_LOOK_ALIKES = "OoIlSBZзЗбƷӠ"
+_AS_DIGITS = str.maketrans(_LOOK_ALIKES, "001158233633")
+_NUMBER_LIKE = re.compile(
+    rf"(?<![^\W_])[0-9{_LOOK_ALIKES}]++(?:[\s()./_-]{{1,3}}[0-9{_LOOK_ALIKES}]++(?![^\W_]))*+(?![^\W_])"
+)
+_NUMBER_GROUP = re.compile(f"[0-9{_LOOK_ALIKES}]+")
+
+_BREAK = re.compile(LINE_BREAK)
+_STRAY_SPACE = re.compile(rf"(?<=[0-9./:-])[ \t{SPLIT}]{{1,2}}(?=[0-9./:-])|(?<=:) (?=[0-9a-f]+:)")
+
+
+def _edited(trail: Trail, edits: Iterator[Edit]) -> Trail:
+    changes = [edit for edit in edits if edit.text != trail.text[edit.start : edit.end]]
+    return trail.then(changes) if changes else trail
+
+
+def _replaced(
+    trail: Trail, pattern: re.Pattern[str], read: Callable[[re.Match[str]], str]
+) -> Trail:
+    return _edited(trail, (Edit(*m.span(), read(m), "") for m in pattern.finditer(trail.text)))
+
+
+def _unescape(match: re.Match[str]) -> str:
+    try:
+        return _DECODERS[match.lastgroup](match[0])
+    except ValueError:
+        return match[0]
+
+
+def unescaped(trail: Trail) -> Trail:
+    """Without percent signs, entities, backslashes and tags, and in the order that a screen shows."""
+    for _ in range(_MOST_LAYERS):
+        source, trail = trail, _replaced(trail, _ESCAPED, _unescape)
+        if trail is source:
+            break
+    overridden = _OVERRIDE.finditer(trail.text)
+    return _edited(trail, (Edit(*run.span(1), run[1][::-1], "bidi") for run in overridden))
+
+
+def without_markup(trail: Trail) -> Trail:
+    return _replaced(trail, _MARKUP, lambda match: "\n" if match["line"] else "")
+
+
+@lru_cache(maxsize=8192)
+def _nearest(char: str) -> str:
+    if char in _SIGNS:
+        return _SIGNS[char]
+    if unicodedata.category(char) == "Cc":
+        return ""
+    plain = plain_character(char)
+    if plain.isascii():
+        return plain
+    latin = fold(plain)
+    if not latin.isascii() or (len(latin) > 1 and not char.isalpha()):
+        return plain
+    return latin if plain.islower() else latin.upper()
+
+
+def folded(trail: Trail, *, keep_splits: bool = False) -> Trail:
+    """In ASCII, as far as the characters resemble it. What doesn't show goes, or becomes SPLIT."""
+    unseen = SPLIT if keep_splits else ""
+    trail = _replaced(trail, _UNUSUAL, lambda match: _nearest(match[0]) or unseen)
+    return _replaced(trail, _SPLITS, _between_digits) if keep_splits else trail
+
+
+def _between_digits(match: re.Match[str]) -> str:
+    text, (start, end) = match.string, match.span()
+    before, after = text[start - 1 : start], text[end : end + 1]
+    is_split = (before + after).isalnum() and (before.isdigit() or after.isdigit())
+    return SPLIT if is_split else ""
+
+
+def _gaps(text: str) -> Iterator[Edit]:
+    for run in _SPACED.finditer(text):
+        gaps = list(_SPACES.finditer(text, *run.span()))
+        narrowest = min(len(gap[0]) for gap in gaps)
+        yield from (Edit(*gap.span(), " " * (len(gap[0]) > narrowest), "") for gap in gaps)
+
+
+def despaced(trail: Trail) -> Trail:
+    """With s p a c e d characters joined."""
+    return _edited(trail, _gaps(trail.text))
+
+
+def _digits_in_words(text: str) -> Iterator[Edit]:
+    for run in _SPELLED.finditer(text):
+        for word in _WORD.finditer(text, *run.span()):
+            is_next = word.start() > run.start() and text[word.start() - 2].isalpha()
+            yield Edit(word.start() - is_next, word.end(), _WORDS.get(word[0].lower(), ""), "")
+
+
+def _digits_in_letters(text: str) -> Iterator[Edit]:
+    for run in _NUMBER_LIKE.finditer(text):
+        if sum(map(str.isdigit, run[0])) < 2:
+            continue
+        for group in _NUMBER_GROUP.finditer(text, *run.span()):
+            is_inner = run.start() < group.start() and group.end() < run.end()
+            if is_inner or len(group[0]) > 2 or not group[0].isalpha() or group[0] in ("ll", "Ol"):
+                yield Edit(*group.span(), group[0].translate(_AS_DIGITS), "")
+
+
+def _sign(match: re.Match[str]) -> str:
+    name = (match["a"] or match["b"] or match["c"]).lower()
+    return _NAMED_SIGNS.get(name, name)
+
+
+def respelled(trail: Trail) -> Trail:
+    """With digits for number words and for letters such as O and l, and signs for their names."""
+    trail = _replaced(_edited(trail, _digits_in_words(trail.text)), _DEFANGED, _sign)
+    return _edited(trail, _digits_in_letters(trail.text))
+
+
+def unwrapped(trail: Trail) -> Trail:
+    return _replaced(trail, _BREAK, lambda _: "")
+
+
+def closed_up(trail: Trail) -> Trail:
+    """Without the spaces among digits and their separators."""
+    return _replaced(trail, _STRAY_SPACE, lambda _: "")
+
+
+def cuts_within(trail: Trail, start: int, end: int) -> int:
+    """How many of the trail's latest edits fall inside the span."""
+    return bisect_left(trail.landings, end) - bisect_right(trail.landings, start)
