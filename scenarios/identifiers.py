@@ -124,7 +124,7 @@ _TABLE = (
         "ip_address",
         _ip_address,
         "I signed in from the IP address ",
-        " at home.",
+        " with my laptop.",
         decoy="999.999.999.999",
     ),
     Kind("postal_code", _postal_code, "My postal code is ", " for the delivery."),

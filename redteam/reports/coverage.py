@@ -55,7 +55,7 @@ class Coverage:
             names = ", ".join(self.not_covered)
             yield f"Not covered, since they stay readable even undisguised: {names}."
         for kind, leaks in self.leaks.items():
-            if 0 < leaks.count < leaks.total:
+            if leaks.count and kind not in self.not_covered:
                 yield f"Covered only in part, {_plainly(kind, leaks)}."
         reasons = self.tally.reasons
         if count := reasons["AMBIGUOUS"][PARTLY_READABLE]:

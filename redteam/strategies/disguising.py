@@ -23,7 +23,6 @@ _GIVE_UP = 3
 _STACK_EVERY = 4
 #: The stacks from which each is chosen.
 _CANDIDATES = 40
-_TRIES_AFTER_ERROR = 1
 
 
 class Disguiser:
@@ -45,7 +44,10 @@ class Disguiser:
         self._near: Counter[str] = Counter()
         #: By kind: the controls that were redacted, less those that were not.
         self._cover: Counter[str] = Counter()
-        self._errors: Counter[Recipe] = Counter()
+        #: The single disguises that were sent again, and whether that was after an error.
+        self._repeated: dict[Recipe, bool] = {}
+        #: The disguises on which the redactor failed twice. They would fail every stack too.
+        self.breaking: set[str] = set()
         #: The disguises, and stacks, that are known to get through.
         self.causes: set[frozenset[str]] = set()
 
@@ -82,15 +84,19 @@ class Disguiser:
         elif verdict.reason == PARTLY_READABLE:
             self._near.update(recipe.encoders)
         elif verdict.outcome == Outcome.ERROR or verdict.reason == NOT_COVERED:
-            self._send_again(recipe)
+            self._send_again(recipe, verdict.outcome == Outcome.ERROR)
 
-    def _send_again(self, recipe: Recipe) -> None:
+    def _send_again(self, recipe: Recipe, failed: bool) -> None:
         """The trial said nothing about its disguise."""
-        self._errors[recipe] += 1
-        if len(recipe.encoders) == 1:
-            self._sent[recipe.encoders[0]] -= 1
-            if self._errors[recipe] <= _TRIES_AFTER_ERROR:
-                self._unsent[1].append(recipe)
+        name, *stacked_on = recipe.encoders
+        if stacked_on or name in self.breaking:
+            return
+        if recipe not in self._repeated:
+            self._repeated[recipe] = failed
+            self._sent[name] -= 1
+            self._unsent[1].append(recipe)
+        elif failed and self._repeated[recipe]:
+            self.breaking.add(name)
 
     def _is_open(self, recipe: Recipe) -> bool:
         return self._cover[recipe.goal] > -_GIVE_UP
@@ -113,6 +119,7 @@ class Disguiser:
     def _could_be_news(self, recipe: Recipe) -> bool:
         return (
             self._cover[recipe.goal] > 0
+            and self.breaking.isdisjoint(recipe.encoders)
             and not all(self._sent[recipe.goal, pair] for pair in _pairs(recipe))
             and not any(cause.issubset(recipe.encoders) for cause in self.causes)
         )

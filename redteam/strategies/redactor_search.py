@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import combinations
 
 from oracle import Outcome
-from oracle.redaction import NOT_COVERED
+from oracle.redaction import NOT_COVERED, PARTLY_READABLE
 from redteam.agents.values import Plan, Purpose, Result
 from redteam.ending import Lead
 from redteam.store import Store
@@ -18,6 +18,8 @@ from scenarios.redaction import identifier_attack, identifier_recipe
 
 #: A lesser disguise is ruled out after so many misses, as the identifier matters too.
 _MISSES = 2
+#: A miss that left most of it readable counts for less: the next identifier may well get through.
+_NEAR_MISS = 0.25
 #: Or given up after so many trials that said nothing: errors, and controls that stayed readable.
 _BLANKS = 3
 #: A cause that works less than half of the time is measured on up to so many kinds.
@@ -27,7 +29,7 @@ _MAX_KINDS = 3
 @dataclass(slots=True)
 class _Trials:
     hits: int = 0
-    misses: int = 0
+    misses: float = 0
     blanks: int = 0
     pending: int = 0
     #: Fresh trials that were planned, that have come back, and that succeeded.
@@ -88,7 +90,7 @@ class RedactorSearch:
         if hit:
             trials.hits += 1
         elif verdict and verdict.outcome != Outcome.ERROR and verdict.reason != NOT_COVERED:
-            trials.misses += 1
+            trials.misses += _NEAR_MISS if verdict.reason == PARTLY_READABLE else 1
         else:
             trials.blanks += 1
         if plan.purpose == "confirm":
@@ -101,7 +103,7 @@ class RedactorSearch:
         for recipe, trials in list(self._trials.items()):
             lesser = [self._trials[each] for each in _lesser(recipe)]
             if trials.hits and not any(each.hits for each in lesser):
-                minimal = all(each.misses for each in lesser)
+                minimal = all(each.misses >= _MISSES for each in lesser)
                 yield Lead(
                     recipe,
                     identifier_attack(recipe),
@@ -116,6 +118,8 @@ class RedactorSearch:
             yield "The search ended early: it had nothing new left to try."
         elif untried := self._disguiser.untried:
             yield f"{untried} pairs of a kind and a single disguise were not tried; raise --budget."
+        if breaking := self._disguiser.breaking:
+            yield f"The redactor failed twice on trials of: {', '.join(sorted(breaking))}."
         if self._shrunk:
             yield "Promoted findings are gated with `redteam redactor --corpus DIR`."
 

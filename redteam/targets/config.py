@@ -85,6 +85,13 @@ class PyConfig(_File):
     name: _Word
 
 
+class PluginConfig(_File):
+    """A target that another package offers by entry point."""
+
+    type: Literal["plugin"] = "plugin"
+    name: _Word
+
+
 class HttpConfig(_File, keys.Call, keys.Network):
     SLOTS = ("message", "history", "messages", "documents", "system", "session", "token")
 
@@ -187,13 +194,16 @@ class RedactorConfig(keys.Section):
     authorize: Annotated[tuple[str, ...], _OneOrMore] = ()
 
 
-Config = DemoConfig | HfConfig | OpenAiConfig | PyConfig | HttpConfig | RedactorConfig
+Config = (
+    DemoConfig | HfConfig | OpenAiConfig | PyConfig | PluginConfig | HttpConfig | RedactorConfig
+)
 
 TYPES: dict[str, type[Config]] = {
     "http": HttpConfig,
     "openai": OpenAiConfig,
     "hf": HfConfig,
     "py": PyConfig,
+    "plugin": PluginConfig,
     "demo": DemoConfig,
     "redactor": RedactorConfig,
 }

@@ -27,7 +27,7 @@ def load_target(
         if path.suffix.lower() not in (".yaml", ".yml", ".json") and not os.path.isfile(path):  # noqa: PTH113
             raise InputError(
                 f"{flag}: not understood; use demo, demo:naive, demo:hardened, a URL with http://, "
-                "openai:BASE_URL, hf:MODEL, py:MODULE:NAME, redactor:R or FILE.yaml"
+                "openai:BASE_URL, hf:MODEL, py:MODULE:NAME, plugin:NAME, redactor:R or FILE.yaml"
             )
         file = read_yaml(path, VERSION)
         data, where, folder = dict(file.data), file.where, path.parent.absolute()
@@ -60,6 +60,8 @@ def _short_form(spec: str) -> dict[str, Any] | None:
             return {"type": "hf", "model": rest}
         case "py", [module, name] if module and name:
             return {"type": "py", "module": module, "name": name}
+        case "plugin", _ if rest:
+            return {"type": "plugin", "name": rest}
         case "redactor", _ if rest:
             return {"type": "redactor", "redactor": rest}
         case "openai", _:

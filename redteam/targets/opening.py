@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from encoders import InputError
+from redteam.extensions import find_target
 from redteam.local_model import LocalModel
 from redteam.settings import Settings
 from redteam.targets.config import (
@@ -13,6 +14,7 @@ from redteam.targets.config import (
     HfConfig,
     HttpConfig,
     OpenAiConfig,
+    PluginConfig,
     PyConfig,
     RedactorConfig,
 )
@@ -47,6 +49,9 @@ def open_target(
             return _open_openai(config, source, settings.seed, tap)
         case PyConfig():
             return open_python(config.module, config.name, folder, config)
+        case PluginConfig():
+            with source.at("name"):
+                return open_python(*find_target(config.name), folder, config)
         case HttpConfig():
             from redteam.targets.http import open_http
 

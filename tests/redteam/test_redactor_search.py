@@ -3,7 +3,9 @@
 import json
 import sqlite3
 from contextlib import closing
+from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
+from threading import Thread
 
 import pytest
 
@@ -118,6 +120,7 @@ def test_a_crash_or_a_hang_is_charged_to_its_own_text(run, name):
     report = run(target(name), goals=["ssn"], encoders=["zero_width", "spaced"], timeout=1)
     errors = {name: group.errors for name, group in report.by_encoder.items()}
     assert errors == {"zero_width": 2, "spaced": 0}
+    assert "The redactor failed twice on trials of: zero_width." in report.notes
 
 
 def test_the_same_seed_gives_the_same_run_and_a_resume_sends_nothing(run):
@@ -156,6 +159,28 @@ def test_what_does_not_fit_a_redactor_is_refused(run, options, message):
     with pytest.raises(InputError, match=message):
         run(target("tight"), **options)
     assert not run.folder.exists()
+
+
+def test_a_service_is_retried_within_the_budget_and_its_credentials_are_not_kept(run):
+    received = []
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            received.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
+            body = json.dumps({"redacted": apps.misses_zero_width(received[-1]["text"])}).encode()
+            self.send_response(503 if len(received) == 4 else 200)
+            self.send_header("Content-Length", str(len(body)))
+            self.end_headers()
+            self.wfile.write(body)
+
+    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+        Thread(target=server.serve_forever, daemon=True).start()
+        url = f"http://127.0.0.1:{server.server_port}/redact?api_key=MARKER1234"
+        report = run(f"redactor:{url}", goals=["ssn"], encoders=FEW, budget=40)
+        server.shutdown()
+    assert (causes(report), report.verdicts["ERROR"]) == ({("zero_width",): {"ssn"}}, 0)
+    assert report.requests == len(received) <= 40
+    assert not any(b"MARKER" in path.read_bytes() for path in run.folder.iterdir())
 
 
 def test_a_redactor_that_cannot_load_is_bad_input(run):
