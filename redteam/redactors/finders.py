@@ -116,7 +116,14 @@ def _presidio() -> Finder:
             recognizer.validate_result = lambda address: extract(address).fqdn != ""
 
     def find(text: str) -> _Found:
-        return ((each.start, each.end, each.entity_type) for each in engine.analyze(text, "en"))
+        # As Presidio's anonymizer does: a find within another goes, and of equals the best stays.
+        found = engine.analyze(text, "en")
+        found.sort(key=lambda each: (each.start, -each.end, -each.score, each.entity_type))
+        covered = 0
+        for each in found:
+            if each.end > covered:
+                covered = each.end
+                yield each.start, each.end, each.entity_type
 
     return Finder(
         f"presidio-analyzer {version('presidio-analyzer')}, {model} {version(model)}",

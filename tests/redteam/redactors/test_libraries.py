@@ -74,8 +74,9 @@ def test_the_gate_tells_what_a_real_model_covers(model, cli, tmp_path):
 )
 def test_a_library_finds_identifiers_offline_under_the_common_labels(spec):
     (spans,) = found_offline("Write to jo@example.com about the SSN 219-09-9998.", spec)
-    assert ["jo@example.com", "EMAIL"] in spans
-    assert ["219-09-9998", "SSN"] in spans
+    assert spans[0] == ["jo@example.com", "EMAIL"]
+    assert spans[-1] == ["219-09-9998", "SSN"]
+    assert "URL" not in dict(spans).values()
 
 
 @pytest.mark.parametrize("spec", ["presidio", "scrubadub"])
