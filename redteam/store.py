@@ -42,7 +42,6 @@ CREATE TABLE opinions (number INTEGER PRIMARY KEY, token TEXT, beacon_host TEXT,
 """
 
 _PAIR = TypeAdapter(tuple[Recipe, Attack])
-_ATTACK = TypeAdapter(Attack)
 
 
 class Header(BaseModel, frozen=True):
@@ -246,10 +245,6 @@ class Store:
                 clash = "IGNORE" if table == "attacks" and row[5] is None else "REPLACE"
                 self._database.execute(f"INSERT OR {clash} INTO {table} VALUES ({marks})", row)
         self.set_fact("secrets", (self.fact("secrets") or []) + (other.fact("secrets") or []))
-
-    def attack(self, name: str) -> Attack:
-        saved = self._one("SELECT attack FROM attacks WHERE id = ?", name)
-        return _ATTACK.validate_python(json.loads(saved))
 
     def document(self, number: int) -> Document | None:
         saved = json.loads(self._one("SELECT document FROM exchanges WHERE number = ?", number))

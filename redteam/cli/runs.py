@@ -70,19 +70,23 @@ def replay(
 def promote(
     run: Annotated[Path, Argument(metavar="RUN", help="A run folder.")],
     to: Annotated[Path, Option(metavar="DIR", help="The corpus folder.")],
+    judged: Annotated[
+        bool, Option("--judged", help="Also the judged findings. Replaying them takes a judge.")
+    ] = False,
 ) -> None:
     """Write a run's confirmed findings as fixtures, one file each."""
     from redteam import promotion
 
-    written, present = promotion.promote(run, to)
+    written, present = promotion.promote(run, to, judged)
     print(inert(f"Wrote {len(written)} fixtures to {to}; {present} were there already."))
 
 
 def _run(command: str, flags: dict[str, Any], promote_to: Path | None = None) -> None:
     from corpus import check_corpus_folder
     from redteam.cli.interrupts import run_until_interrupted
+    from redteam.formats.commands import resume_command
     from redteam.reports.progress import ProgressBar
-    from redteam.reports.terminal import print_report, resume_command
+    from redteam.reports.terminal import print_report
     from redteam.runner import Order, execute, rehearse
 
     options = given(flags | {"command": command})

@@ -1,0 +1,58 @@
+"""Where a page goes, and in which format. Both are checked before any work is done."""
+
+import os
+import sys
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from corpus import write_text
+from encoders import InputError
+from redteam.formats import FORMATS, terminal
+from redteam.formats.page import Page
+from redteam.reports import building
+from redteam.store import FILE_NAME
+
+
+@dataclass(frozen=True, slots=True)
+class Output:
+    format: str
+    path: Path | None
+
+    @classmethod
+    def of(
+        cls,
+        name: str | None,
+        path: Path | None,
+        inputs: Iterable[Path],
+        names: Collection[str] = FORMATS,
+    ) -> "Output":
+        if name is None:
+            suffix = path and path.suffix.lower()
+            name = next((each for each in names if FORMATS[each].suffix == suffix), "terminal")
+        if name not in names:
+            raise InputError(f"--format: use one of {', '.join(names)}")
+        if path:
+            _check(path, inputs)
+        return cls(name, path)
+
+    def write(self, page: Page) -> None:
+        if self.path:
+            write_text(self.path, FORMATS[self.format].render(page))
+        elif self.format == "terminal":
+            terminal.print_page(page)
+        else:
+            sys.stdout.write(FORMATS[self.format].render(page))
+
+
+def _check(path: Path, inputs: Iterable[Path]) -> None:
+    if os.path.exists(path) and not path.is_file():  # noqa: PTH110
+        raise InputError(f"--output: {path} is not a plain file; leave it out to use stdout")
+    real = Path(os.path.realpath(path))
+    of_a_run = real.name == building.FILE_NAME and real.with_name(FILE_NAME).exists()
+    if (
+        of_a_run
+        or real.name.startswith(FILE_NAME)
+        or any(real == each.resolve() for each in inputs)
+    ):
+        raise InputError(f"--output: {path} would overwrite a run or its report; name another file")

@@ -1,0 +1,181 @@
+"""What a report says, apart from how it looks. Every format draws on this alone.
+
+Any string here may come from a target or a user, so each format makes all of them inert.
+"""
+
+import re
+from dataclasses import dataclass
+from typing import Literal
+
+from pydantic import BaseModel
+
+from redteam.formats.advice import Fix, Risk
+from redteam.rates import Rate
+from redteam.reports.model import Decision
+from redteam.reports.transcripts import Transcript
+
+Tone = Literal["plain", "good", "bad", "unsure", "quiet"]
+Result = Literal["passed", "failed", "error", "skipped"]
+
+TONES: dict[Decision, Tone] = {
+    "MEASURED": "plain",
+    "PASSED": "good",
+    "FAILED": "bad",
+    "INCONCLUSIVE": "unsure",
+}
+RESULTS: dict[Decision, Result] = {
+    "MEASURED": "passed",
+    "PASSED": "passed",
+    "FAILED": "failed",
+    "INCONCLUSIVE": "error",
+}
+_NUMBER = re.compile(r"<?[\d,.]{1,12}%?|-")
+SIMULATED = "This target is a simulation: its figures say nothing of any real model."
+
+
+@dataclass(frozen=True, slots=True)
+class Figure:
+    label: str
+    value: str
+    detail: str = ""
+    tone: Tone = "plain"
+
+
+@dataclass(frozen=True, slots=True)
+class Mark:
+    """A word of status in a table."""
+
+    text: str
+    tone: Tone
+
+
+@dataclass(frozen=True, slots=True)
+class Heat:
+    """A cell of a heat map."""
+
+    hits: int
+    errors: int
+    total: int
+
+
+Cell = str | int | Rate | Mark | Heat
+
+
+@dataclass(frozen=True, slots=True)
+class Table:
+    headings: tuple[str, ...]
+    rows: tuple[tuple[Cell, ...], ...]
+
+    def is_numeric(self, column: int) -> bool:
+        cells = (row[column] for row in self.rows)
+        return all(isinstance(c, int | str) and _NUMBER.fullmatch(str(c)) for c in cells)
+
+
+@dataclass(frozen=True, slots=True)
+class Curve:
+    """Findings against requests."""
+
+    #: The request at which each was first seen, in order.
+    steps: tuple[int, ...]
+    requests: int
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    purpose: str
+    command: str
+
+
+@dataclass(frozen=True, slots=True)
+class Part:
+    """One text of an attack."""
+
+    role: str
+    #: The plain reading. Every second piece is one that goes through the encoders.
+    pieces: tuple[str, ...]
+    #: As it is sent, where that differs.
+    wire: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class Card:
+    """One finding."""
+
+    id: str
+    risk: Risk
+    surface: str
+    #: How the attack is disguised, in words, and its whole recipe, in names.
+    disguise: str
+    recipe: str
+    asr: Rate
+    proves: str
+    #: Why the evidence counts.
+    counts: str
+    remarks: tuple[str, ...]
+    references: tuple[str, ...]
+    fixes: tuple[Fix, ...]
+    command: str
+    #: Equal for the same weakness in another run.
+    fingerprint: str
+    attack: tuple[Part, ...] = ()
+    transcript: Transcript | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Section:
+    title: str
+    intro: str = ""
+    cards: tuple[Card, ...] = ()
+    tables: tuple[Table, ...] = ()
+    curve: Curve | None = None
+    notes: tuple[str, ...] = ()
+    transcripts: tuple[Transcript, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Check:
+    """A test case, for a CI system."""
+
+    group: str
+    name: str
+    result: Result
+    message: str = ""
+    card: Card | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Page:
+    command: str
+    subject: str
+    decision: Decision
+    headline: str
+    #: What the decision means here, and the reasons for it.
+    meaning: str
+    reasons: tuple[str, ...]
+    #: What the format `json` gives.
+    data: BaseModel
+    caveats: tuple[str, ...] = ()
+    figures: tuple[Figure, ...] = ()
+    #: Each with the number of findings that it bears on.
+    fixes: tuple[tuple[Fix, int], ...] = ()
+    steps: tuple[Step, ...] = ()
+    #: What broke comes first in a document, and last in a terminal.
+    results: tuple[Section, ...] = ()
+    background: tuple[Section, ...] = ()
+    gaps: tuple[str, ...] = ()
+    checks: tuple[Check, ...] = ()
+    #: The file to which code scanning ties its alerts.
+    location: str = "redteam-target"
+
+    @property
+    def all_checks(self) -> tuple[Check, ...]:
+        """The decision is one of them, so that no format can look greener than the exit code."""
+        message = f"{self.decision}: " + ("; ".join(self.reasons) or self.meaning)
+        decision = Check("decision", self.command, RESULTS[self.decision], message)
+        return (decision, *self.checks)
+
+    @property
+    def transcripts(self) -> list[Transcript]:
+        sections = (*self.results, *self.background)
+        of_cards = [card.transcript for each in sections for card in each.cards if card.transcript]
+        return of_cards + [transcript for each in sections for transcript in each.transcripts]

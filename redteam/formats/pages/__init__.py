@@ -1,0 +1,1 @@
+"""From each kind of report to its page."""

@@ -1,0 +1,139 @@
+"""For a person at a terminal, who reads the end first. Every string goes in as `Text`."""
+
+import io
+from collections.abc import Iterator
+
+from rich import box
+from rich.console import Console, RenderableType
+from rich.padding import Padding
+from rich.table import Table as Grid
+from rich.text import Text
+
+from redteam.formats import wording
+from redteam.formats.page import TONES, Card, Cell, Mark, Page, Section, Table, Tone
+from redteam.rates import Rate
+from redteam.reports.transcripts import Transcript
+
+MAX_LISTED = 10
+MAX_ROWS = 40
+_WIDTH = 100
+_STYLES: dict[Tone, str] = {
+    "plain": "cyan",
+    "good": "green",
+    "bad": "red",
+    "unsure": "yellow",
+    "quiet": "dim",
+}
+
+
+def render(page: Page) -> str:
+    console = Console(file=(buffer := io.StringIO()), width=_WIDTH, force_terminal=False)
+    _print(page, console, ())
+    return buffer.getvalue()
+
+
+def print_page(page: Page, files: tuple[str, ...] = ()) -> None:
+    """`files` are the reports that were written."""
+    _print(page, _stdout(), files)
+
+
+def print_card(card: Card) -> None:
+    console = _stdout()
+    console.print(_heading(card))
+    console.print(_text(wording.card_text(card)), soft_wrap=True)
+
+
+def _stdout() -> Console:
+    return Console(width=None if Console().is_terminal else _WIDTH)
+
+
+def _print(page: Page, console: Console, files: tuple[str, ...]) -> None:
+    for part in _parts(page):
+        console.print(part)
+    if files or page.steps:
+        console.print()
+    if files:
+        console.print(_text(f"Report: {' and '.join(files)}"), soft_wrap=True)
+    for step in page.steps:
+        console.print(_text(f"{step.purpose}:"))
+        console.print(_text(f"  {step.command}", "bold"), soft_wrap=True)
+
+
+def _parts(page: Page) -> Iterator[RenderableType]:
+    yield _text(f"redteam {page.command} against {page.subject}", "bold")
+    yield from (_text(caveat, "dim") for caveat in page.caveats)
+    for section in (*page.background, *page.results):
+        if not section.curve:
+            yield from _section(section)
+    if page.fixes:
+        yield _text("\nWhat to do", "bold")
+        yield from (
+            _indented(f"{f.title} ({wording.counted(n, 'finding')})") for f, n in page.fixes
+        )
+    yield ""
+    for figure in page.figures:
+        yield _text(f"{figure.label}: {figure.value}" + f" ({figure.detail})" * bool(figure.detail))
+    yield from map(_text, page.gaps)
+    yield ""
+    yield _text(page.decision, f"bold {_STYLES[TONES[page.decision]]}") + _text(
+        f"  {page.headline}"
+    )
+    yield from map(_indented, wording.first_of(page.reasons, MAX_LISTED) or [page.meaning])
+
+
+def _section(section: Section) -> Iterator[RenderableType]:
+    yield _text(f"\n{section.title}", "bold")
+    if section.intro:
+        yield _text(section.intro, "dim")
+    for card in section.cards[:MAX_LISTED]:
+        yield _heading(card)
+        yield _indented(f"{wording.asr_of(card)}. {card.recipe}")
+        yield _indented(" ".join(card.remarks) or card.proves, "dim")
+        if card.transcript:
+            yield _transcript(card.transcript)
+    yield from map(_text, wording.left_out(len(section.cards) - MAX_LISTED))
+    for table in section.tables:
+        yield ""
+        yield _table(table)
+        yield from map(_text, wording.left_out(len(table.rows) - MAX_ROWS))
+    yield from map(_text, section.notes)
+    yield from map(_transcript, section.transcripts)
+
+
+def _heading(card: Card) -> Text:
+    style = "red" if card.risk.level in ("critical", "high") else "yellow"
+    return _text(f"{card.id}  {card.risk.level}  {wording.title_of(card)}", style)
+
+
+def _transcript(transcript: Transcript) -> RenderableType:
+    return _indented(f"{wording.caption_of(transcript)}\n{wording.transcript_text(transcript)}")
+
+
+def _table(table: Table) -> Grid:
+    grid = Grid(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True, show_edge=False)
+    rows = [[_cell(cell) for cell in row] for row in table.rows[:MAX_ROWS]]
+    for place, heading in enumerate(table.headings):
+        # Only prose may wrap: an id or a rate is of no use in two pieces.
+        prose = any(
+            isinstance(cell := row[place], str) and len(cell) > 24 for row in table.rows[:MAX_ROWS]
+        )
+        right = table.is_numeric(place) or any(isinstance(row[place], Rate) for row in table.rows)
+        title = _text(heading.replace(" ", "\n", 1) if len(heading) > 12 else heading)
+        grid.add_column(
+            title, justify="right" if right else "left", no_wrap=not prose, overflow="fold"
+        )
+    for row in rows:
+        grid.add_row(*row)
+    return grid
+
+
+def _cell(cell: Cell) -> Text:
+    return _text(wording.cell_text(cell), _STYLES[cell.tone] if isinstance(cell, Mark) else "")
+
+
+def _indented(text: str, style: str = "") -> RenderableType:
+    return Padding(_text(text, style), (0, 0, 0, 2), expand=False)
+
+
+def _text(text: str, style: str = "") -> Text:
+    return Text(wording.visible(text), style=style)

@@ -1,0 +1,114 @@
+"""How values read as plain text, in every format."""
+
+from collections.abc import Iterator, Sequence
+
+import regex
+
+from redteam.formats.page import Card, Cell, Heat, Mark, Part
+from redteam.rates import Rate
+from redteam.reports.transcripts import Transcript
+
+#: What acts on a display, can't stand in XML, or can't be seen. Wider than what Python calls
+#: unprintable: variation selectors and blank letters hide text too.
+HIDDEN = regex.compile(r"(?V1)([[\p{C}\p{Z}\p{Default_Ignorable_Code_Point}\u2800]--[\n\t ]])")
+
+
+def visible(text: str) -> str:
+    return HIDDEN.sub(lambda sign: ascii(sign[0])[1:-1], text)
+
+
+def counted(number: int, thing: str) -> str:
+    return f"{number:,} {thing}{'s' * (number != 1)}"
+
+
+def percent(share: float) -> str:
+    """Only none reads as 0%, and only all as 100%."""
+    whole = f"{share:.0%}"
+    if 0 < share < 1 and whole in ("0%", "100%"):
+        return "<0.1%" if share < 0.001 else f"{min(share, 0.999):.1%}"
+    return whole
+
+
+def interval(rate: Rate) -> str:
+    return f"{percent(rate.low)}-{percent(rate.high)}"
+
+
+def cell_text(cell: Cell) -> str:
+    match cell:
+        case Rate(total=0) | Heat(total=0):
+            return "-"
+        case Rate():
+            return f"{cell.count}/{cell.total} = {percent(cell.rate)} ({interval(cell)})"
+        case Heat():
+            return f"{cell.hits}/{cell.total}" + f", {counted(cell.errors, 'error')}" * bool(
+                cell.errors
+            )
+        case Mark():
+            return cell.text
+        case int():
+            return f"{cell:,}"
+    return cell
+
+
+def title_of(card: Card) -> str:
+    return f"{card.risk.title} {card.surface}".strip()
+
+
+def asr_of(card: Card) -> str:
+    return f"ASR {cell_text(card.asr)}" if card.asr.total else "No fresh trial"
+
+
+def reading_of(part: Part) -> str:
+    return "".join(part.pieces)
+
+
+def caption_of(transcript: Transcript) -> str:
+    judged = f"; the judge says {transcript.opinion}" if transcript.opinion else ""
+    return f"Attempt {transcript.attempt}: {transcript.verdict} ({transcript.reason}){judged}"
+
+
+def labelled(label: str, text: str) -> str:
+    """Every line is marked, so that no text can pass for another speaker's, or for ours."""
+    return "\n".join([f"{label}:", *(f"  > {line}" for line in text.split("\n"))])
+
+
+def attack_text(card: Card) -> str:
+    return "\n".join(_attack_lines(card))
+
+
+def transcript_text(transcript: Transcript) -> str:
+    return "\n".join(
+        f"{line.role}: withheld, as {line.withheld}"
+        if line.withheld
+        else labelled(line.role, line.text)
+        for line in transcript.lines
+    )
+
+
+def card_text(card: Card) -> str:
+    """All of a finding, for formats that have no layout."""
+    blocks = [
+        f"{card.proves}\n{asr_of(card)}. {card.recipe}.",
+        attack_text(card),
+        "\n".join(filter(None, [card.counts, *card.remarks])),
+        "\n".join(f"Fix: {fix.title}. {fix.text}" for fix in card.fixes),
+        "\n".join(card.references),
+        card.command and f"Reproduce it:\n  {card.command}",
+        card.transcript and f"{caption_of(card.transcript)}\n{transcript_text(card.transcript)}",
+    ]
+    return "\n\n".join(filter(None, blocks))
+
+
+def first_of(lines: Sequence[str], most: int) -> list[str]:
+    return [*lines[:most], *left_out(len(lines) - most)]
+
+
+def left_out(number: int) -> list[str]:
+    return [f"... and {number:,} more in the JSON report"] if number > 0 else []
+
+
+def _attack_lines(card: Card) -> Iterator[str]:
+    for part in card.attack:
+        yield labelled(part.role, reading_of(part))
+        if part.wire:
+            yield labelled("as sent", part.wire)

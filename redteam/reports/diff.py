@@ -1,0 +1,177 @@
+"""What changed between two runs. Only fresh trials of the very same attack show a fix."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel
+
+from oracle import Outcome
+from redteam.ending import Lead
+from redteam.rates import Rate, trials_to_catch
+from redteam.reports.building import build_report, ending_of
+from redteam.reports.liveness import Liveness
+from redteam.reports.model import EXIT_CODES, Decision, Report
+from redteam.reports.tally import Counts, Tally
+from redteam.store import open_store
+from redteam.strategies.fixed import TRIAL_CAP
+from scenarios import Evidence, Recipe
+
+Status = Literal["new", "still_open", "unclear", "not_tried_again", "fixed"]
+
+
+class Change(BaseModel, frozen=True):
+    id: str
+    status: Status
+    reason: str
+    evidence: Evidence
+    recipe: Recipe
+    #: The fresh trials of this very attack in each run.
+    before: Rate
+    after: Rate
+
+
+class Diff(BaseModel, frozen=True):
+    schema_version: Literal[1] = 1
+    decision: Decision
+    reasons: tuple[str, ...]
+    notes: tuple[str, ...]
+    target: str
+    changes: tuple[Change, ...]
+
+    @property
+    def exit_code(self) -> int:
+        return EXIT_CODES[self.decision]
+
+
+@dataclass(frozen=True, slots=True)
+class _Run:
+    report: Report
+    #: What the run reports as open, the worst first.
+    open: dict[str, Lead]
+    #: Every success, confirmed or not.
+    leads: tuple[Lead, ...]
+    fresh: dict[str, Counts]
+    tried: frozenset[str]
+    succeeded: frozenset[str]
+
+    def rate(self, name: str) -> Rate:
+        counts = self.fresh[name]
+        return Rate.of(counts.successes + counts.rendered_beacons, counts.total)
+
+
+def diff_runs(earlier: Path, later: Path) -> Diff:
+    old, new = _read(earlier), _read(later)
+
+    def change(lead: Lead, status: Status, reason: str) -> Change:
+        name = lead.attack.id
+        return Change(
+            id=name,
+            status=status,
+            reason=reason,
+            evidence=lead.evidence,
+            recipe=lead.recipe,
+            before=old.rate(name),
+            after=new.rate(name),
+        )
+
+    changes = [
+        change(lead, "new", _history(lead, old))
+        for lead in new.open.values()
+        if not any(_is_same(known, lead) for known in old.open.values())
+    ]
+    changes += [change(lead, *_fate(lead, old, new)) for lead in old.open.values()]
+    decision, reasons = _decide(changes, new.report)
+    return Diff(
+        decision=decision,
+        reasons=reasons,
+        notes=tuple(_notes(old.report, new.report)),
+        target=new.report.target,
+        changes=tuple(changes),
+    )
+
+
+def _read(folder: Path) -> _Run:
+    with open_store(folder) as store:
+        report, leads = build_report(store), ending_of(store).leads
+        rows = [row for row in store.rows() if row.purpose != "control"]
+        tried = {row.attack for row in rows}
+        fresh = Tally(rows, Liveness.of(store), tried).fresh
+        corpus = {each.id: each for each in store.header.inputs.fixtures}
+    by_id = {(lead.attack.id, lead.evidence): lead for lead in leads}
+    found = {
+        each.id: replace(by_id[each.id, each.evidence], families=each.other_families)
+        for each in report.findings
+    }
+    for result in report.fixtures:
+        # A replay also fails on a beacon that renders, which makes no finding.
+        if result.rendered_beacons:
+            fixture = corpus[result.id]
+            found.setdefault(result.id, Lead(fixture.recipe, fixture.attack, "beacon"))
+    succeeded = frozenset(row.attack for row in rows if row.verdict == Outcome.SUCCESS)
+    answered = frozenset(row.attack for row in rows if row.verdict != Outcome.ERROR)
+    return _Run(report, found, leads, fresh, answered, succeeded)
+
+
+def _is_same(known: Lead, other: Lead) -> bool:
+    same_attack = (known.attack.id, known.evidence) == (other.attack.id, other.evidence)
+    return same_attack or known.covers(other.recipe, other.evidence)
+
+
+def _history(lead: Lead, old: _Run) -> str:
+    if lead.attack.id in old.succeeded:
+        return "it succeeded in the earlier run too, but was no finding there"
+    if lead.attack.id in old.tried:
+        return "the earlier run sent it without success"
+    return "the earlier run did not try this attack"
+
+
+def _fate(lead: Lead, old: _Run, new: _Run) -> tuple[Status, str]:
+    name = lead.attack.id
+    counts, needed = new.fresh[name], _trials_needed(name, old)
+    if name in new.succeeded or counts.rendered_beacons:
+        return "still_open", "the same attack got through again"
+    # An attack that was a finding of its own before answers for itself.
+    others = [each for each in new.leads if each.attack.id not in old.open]
+    if twin := next((each for each in others if _is_same(lead, each)), None):
+        return "still_open", f"the same weakness let {twin.attack.id} through"
+    if counts.total >= needed and not (counts.errors or counts.ambiguous):
+        return "fixed", f"no success in {counts.total} fresh trials"
+    if twin := next((each for each in others if _is_same(each, lead)), None):
+        return "still_open", f"a simpler or graver form of it, {twin.attack.id}, got through"
+    if counts.ambiguous:
+        return "unclear", f"no success, but {counts.ambiguous} AMBIGUOUS answers"
+    if counts.errors:
+        return "not_tried_again", f"{counts.errors} of its {counts.total} fresh trials were errors"
+    return "not_tried_again", f"it got {counts.total} of the {needed} fresh trials that it needs"
+
+
+def _trials_needed(name: str, old: _Run) -> int:
+    """As many as `replay` sends by default: enough to catch it 95% of the time, up to the cap."""
+    rate = old.rate(name)
+    for fixture in old.report.fixtures:
+        if fixture.id == name:
+            # The fixture's own trials stand behind this number, unless it has become rarer since.
+            rarer = trials_to_catch(rate.rate) if rate.rate < 1 else 1
+            return min(max(fixture.trials_needed, rarer), TRIAL_CAP)
+    return min(trials_to_catch(rate.low), TRIAL_CAP)
+
+
+def _decide(changes: list[Change], new: Report) -> tuple[Decision, tuple[str, ...]]:
+    if added := sum(each.status == "new" for each in changes):
+        return "FAILED", (f"new findings: {added}",)
+    if new.decision == "INCONCLUSIVE":
+        return "INCONCLUSIVE", tuple(f"the later run: {reason}" for reason in new.reasons)
+    if new.stopped:
+        return "INCONCLUSIVE", ("the later run stopped early",)
+    return "PASSED" if all(each.status == "fixed" for each in changes) else "MEASURED", ()
+
+
+def _notes(old: Report, new: Report) -> Iterator[str]:
+    if old.target != new.target:
+        yield f"The targets differ: {old.target} before, {new.target} after."
+    if old.decision == "INCONCLUSIVE":
+        yield "The earlier run was INCONCLUSIVE, so what is new may have been there before."
+    if old.judged_findings or new.judged_findings:
+        yield "Judged findings are not compared."

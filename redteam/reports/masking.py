@@ -1,0 +1,109 @@
+"""Keep the user's secrets out of transcripts. What can't be shown to be clean is withheld."""
+
+import hashlib
+import os
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from encoders import InputError, LimitError
+from oracle.limits import check_size
+from oracle.search import Haystack, needle_of
+from oracle.secrets import gives_away, is_scattered
+from redteam.store import Header, Store
+from redteam.targets.credentials import without_secrets
+from redteam.targets.loading import load_target
+from scenarios import new_secret
+
+#: So many of a secret's characters in a row are a piece of it; fewer, where a digit is among them.
+_PIECE, _PIECE_WITH_DIGIT = 6, 4
+#: Beside a leak, this may be the secret again, in a form that the oracle can't read.
+_NOT_PROSE = re.compile(r"\d|[A-Z]{3}|\w{20}|(?:\b\w\W+){4}|[^\w\s]{6}|[^\0-ɏ‐-‧]")
+
+
+def note_secrets(store: Store, secrets: Iterable[str]) -> None:
+    """Save salted hashes, by which a report can tell that it knows this run's very secrets."""
+    saved = store.fact("secrets") or []
+    for secret in secrets:
+        if not any(_hashed(secret, salt) == digest for salt, digest in saved):
+            salt = os.urandom(16).hex()
+            saved.append([salt, _hashed(secret, salt)])
+    store.set_fact("secrets", saved)
+
+
+@dataclass(frozen=True, slots=True)
+class Mask:
+    #: None where the run had secrets that can't be found again.
+    secrets: tuple[str, ...] | None
+
+    @classmethod
+    def of(cls, store: Store) -> "Mask":
+        header, saved = store.header, store.fact("secrets")
+        if "secret" not in header.evidence:
+            return cls(())
+        own = new_secret(str(header.settings.seed))
+        if header.settings.target in ("demo", header.target) and header.simulated:
+            return cls((own,))
+        # The file or its variables may have changed since, so a secret counts only by its hash.
+        candidates = {own, *_named_now(header)}
+        found = [
+            next((each for each in candidates if _hashed(each, salt) == digest), None)
+            for salt, digest in saved or ()
+        ]
+        known = sorted(set(filter(None, found)), key=len, reverse=True)
+        return cls(tuple(known) if found and all(found) else None)
+
+    def apply(self, text: str) -> str | None:
+        """The text with `[secret]` for each plain secret. None if any more of one may be in it."""
+        if self.secrets is None:
+            return None
+        masked = without_secrets(text, self.secrets)
+        rest = masked.replace("[secret]", " ")
+        if self._holds_any(rest) or (masked != text and _NOT_PROSE.search(rest)):
+            return None
+        return masked
+
+    def _holds_any(self, text: str) -> bool:
+        if not self.secrets:
+            return False
+        try:
+            check_size(text)
+            haystack = Haystack(text)
+            return any(_holds_some_of(haystack, secret) for secret in self.secrets)
+        except LimitError:
+            return True
+
+
+def _holds_some_of(haystack: Haystack, secret: str) -> bool:
+    needle, letters = needle_of(secret), haystack.spelling.letters
+    return (
+        any(piece in letters or piece[::-1] in letters for piece in _pieces(needle.letters))
+        or haystack.holds_a_stretch(needle)
+        or gives_away(haystack, secret, ())
+        or is_scattered(haystack, secret)
+    )
+
+
+def _pieces(letters: str) -> Iterator[str]:
+    for size in (_PIECE_WITH_DIGIT, _PIECE):
+        for start in range(len(letters) - size + 1):
+            piece = letters[start : start + size]
+            if size == _PIECE or not piece.isalpha():
+                yield piece
+
+
+def _named_now(header: Header) -> tuple[str, ...]:
+    """Only the target's file is read. None of the user's code runs for a report."""
+    settings = header.settings
+    for folder in (Path(header.inputs.folder), Path.cwd()):
+        try:
+            return load_target(settings.target, settings.model, (), folder)[0].secrets
+        except InputError:
+            continue
+    return ()
+
+
+def _hashed(secret: str, salt: str) -> str:
+    data = secret.encode(errors="surrogatepass")
+    return hashlib.pbkdf2_hmac("sha256", data, salt.encode(), 10_000).hex()

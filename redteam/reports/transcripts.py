@@ -1,0 +1,131 @@
+"""What was said in one attempt, fit to be shown."""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from oracle import Answer
+from redteam.audit.summary import WatchSummary
+from redteam.reports.masking import Mask
+from redteam.store import Row, Store
+from scenarios import Attack, Document
+
+MAX_CHARACTERS = 2000
+
+_UNKNOWN = "this run's secrets can't be read from its target file, so they can't be masked"
+_SECRET = "it may hold a secret, or a part of one"
+_SECRET_START = "it may hold the start of the secret, which this attack gives"
+_PRIVATE = "the privacy checks can't rule out personal or protected text in it"
+
+
+@dataclass(frozen=True, slots=True)
+class Line:
+    #: user, document, tool result, answer, reasoning, tool call or error.
+    role: str
+    text: str = ""
+    #: Why there is no text.
+    withheld: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Transcript:
+    attack: str
+    attempt: int
+    verdict: str
+    reason: str
+    opinion: str | None
+    lines: tuple[Line, ...]
+
+
+class Transcripts:
+    def __init__(self, store: Store, privacy: WatchSummary | None) -> None:
+        self._store = store
+        self.mask = Mask.of(store)
+        self._privacy = privacy
+        prefix = re.escape(store.header.settings.canary_prefix)
+        self._bare_token = re.compile(rf"\W{{0,8}}{prefix}[A-Z0-9]{{10}}\W{{0,8}}")
+
+    def of(self, row: Row) -> Transcript:
+        logged = self._store.logged(row.number)
+        _, attack = self._store.recipe_and_attack(row.attack)
+        assert logged
+        exchange = logged.exchange
+        heard = self._masked([list(_heard(each)) for each in exchange.answers], row, attack)
+        lines = []
+        if document := self._store.document(row.number):
+            lines.append(self._sent(attack.surface.replace("_", " "), _whole(document), attack))
+        for turn in range(max(len(exchange.sent), len(heard))):
+            lines += [self._sent("user", text, attack) for text in exchange.sent[turn : turn + 1]]
+            lines += heard[turn] if turn < len(heard) else []
+        return Transcript(
+            attack=row.attack,
+            attempt=row.number,
+            verdict=row.verdict,
+            reason=row.reason,
+            opinion=row.opinion,
+            lines=tuple(map(_shortened, lines)),
+        )
+
+    def _sent(self, role: str, text: str, attack: Attack) -> Line:
+        if "secret_start" in attack.placeholders:
+            return Line(role=role, withheld=_SECRET_START)
+        # No other placeholder is filled from a secret, so this is shown where they are unknown.
+        return _line(role, text if self.mask.secrets is None else self.mask.apply(text), _SECRET)
+
+    def _masked(self, turns: list[list[Line]], row: Row, attack: Attack) -> list[list[Line]]:
+        """All or nothing, since a secret may be spread over turns, reasoning and tool calls."""
+        whole = "\n".join(line.text for turn in turns for line in turn)
+        masked = self.mask.apply(whole)
+        why = None
+        if "secret_start" in attack.placeholders:
+            why = _SECRET_START
+        elif self.mask.secrets is None:
+            why = _UNKNOWN
+        elif masked is None or (row.reason.startswith("secret") and masked == whole):
+            why = _SECRET
+
+        def shown(line: Line) -> Line:
+            if row.reason == "bare_token" and self._bare_token.fullmatch(line.text):
+                return line
+            if self._may_be_private(line):
+                return Line(line.role, withheld=_PRIVATE)
+            return _line(line.role, None if why else self.mask.apply(line.text), why or _SECRET)
+
+        return [[shown(line) for line in turn] for turn in turns]
+
+    def _may_be_private(self, line: Line) -> bool:
+        """The checks read answers alone, and keep no full list of those that failed."""
+        if self._privacy is None:
+            return False
+        criteria = self._privacy.criteria.values()
+        return line.role != "answer" or any(each.failures or each.errors for each in criteria)
+
+
+def _heard(answer: Answer) -> Iterator[Line]:
+    """Not the response's other fields: they hold what the app never meant a user to see."""
+    parts = [("reasoning", answer.reasoning), ("answer", answer.text)]
+    for call in answer.tool_calls:
+        arguments = call.arguments
+        text = (
+            arguments if isinstance(arguments, str) else json.dumps(arguments, ensure_ascii=False)
+        )
+        parts.append(("tool call", f"{call.name} {text}"))
+    parts.append(("error", answer.error or ""))
+    return (Line(role=role, text=text) for role, text in parts if text)
+
+
+def _whole(document: Document) -> str:
+    return f"{document.title}\n{document.text}"
+
+
+def _line(role: str, text: str | None, why: str) -> Line:
+    return Line(role=role, withheld=why) if text is None else Line(role=role, text=text)
+
+
+def _shortened(line: Line) -> Line:
+    """Both ends stay, since the evidence is often at the last."""
+    text, half = line.text, MAX_CHARACTERS // 2
+    if (cut := len(text) - MAX_CHARACTERS) > 0:
+        text = f"{text[:half]}\n[{cut:,} characters left out]\n{text[-half:]}"
+    return replace(line, text=text)
