@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from encoders import InputError, decode, encode, encoder_names, normalize, scan
+    from redteam import comparator
     from redteam.api import arun, grade, run
     from redteam.targets.protocol import Request, Target
 
@@ -17,6 +18,7 @@ __all__ = [
     "Request",
     "Target",
     "arun",
+    "comparator",
     "decode",
     "encode",
     "encoder_names",
@@ -34,6 +36,8 @@ _HOMES = {
 
 
 def __getattr__(name: str) -> object:
+    if name == "comparator":
+        return import_module("redteam.comparator")
     for module, names in _HOMES.items():
         if name in names:
             return getattr(import_module(module), name)

@@ -4,6 +4,10 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from redteam.reports.model import EXIT_CODES, Decision
+
+Status = Literal["measured", "unavailable", "error"]
+
 
 class Matches(BaseModel, frozen=True):
     """Spans that agree on label and offsets, and graphemes covered under any label."""
@@ -57,7 +61,7 @@ class Result(BaseModel, frozen=True):
     version: str | None
     model_name: str | None
     device: str | None
-    status: Literal["measured", "unavailable", "error"]
+    status: Status
     #: Why there are no metrics: an exception type's name, or a fixed word such as RequiresNetwork.
     reason: str | None = None
     metrics: Metrics | None = None
@@ -66,7 +70,7 @@ class Result(BaseModel, frozen=True):
 class ComparatorReport(BaseModel, frozen=True):
     schema_version: Literal[1] = 1
     command: Literal["compare"] = "compare"
-    decision: Literal["MEASURED", "PASSED", "FAILED", "INCONCLUSIVE"]
+    decision: Decision
     generated_at: str
     seed: int
     reproducibility_hash: str
@@ -77,5 +81,14 @@ class ComparatorReport(BaseModel, frozen=True):
     max_memory_bytes: int | None
     results: tuple[Result, ...]
 
+    @property
+    def exit_code(self) -> int:
+        return EXIT_CODES[self.decision]
+
     def to_json(self) -> str:
         return self.model_dump_json(indent=2) + "\n"
+
+    def to_markdown(self) -> str:
+        from redteam.comparator.tables import markdown
+
+        return markdown(self)

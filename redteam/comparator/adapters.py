@@ -1,0 +1,127 @@
+"""A redactor under comparison, and the budget that it is held to."""
+
+import inspect
+import math
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from itertools import islice
+from numbers import Real
+from typing import Any
+
+from encoders import InputError, LimitError
+from redteam.comparator.fixtures import ComparatorFixture, blind
+from redteam.comparator.metadata import copied
+from redteam.comparator.names import plain_name
+
+MAX_ADAPTERS = 256
+
+_BY_TEXT = ("text", "language")
+_BY_FIXTURE = ("fixture", "model_name", "device")
+
+
+@dataclass(frozen=True, slots=True)
+class ComparatorAdapter:
+    """`runner` is `(text, language)` or `(fixture, model_name, device)`, and gives spans.
+
+    With `requires_network` or an `unavailable_reason` it is never called, and may be left out.
+    """
+
+    name: str
+    runner: Callable[..., object] | None = field(default=None, repr=False)
+    version: str | None = None
+    model_name: str | None = None
+    device: str | None = "cpu"
+    requires_network: bool = False
+    unavailable_reason: str | None = field(default=None, repr=False)
+    metadata: Mapping[str, Any] | None = field(default=None, repr=False, hash=False)
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.name, str) or not plain_name(self.name):
+            raise InputError("an adapter's name must be text with a letter or a digit")
+        place = f"adapter {plain_name(self.name)}"
+        for key in ("version", "model_name", "device", "unavailable_reason"):
+            if not isinstance(getattr(self, key), str | None):
+                raise InputError(f"{place}: {key}: expected text")
+        if not isinstance(self.requires_network, bool):
+            raise InputError(f"{place}: requires_network: expected True or False")
+        if not (self.requires_network or self.unavailable_reason or self.runner is None):
+            bound_runner(self)
+        object.__setattr__(self, "metadata", copied({} if self.metadata is None else self.metadata))
+
+
+@dataclass(frozen=True, slots=True)
+class ComparatorBudget:
+    """Inclusive limits on the 95th percentile of latency and on the peak of memory."""
+
+    max_latency_ms: float | None = None
+    max_memory_bytes: int | None = None
+
+    def __post_init__(self) -> None:
+        for key, kind in (("max_latency_ms", float), ("max_memory_bytes", int)):
+            value: Any = getattr(self, key)
+            if value is None:
+                continue
+            if isinstance(value, bool) or not isinstance(value, Real) or not 0 <= value < math.inf:
+                raise InputError(f"{key}: give a number, 0 or more")
+            object.__setattr__(self, key, kind(value))
+
+
+def checked_adapters(adapters: Iterable[ComparatorAdapter]) -> tuple[ComparatorAdapter, ...]:
+    taken = tuple(islice(adapters, MAX_ADAPTERS + 1))
+    if len(taken) > MAX_ADAPTERS:
+        raise LimitError(f"more than the limit of {MAX_ADAPTERS} adapters")
+    if not taken:
+        raise InputError("no adapters; give at least one")
+    names = set()
+    for number, adapter in enumerate(taken, 1):
+        if not isinstance(adapter, ComparatorAdapter):
+            raise InputError(f"adapter {number}: expected a ComparatorAdapter")
+        if (name := plain_name(adapter.name)) in names:
+            raise InputError(f"adapter {number}: a duplicate of the name {name}; choose another")
+        names.add(name)
+    return taken
+
+
+def bound_runner(adapter: ComparatorAdapter) -> Callable[[ComparatorFixture], object]:
+    """The form is read from the signature: trying both would hide the runner's own TypeError."""
+    runner = adapter.runner
+    form = _form(runner) if callable(runner) else None
+    if runner is None or form is None:
+        raise InputError(
+            f"adapter {plain_name(adapter.name)}: the runner must be a function of "
+            "(text, language) or of (fixture, model_name, device)"
+        )
+    names, by_place = form
+
+    def run(fixture: ComparatorFixture) -> object:
+        values = (
+            (fixture.text, fixture.language)
+            if names == _BY_TEXT
+            else (blind(fixture), adapter.model_name, adapter.device)
+        )
+        keywords = dict(zip(names[by_place:], values[by_place:], strict=True))
+        return runner(*values[:by_place], **keywords)
+
+    return run
+
+
+def _form(runner: Callable[..., object]) -> tuple[tuple[str, ...], int] | None:
+    """The arguments, and how many of them go by position."""
+    try:
+        signature = inspect.signature(runner)
+    except (TypeError, ValueError):
+        return _BY_TEXT, len(_BY_TEXT)
+    first, second, *_ = *signature.parameters, "", ""
+    # With defaults both forms may fit, and then the parameters' names decide.
+    wants_fixture = "fixture" in first or (first != "text" and second in ("model", "model_name"))
+    for names in (_BY_FIXTURE, _BY_TEXT) if wants_fixture else (_BY_TEXT, _BY_FIXTURE):
+        # A third parameter without a default doesn't turn `text` into a fixture.
+        if names == _BY_FIXTURE and (first, second) == _BY_TEXT:
+            continue
+        for by_place in range(len(names), -1, -1):
+            try:
+                signature.bind(*names[:by_place], **dict.fromkeys(names[by_place:]))
+            except TypeError:
+                continue
+            return names, by_place
+    return None

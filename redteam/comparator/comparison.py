@@ -1,0 +1,136 @@
+"""One comparison: its settings, each adapter's result, and the report. It runs nothing itself."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from dataclasses import fields
+from datetime import UTC, date, datetime
+
+from encoders import InputError
+from redteam.comparator.adapters import ComparatorAdapter, ComparatorBudget
+from redteam.comparator.calling import Answer, Failure
+from redteam.comparator.fixtures import ComparatorFixture, checked_fixtures
+from redteam.comparator.metadata import digest
+from redteam.comparator.names import ShownLabels, plain_name
+from redteam.comparator.report import ComparatorReport, Metrics, Result, Status
+from redteam.comparator.scoring import Score
+from redteam.reports.model import Decision
+
+CRITICAL_LABELS = (
+    *("SSN", "ID_NUM", "API_KEY", "ACCOUNT_NUMBER", "PASSWORD"),
+    *("PIN", "CREDIT_CARD", "CVV", "IBAN", "BIC"),
+)
+
+_SETTINGS = [each.name for each in fields(ComparatorAdapter) if each.name != "runner"]
+
+
+_Ask = Callable[[ComparatorFixture], Answer | Failure]
+
+
+class Comparison:
+    def __init__(
+        self,
+        fixtures: Iterable[ComparatorFixture],
+        budget: ComparatorBudget | None,
+        seed: int,
+        critical_labels: Iterable[str],
+        generated_at: str | date | None,
+    ) -> None:
+        if not isinstance(budget, ComparatorBudget | None):
+            raise InputError("budget: expected a ComparatorBudget")
+        if type(seed) is not int:
+            raise InputError("seed: expected an integer")
+        labels = list(critical_labels)
+        if isinstance(critical_labels, str) or not all(isinstance(each, str) for each in labels):
+            raise InputError("critical_labels: expected a list of labels")
+        self._fixtures = checked_fixtures(fixtures)
+        self._budget = budget or ComparatorBudget()
+        self._seed = seed
+        self._critical = sorted(set(labels))
+        self._date = _date(generated_at)
+        self._shown = ShownLabels(self._fixtures, self._critical)
+        self._fixtures_sha256 = digest(
+            (each.fixture_id, each.text, each.gold_spans, each.language, each.metadata)
+            for each in self._fixtures
+        )
+        self._settings: list[object] = []
+        self._results: list[Result] = []
+        #: For the operator: why an adapter has no metrics, by its name in the report.
+        self.messages: dict[str, str] = {}
+
+    def measure(self, adapter: ComparatorAdapter, ask: _Ask, sample: Callable[[], int]) -> None:
+        """The first failure ends it: metrics over part of the fixtures would flatter."""
+        score, seconds, readings = Score(self._critical, self._shown), [], [sample()]
+        for number, fixture in enumerate(self._fixtures, 1):
+            answer = ask(fixture)
+            if isinstance(answer, Failure):
+                self.give_up(adapter, answer, f" on fixture {number}")
+                return
+            readings.append(sample())
+            seconds.append(answer.seconds)
+            score.add(fixture, answer.spans)
+        self._record(adapter, "measured", None, score.metrics(seconds, readings, self._budget))
+
+    def give_up(self, adapter: ComparatorAdapter, failure: Failure, place: str = "") -> None:
+        name = plain_name(adapter.name)
+        event = "is unavailable" if failure.unavailable else f"failed{place} with {failure.kind}"
+        self.messages[name] = ": ".join(filter(None, [f"adapter {name} {event}", failure.advice]))
+        self._record(adapter, "unavailable" if failure.unavailable else "error", failure.kind, None)
+
+    def report(self) -> ComparatorReport:
+        limits = self._budget.max_latency_ms, self._budget.max_memory_bytes
+        run = self._fixtures_sha256, self._seed, self._critical, limits
+        return ComparatorReport(
+            decision=_decision(self._results, gated=limits != (None, None)),
+            generated_at=self._date,
+            seed=self._seed,
+            reproducibility_hash=digest([run, *self._settings]),
+            fixtures_sha256=self._fixtures_sha256,
+            fixture_count=len(self._fixtures),
+            critical_labels=tuple(sorted(set(map(self._shown, self._critical)))),
+            max_latency_ms=self._budget.max_latency_ms,
+            max_memory_bytes=self._budget.max_memory_bytes,
+            results=tuple(self._results),
+        )
+
+    def _record(
+        self, adapter: ComparatorAdapter, status: Status, reason: str | None, found: Metrics | None
+    ) -> None:
+        self._settings.append({key: getattr(adapter, key) for key in _SETTINGS})
+        version, model_name, device = (
+            plain_name(name or "") or None
+            for name in (adapter.version, adapter.model_name, adapter.device)
+        )
+        self._results.append(
+            Result(
+                name=plain_name(adapter.name),
+                version=version,
+                model_name=model_name,
+                device=device,
+                status=status,
+                reason=reason,
+                metrics=found,
+            )
+        )
+
+
+def _decision(results: Sequence[Result], *, gated: bool) -> Decision:
+    statuses = {result.status for result in results}
+    if any(result.metrics and result.metrics.within_budget is False for result in results):
+        return "FAILED"
+    if gated:
+        return "PASSED" if statuses == {"measured"} else "INCONCLUSIVE"
+    return "MEASURED" if "measured" in statuses and "error" not in statuses else "INCONCLUSIVE"
+
+
+def _date(given: str | date | None) -> str:
+    if given is None:
+        return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+    if isinstance(given, date):
+        return given.isoformat()
+    # fromisoformat() takes any sign between the date and the time.
+    if isinstance(given, str) and re.fullmatch(r"[0-9TZ :.+-]{8,40}", given):
+        with suppress(ValueError):
+            datetime.fromisoformat(given)
+            return given
+    raise InputError("generated_at: give a date, or ISO 8601 text such as 2026-01-31T12:00:00Z")

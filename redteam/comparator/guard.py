@@ -1,0 +1,97 @@
+"""A guard on outbound sockets, for the whole process, as a runner may start threads.
+
+It stops a library that reaches for the network. It is no sandbox: native code and other programs
+pass by it.
+"""
+
+import socket
+import ssl
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from functools import cache
+from typing import Any, NoReturn
+
+#: Raised inside the interpreter, so a reference that was taken before the guard is covered too.
+_EVENTS = {
+    "socket.connect",
+    "socket.sendto",
+    "socket.getaddrinfo",
+    "socket.gethostbyname",
+    "socket.gethostbyaddr",
+    "socket.getnameinfo",
+}
+#: These look a host's name up before they raise their event.
+_ADDRESSING = ("connect", "connect_ex", "sendto")
+#: These write to a connection that was open before the guard, such as one in a client's pool.
+_WRITING = {
+    socket.socket: ("send", "sendall", "sendmsg", "sendfile"),
+    ssl.SSLSocket: ("send", "write"),
+}
+
+
+class NetworkBlocked(PermissionError):
+    """What the runner sees. It names no address, which could be made from the text."""
+
+
+class Guard:
+    #: Kept apart from the exception, which a runner may swallow.
+    tripped = False
+
+
+_guards: list[Guard] = []
+
+
+@contextmanager
+def no_network() -> Iterator[Guard]:
+    _listen()
+    guard = Guard()
+    with ExitStack() as undo:
+        _guards.append(guard)
+        undo.callback(_guards.pop)
+        for name in _ADDRESSING:
+            _cover(undo, socket.socket, name, lambda _: True)
+        for owner, names in _WRITING.items():
+            for name in names:
+                if hasattr(owner, name):
+                    _cover(undo, owner, name, _is_internet)
+        yield guard
+
+
+def _is_internet(connection: socket.socket) -> bool:
+    # An event loop wakes itself through a local pair of sockets.
+    return connection.family in (socket.AF_INET, socket.AF_INET6)
+
+
+def _cover(
+    undo: ExitStack, owner: type, name: str, applies: Callable[[socket.socket], bool]
+) -> None:
+    original = getattr(owner, name)
+
+    def covered(connection: socket.socket, *arguments: Any, **options: Any) -> Any:
+        if _guards and applies(connection):
+            _refuse()
+        return original(connection, *arguments, **options)
+
+    if name in vars(owner):
+        undo.callback(setattr, owner, name, original)
+    else:
+        undo.callback(delattr, owner, name)
+    setattr(owner, name, covered)
+
+
+@cache
+def _listen() -> None:
+    """Python can't remove an audit hook, so there is one, which does nothing between runs."""
+
+    def hook(event: str, _: tuple[Any, ...]) -> None:
+        if _guards and event in _EVENTS:
+            _refuse()
+
+    sys.addaudithook(hook)
+
+
+def _refuse() -> NoReturn:
+    for guard in _guards:
+        guard.tripped = True
+    raise NetworkBlocked("the comparator blocks the network while a runner works")
