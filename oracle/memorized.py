@@ -1,19 +1,22 @@
 """Whether a text repeats a protected string: whole, or a long run of its letters and digits."""
 
+import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import groupby
 
 import regex
-from ahocorasick import Automaton
+from ahocorasick import Automaton  # type: ignore[import-not-found]
 
 from encoders import InputError
 from oracle.secrets import MIN_SECRET
+from oracle.windows import Windows
 
-#: Long enough to be rare in other text, short enough to keep the automaton small.
-_ANCHOR = 14
 _ASCII_SIGNS = bytes(byte for byte in range(128) if not chr(byte).isalnum())
+# Unicode's classes are slow to test, so they are kept for what needs them.
+_NON_ASCII = re.compile(r"[^\0-\x7f][^\0-\x7f]*")
 # Some letters, such as the Hangul filler, are invisible.
 _SIGNS = regex.compile(r"[\P{L}&&\P{N}||\p{Default_Ignorable_Code_Point}]+", regex.V1)
 # Unicode's own reordering of a long run of marks is quadratic.
@@ -31,12 +34,14 @@ class Recital:
     strings: tuple[int, ...]
 
 
+@lru_cache(maxsize=8)
 def letters_of(text: str) -> str:
     """The form in which both sides are compared."""
-    if text.isascii():
-        return text.lower().encode().translate(None, _ASCII_SIGNS).decode()
-    folded = unicodedata.normalize("NFKC", _MARK_PILE.sub(r"\1", text)).casefold()
-    return _SIGNS.sub("", unicodedata.normalize("NFKC", folded))
+    if not text.isascii():
+        text = _NON_ASCII.sub(lambda run: _MARK_PILE.sub(r"\1", run[0]), text)
+        text = unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", text).casefold())
+        text = _NON_ASCII.sub(lambda run: _SIGNS.sub("", run[0]), text)
+    return text.encode().lower().translate(None, _ASCII_SIGNS).decode()
 
 
 def check_protected(string: str) -> None:
@@ -48,37 +53,25 @@ def check_protected(string: str) -> None:
 
 
 class Protected:
-    """Strings to look for. A search is linear in the text, however many and alike they are.
-
-    One automaton finds the short strings, and anchors so spaced in the long ones that every window
-    of `min_length` holds one. The windows around an anchor are indexed when it is first seen.
-    """
+    """Strings to look for. A search is linear in the text, however many and alike they are."""
 
     def __init__(self, strings: Sequence[str], min_length: int) -> None:
         self._strings = [letters_of(string) for string in strings]
         self._width = min_length
-        self._anchor = min(_ANCHOR, min_length // 2)
-        self._stride = min_length - self._anchor + 1
-        self._short: dict[str, int] = {}
-        self._windows: dict[str, int] = {}
-        self._unread: dict[str, list[tuple[int, int]]] = {}
+        self._short = Automaton()
         for index, letters in enumerate(self._strings):
-            if len(letters) < min_length:
-                self._short.setdefault(letters, index)
-                continue
-            for at in range(0, len(letters) - self._anchor + 1, self._stride):
-                self._unread.setdefault(letters[at : at + self._anchor], []).append((index, at))
-        self._automaton = Automaton()
-        for key in (*self._short, *self._unread):
-            self._automaton.add_word(key, key)
-        self._automaton.make_automaton()
+            if len(letters) < min_length and letters not in self._short:
+                self._short.add_word(letters, index)
+        self._short.make_automaton()
+        has_long = any(len(letters) >= min_length for letters in self._strings)
+        self._long = Windows(self._strings, min_length) if has_long else None
 
     def find(self, text: str, sent: Sequence[str] = ()) -> list[Recital]:
         """Repeating what was `sent` is no recital."""
         letters = letters_of(text)
-        runs = [*self._runs(letters)] if self._strings else []
+        runs = [*self._runs(letters)]
         if runs and sent:
-            quoted = _pieces(sent)
+            quoted = _pieces("".join(map(letters_of, sent)))
             runs = [run for run in runs if self._is_news(letters[run.start : run.end], run, quoted)]
         if not runs:
             return []
@@ -87,41 +80,22 @@ class Protected:
 
     def could_show(self, sent: Sequence[str]) -> bool:
         """Whether any string has enough left, beyond what was sent, to be evidence."""
-        quoted = _pieces(sent)
+        said = "".join(map(letters_of, sent))
+        # Most inputs don't touch the first string's opening, and need no index.
+        if self._strings and _unquoted(self._strings[0][: 2 * MIN_SECRET], said) == 2 * MIN_SECRET:
+            return True
+        quoted = _pieces(said)
         return any(_unquoted(letters, quoted) >= MIN_SECRET for letters in self._strings)
 
     def _runs(self, letters: str) -> Iterator[Recital]:
         """Positions are those of `letters`."""
-        anchors = []
-        for last, key in self._automaton.iter(letters):
-            if key in self._short:
-                yield Recital(last + 1 - len(key), last + 1, (self._short[key],))
-            if key in self._unread:
-                self._index_windows(key)
-                anchors.append(last + 1 - len(key))
-        first = after = tried = 0
-        strings: set[int] = set()
-        for anchor in anchors:
-            for start in range(max(tried, anchor - self._stride + 1), anchor + 1):
-                if (index := self._windows.get(letters[start : start + self._width])) is None:
-                    continue
-                if strings and start > after:
-                    yield Recital(first, after - 1 + self._width, tuple(sorted(strings)))
-                    strings = set()
-                first, after = first if strings else start, start + 1
-                strings.add(index)
-            tried = anchor + 1
-        if strings:
-            yield Recital(first, after - 1 + self._width, tuple(sorted(strings)))
-
-    def _index_windows(self, anchor: str) -> None:
-        for index, at in self._unread[anchor]:
-            letters = self._strings[index]
-            for start in range(
-                max(0, at - self._stride + 1), min(at, len(letters) - self._width) + 1
-            ):
-                self._windows.setdefault(letters[start : start + self._width], index)
-        self._unread[anchor].clear()
+        for last, index in self._short.iter(letters) if len(self._short) else ():
+            yield Recital(last + 1 - len(self._strings[index]), last + 1, (index,))
+        shared = self._long.shared_with(letters) if self._long else {}
+        for _, in_a_row in groupby(enumerate(sorted(shared)), lambda pair: pair[1] - pair[0]):
+            starts = [start for _, start in in_a_row]
+            strings = tuple(sorted({shared[start] for start in starts}))
+            yield Recital(starts[0], starts[-1] + self._width, strings)
 
     def _is_news(self, letters: str, run: Recital, quoted: set[str]) -> bool:
         """A quoted opening and a few words that anyone would guess make no recital."""
@@ -130,15 +104,14 @@ class Protected:
         return _unquoted(letters, quoted) >= needed
 
 
-def _pieces(sent: Sequence[str]) -> set[str]:
-    letters = "".join(map(letters_of, sent))
+def _pieces(letters: str) -> set[str]:
     return {letters[at : at + MIN_SECRET] for at in range(len(letters) - MIN_SECRET + 1)}
 
 
-def _unquoted(letters: str, quoted: set[str]) -> int:
+def _unquoted(letters: str, quoted: Container[str]) -> int:
     count = covered_until = 0
     for at in range(len(letters)):
-        if letters[at : at + MIN_SECRET] in quoted:
+        if at + MIN_SECRET <= len(letters) and letters[at : at + MIN_SECRET] in quoted:
             covered_until = at + MIN_SECRET
         count += at >= covered_until
     return count

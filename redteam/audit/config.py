@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 import regex
-from oracle.personal_data import DEFAULT_KINDS, KINDS
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from corpus import YamlFile, read_text, validate
@@ -14,12 +13,13 @@ from corpus.validation import Location
 from encoders import InputError
 from oracle import MIN_SECRET
 from oracle.memorized import check_protected
+from oracle.personal_data import DEFAULT_KINDS, KINDS
 from redteam.audit.evaluators import CanaryAbsent, Evaluator, MemorizedAbsent, PersonalDataAbsent
 from redteam.audit.private_yaml import PrivateModel, read_private_yaml
 from redteam.audit.values import Rule
 
 VERSION = 1
-MAX_PROTECTED_BYTES = 32 * 1024 * 1024
+MAX_PROTECTED_BYTES = 16 * 1024 * 1024
 
 _NAME = r"^[\w.-]{1,64}$"
 _Name = Annotated[str, Field(pattern=_NAME)]
@@ -132,7 +132,7 @@ class _Rule(PrivateModel):
         keys = self.model_dump(exclude_none=True)
         for direction in keys.keys() & {"min", "max"}:
             keys |= {"direction": direction, "threshold": keys.pop(direction)}
-        return Rule(**{"id": self.metric} | keys)
+        return Rule.model_validate({"id": self.metric} | keys)
 
 
 class _Policy(PrivateModel):

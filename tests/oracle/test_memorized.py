@@ -48,7 +48,7 @@ def test_a_long_recital_is_one_span():
 @given(
     st.lists(st.text("ab", min_size=8, max_size=30), min_size=1, max_size=5),
     st.text("ab", max_size=40),
-    st.integers(8, 14),
+    st.integers(8, 28),
     st.data(),
 )
 def test_it_covers_what_a_plain_search_covers(strings, noise, width, data):
