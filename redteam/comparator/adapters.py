@@ -61,7 +61,8 @@ class ComparatorBudget:
             value: Any = getattr(self, key)
             if value is None:
                 continue
-            if isinstance(value, bool) or not isinstance(value, Real) or not 0 <= value < math.inf:
+            is_number = isinstance(value, Real) and not isinstance(value, bool)
+            if not (is_number and 0 <= value < math.inf):
                 raise InputError(f"{key}: give a number, 0 or more")
             object.__setattr__(self, key, kind(value))
 

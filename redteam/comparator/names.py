@@ -12,6 +12,8 @@ OTHER = "(other)"
 _MAX_NAME = 64
 _MAX_OWN_LABELS = 64
 _LABEL = re.compile(r"[A-Za-z][A-Za-z0-9_.-]{0,63}")
+#: `common_label` takes endless spellings of a label, and a report must not.
+_ONE_CASE = re.compile(r"[A-Z0-9]+([_-][A-Z]+)*|[a-z0-9]+([_-][a-z]+)*")
 
 
 def plain_name(name: str) -> str:
@@ -26,10 +28,11 @@ class ShownLabels:
 
     def __init__(self, fixtures: Sequence[ComparatorFixture], also: Sequence[str]) -> None:
         gold = Counter(span.label for fixture in fixtures for span in fixture.gold_spans)
-        own = [label for label, _ in gold.most_common() if not _is_known(label)]
+        labels = dict.fromkeys([*also, *(label for label, _ in gold.most_common())])
+        own = [label for label in labels if not _is_known(label)]
         self._own = {
             label
-            for label in (*own[:_MAX_OWN_LABELS], *also[:_MAX_OWN_LABELS])
+            for label in own[:_MAX_OWN_LABELS]
             if _LABEL.fullmatch(label) and not any(_quotes(label, each) for each in fixtures)
         }
 
@@ -38,7 +41,7 @@ class ShownLabels:
 
 
 def _is_known(label: str) -> bool:
-    return bool(_LABEL.fullmatch(label)) and common_label(label) in LABELS
+    return bool(_ONE_CASE.fullmatch(label)) and common_label(label) in LABELS
 
 
 def _quotes(label: str, fixture: ComparatorFixture) -> bool:
