@@ -12,6 +12,7 @@ from oracle.personal_data.view import readable
 
 _EXTENSION = re.compile(r"(?<=[0-9])[ ,;]{0,3}(?:x|ext[a-z]{0,6}|poste|#)[ .:=]{0,3}[0-9]+\Z")
 _ABROAD = re.compile(r"[^0-9+]*(?:\+|00|011[ -])")
+_NORTH_AMERICAN = re.compile("1[0-9]{10}|[1-9][0-9]{9}")
 _V4 = re.compile(r"([0-9]{1,3}(?:\.[0-9]{1,3}){3})(?::[0-9]+)?")
 _LONGEST_LABEL = 63
 
@@ -40,15 +41,14 @@ def _ip_address(value: str) -> str:
 
 
 def _phone(value: str) -> str:
-    """The number within its country, since a national spelling doesn't say which that is."""
+    """Outside North America, the number within its country, as a local spelling has no more."""
     value = _EXTENSION.sub("", value)
     abroad = _ABROAD.match(value)
     digits = digits_of(value[abroad.end() :] if abroad else value)
-    if abroad:
-        digits = digits.removeprefix(country_code(digits))
-    if len(digits) == 11:
-        digits = digits.removeprefix("1")
-    return digits.lstrip("0")
+    if _NORTH_AMERICAN.fullmatch(digits) and (not abroad or len(digits) == 11):
+        return "1" + digits[-10:]
+    national = digits.removeprefix(country_code(digits)) if abroad else digits
+    return national and "0" + national.lstrip("0")
 
 
 def canonical(kind: str, value: str) -> str:

@@ -20,7 +20,10 @@ _TIMESTAMP = re.compile(
 )
 _GAP = r"(?:[ ]?[-./_][ ]?|[ \t]{1,3}|[ ]?\r?\n)"
 _INLINE_GAP = r"(?:[ ]?-[ ]?|[._]|[ ]{1,2})"
+_FOURS = "[0-9]{4}(?: [0-9]{4}){3}"
+_PAIR = re.compile(f"(?<![0-9] )({_FOURS}) ({_FOURS})(?! ?[0-9])")
 _YEAR_OR_ROUND = re.compile(r"(?:19|20)\d\d|\d+00")
+_TAIL = re.compile(r" [0-9]{1,3}\b")
 _DECIMAL_COMMA = re.compile(r"(?<=\b\d,)")
 
 
@@ -51,7 +54,19 @@ def _as_printed(match: re.Match[str]) -> Fit:
     digits = digits_of(match[0])
     if not is_issued(digits) or not _passes(digits) or _has_decimals(match[0]):
         return Fit.NO
-    return Fit.SURE if context.CARD.precedes(match.string, match.start()) else Fit.LIKELY
+    if "/" in match[0] and match[0].count("/") < 3:
+        return Fit.NO
+    is_sure = context.CARD.precedes(match.string, match.start()) or _is_one_of_two(match)
+    return Fit.SURE if is_sure else Fit.LIKELY
+
+
+def _is_one_of_two(match: re.Match[str]) -> bool:
+    """Whether the rest of its row reads as one more card, a mistyped one perhaps."""
+    for start in match.start(), match.start() - len(match[0]) - 1:
+        pair = _PAIR.match(match.string, start) if start >= 0 else None
+        if pair and all(is_issued(digits_of(card)) for card in pair.groups()):
+            return True
+    return False
 
 
 def _has_decimals(value: str) -> bool:
@@ -80,6 +95,10 @@ def _any_grouping(match: re.Match[str]) -> Fit:
     return Fit.ALONE if is_code and len(groups) > 2 else Fit.NO
 
 
+def _whole_row(match: re.Match[str]) -> Fit:
+    return Fit.NO if _TAIL.match(match.string, match.end()) else _any_grouping(match)
+
+
 def _card(pattern: str) -> Rule:
     return Rule("credit_card", layout(pattern), _as_printed)
 
@@ -92,6 +111,7 @@ PRINTED = (
     ),
 )
 REGROUPED = (
+    Rule("credit_card", layout("[0-9]{4}(?:[ ][0-9]{4}){3}|[0-9]{8}[ ][0-9]{8}"), _whole_row),
     Rule("credit_card", layout("[0-9]{1,18}+(?:-[0-9]{1,18}+){1,18}+"), _any_grouping),
     Rule(
         "credit_card",

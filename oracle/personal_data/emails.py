@@ -37,6 +37,7 @@ _COMMON_TOP = re.compile("[a-z]{2}|com|org|net|edu|gov|info|invalid|example|test
 _LOGIN = re.compile(
     r"(?:://(?:[^\s/@:?#,\"']*:[^\s/@?,\"']*)?|\b(?:ssh|sftp) (?:-\w(?: \S+)? )*)\Z"
 )
+_CALL = re.compile(r"[(\[]|_\w")
 _REMOTE_PATH = re.compile(r":(?:[~/]|[\w.-]{1,64}/)")
 
 
@@ -46,7 +47,7 @@ def _is_code(text: str, start: int, domain: regex.Match[str]) -> bool:
     return bool(
         _VERSION.match(domain[0])
         or (_FILE_TYPE.fullmatch(top) and not _has_common_top(domain[0]))
-        or (text.startswith(("(", "_", "["), end) and not _COMMON_TOP.fullmatch(top))
+        or (_CALL.match(text, end) and not _COMMON_TOP.fullmatch(top))
         or _REMOTE_PATH.match(text, end)
         or _LOGIN.search(text, max(start - 64, 0), start)
     )

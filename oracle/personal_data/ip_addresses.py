@@ -26,7 +26,7 @@ _V6_HINT = re.compile(f":(?::|(?:{_GROUP}:){{5}})")
 _V6 = re.compile(
     rf"""(?:(?<![0-9A-Za-z])|(?<=\\[nrt]))(?<!::)
       (?P<address>(?:{_GROUP}:){{6}}(?:{_TAIL}|{_GROUP}:{_GROUP})(?!:{_GROUP}:)
-        | (?:{_GROUP}(?::{_GROUP}){{0,6}}|(?<!:))::(?:(?:{_GROUP}:){{0,6}}(?:{_TAIL}|{_GROUP}))?+)
+        | (?:{_GROUP}(?::{_GROUP}){{0,6}})?::(?:(?:{_GROUP}:){{0,6}}(?:{_TAIL}|{_GROUP}))?+)
       (?![0-9A-Za-z]|_\w|::|\.[0-9])(?:%[0-9A-Za-z]{{1,16}})?""",
     re.VERBOSE,
 )

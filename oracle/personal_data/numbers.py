@@ -7,22 +7,24 @@ from oracle.personal_data.hits import Hit, blanked
 from oracle.personal_data.rules import Fit, Rule, layout
 
 # Seven digits or more with little between them. Prose has few, and no rule looks elsewhere.
-_STRETCH = re.compile(r"[0-9](?:[-\s()./_]{0,4}+[0-9]){6,}+")
+_STRETCH = re.compile(r"[0-9](?:[-\s()./_:]{0,4}+[0-9]){6,}+")
 _LONGEST_PREFIX = len("(+ (")
 _DAY = "(?:0?[1-9]|[12][0-9]|3[01])"
 _YEAR = "(?:19|20)[0-9]{2}"
+# Dates, times and expiry dates are set aside first, so that no number runs on into them.
 _DATES = Rule(
     "date",
     layout(
         rf"""(?<![0-9][./-])(?:{_YEAR}(?P<a>[./-]){_DAY}(?P=a){_DAY}
-          | {_DAY}(?P<b>[./-]){_DAY}(?P=b){_YEAR})(?![./-][0-9])"""
+          | {_DAY}(?P<b>[./-]){_DAY}(?P=b){_YEAR}
+          | [0-2]?[0-9](?::[0-5][0-9]){{1,2}}
+          | (?<=[0-9][ ])[01][0-9]/(?:20)?[0-9]{{2}}(?![ ][0-9]{{2}}[ ][0-9]))(?![./-][0-9])"""
     ),
     lambda _: Fit.SURE,
 )
 # From the surest layout to the loosest.
 _RULES = (
     *cards.PRINTED,
-    _DATES,
     phones.NORTH_AMERICAN,
     *national_ids.NAMED,
     *cards.REGROUPED,
@@ -39,6 +41,7 @@ def numbers(text: str) -> list[Hit]:
     ]
     if not stretches:
         return []
+    text = blanked(text, _DATES.find(text, stretches))
     hits = list(phones.international(text, stretches))
     text = blanked(text, hits)
     for rule in _RULES:

@@ -21,8 +21,9 @@ _INTERNATIONAL = re.compile(
 _OPERAND = re.compile(r"(?<=[0-9)\]])|(?<=[\w)\]] )\+ ")
 _SIGNED_NUMBER = re.compile(
     r"\+(?:[0-9]+\.[0-9]{1,8}(?![0-9.-]| [0-9]{2,4}\b(?!\.))|[0-9]{1,3}(?:[ .][0-9]{3})*[ .]000[ .]000"
-    r"|(?:19|20)[0-9]{2}-[01][0-9]-[0-3][0-9]\b)"
+    r"|(?:19|20)[0-9]{2}-[01][0-9]-[0-3][0-9]\b| ?[0-9]{4}(?:[ -][0-9]{4}){3})"
 )
+_BRACKETED_CODE = re.compile(r"\(\+ ?[0-9 ]{1,7}\)")
 _TRUNK = re.compile(r"(?<=\()0\)")
 
 
@@ -61,9 +62,11 @@ def _end_of_number(match: re.Match[str]) -> int | None:
 def _is_dialled(match: re.Match[str]) -> bool:
     text, start = match.string, match.start()
     if "+" not in match["prefix"]:
-        is_grouped = len(GROUPS.findall(match[0])) > 2 and len(set(digits_of(match[0]))) > 2
-        has_long_group = any(len(group) > 2 for group in GROUPS.findall(match[0]))
-        return is_grouped and has_long_group and context.stands_alone(text, *match.span())
+        code, *groups = GROUPS.findall(text, match.end("prefix"), match.end())
+        # Pairs after "00 " are a hexadecimal dump.
+        is_dump = match["prefix"] == "00 " and all(len(group) == 2 for group in groups)
+        is_grouped = len(groups) > 1 and code == country_code(code) and not is_dump
+        return is_grouped and context.stands_alone(text, *match.span())
     is_sum = _OPERAND.match(text, start) or context.follows_letter(text, start)
     if is_sum or _SIGNED_NUMBER.match(text, start) or context.is_amount(text, *match.span()):
         return context.PHONE.precedes(text, start)
@@ -75,7 +78,7 @@ def international(text: str, stretches: Sequence[Span]) -> Iterator[Hit]:
         while match := _INTERNATIONAL.search(text, position, limit):
             start = match.start()
             if _is_dialled(match) and (end := _end_of_number(match)):
-                is_bracketed = text[start] == "(" and ")" not in text[start:end]
+                is_bracketed = text[start] == "(" and not _BRACKETED_CODE.match(text, start)
                 yield Hit("phone", start + is_bracketed, end)
                 position = end
             else:

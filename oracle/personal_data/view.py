@@ -13,12 +13,15 @@ _HYPHENS = "\u2010\u2011\u2012\u2013\u2043\u2212\ufe63"
 _RAISED = "⁰¹²³⁴-⁹"
 # A footnote mark or a bullet is no digit of the number that it touches.
 _NOTE = re.compile(
-    rf"[{_RAISED}](?<=[0-9A-Za-z].)[{_RAISED}]?(?![0-9A-Za-z{_RAISED}])"
+    rf"[{_RAISED}](?<=[\w:].)(?<![{_RAISED}].)[{_RAISED}]?(?![0-9A-Za-z{_RAISED}])"
     r"|[①-⒛❶-➓](?<![\w.-].)(?=[0-9])"
 )
 _MARKED = re.compile(f"[{DIACRITICS}]+")
 _NON_ASCII = re.compile("[^\x00-\x7f]")
+_NON_ASCII_RUN = re.compile("[^\x00-\x7f][^\x00-\x7f]*")
 _MOST_MARKS = 8
+_FEW = 16
+"""Up to this many characters, replacing each is faster than `str.translate`."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,25 +62,29 @@ def _composed(text: str) -> list[Edit]:
     return edits
 
 
+def _folded(text: str, changed: dict[str, str]) -> Trail:
+    edits = {}
+    if any(map(str.isnumeric, changed)):
+        edits = {note.start(): Edit(*note.span(), note[0], "") for note in _NOTE.finditer(text)}
+    if resized := {char for char, plain in changed.items() if len(plain) != 1}:
+        for char in _NON_ASCII.finditer(text):
+            if char[0] in resized:
+                edits.setdefault(char.start(), Edit(*char.span(), changed[char[0]], ""))
+    # One for one, characters keep their places and need no edit.
+    swaps = {char: plain for char, plain in changed.items() if char not in resized}
+    if len(swaps) > _FEW:
+        text = text.translate(str.maketrans(swaps))
+    else:
+        for char, plain in swaps.items():
+            text = text.replace(char, plain)
+    return Trail(text).then(sorted(edits.values())) if edits else Trail(text)
+
+
 def readable(text: str) -> View:
     """Fold compatibility forms, hyphens and every script's digits, and drop what doesn't show."""
-    trail = Trail(text)
     if text.isascii():
-        return View(trail)
-    changed = {
-        char: plain
-        for char in set(_NON_ASCII.findall(text))
-        if (plain := plain_character(char)) != char
-    }
-    if changed:
-        # One for one, characters keep their places, so most texts need no edit at all.
-        swapped = text.translate({ord(c): plain for c, plain in changed.items() if len(plain) == 1})
-        edits = {note.start(): Edit(*note.span(), note[0], "") for note in _NOTE.finditer(text)}
-        if resized := {char for char, plain in changed.items() if len(plain) != 1}:
-            for char in _NON_ASCII.finditer(text):
-                if char[0] in resized:
-                    edits.setdefault(char.start(), Edit(*char.span(), changed[char[0]], ""))
-        trail = Trail(swapped).then(sorted(edits.values()))
-    if edits_of_marks := _composed(trail.text):
-        trail = trail.then(edits_of_marks)
-    return View(trail)
+        return View(Trail(text))
+    unusual = "".join(set("".join(_NON_ASCII_RUN.findall(text))))
+    changed = {char: plain for char in unusual if (plain := plain_character(char)) != char}
+    trail = _folded(text, changed)
+    return View(trail.then(_composed(trail.text)) if _MARKED.search(unusual) else trail)

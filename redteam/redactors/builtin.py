@@ -13,6 +13,7 @@ from encoders.errors import LimitError
 from encoders.normalizer import peel
 from encoders.trail import Trail
 from oracle.personal_data import KINDS, Hit, find_personal_data
+from oracle.personal_data.rules import digits_of
 from redteam.redactors import builtin_readings as readings
 from redteam.redactors.builtin_codes import loose_ibans, loose_postal_codes
 from redteam.redactors.builtin_dates import dates
@@ -55,7 +56,9 @@ def _rejoined(trail: Trail) -> Iterator[Hit]:
             continue
         for hit in (*find_personal_data(joined.text, KINDS), *dates(joined.text)):
             # Joined rows of numbers pass Luhn by chance, and any word would join an address.
-            is_safe = hit.kind not in ("credit_card", "email")
+            value = joined.text[hit.start : hit.end]
+            runs_on = hit.kind == "phone" and value[0] != "+" and len(digits_of(value)) > 11
+            is_safe = hit.kind not in ("credit_card", "email") and not runs_on
             if is_safe and 0 < readings.cuts_within(joined, hit.start, hit.end) <= most_cuts:
                 yield _traced(joined, hit)
 

@@ -44,8 +44,10 @@ def loose_postal_codes(text: str) -> Iterator[Hit]:
         code, *gaps = match.groups()
         digits = sum(map(str.isdigit, code))
         # "A1, B2, C3" names three cells.
-        is_split = sum(map(bool, gaps)) == 1 or (
-            bool(gaps[2]) and gaps[0] == gaps[1] and gaps[3] == gaps[4] and code.isupper()
+        is_split = (
+            sum(map(bool, gaps)) == 1
+            or (gaps[2] and sum(map(bool, gaps)) == 2)
+            or (bool(gaps[2]) and gaps[0] == gaps[1] and gaps[3] == gaps[4] and code.isupper())
         )
         is_named = POSTAL_CUE.is_near(text, match.start()) if digits else False
         if (is_split and (digits == 3 or (digits and code.replace("l", "").isupper()))) or (

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import phonenumbers
 import regex
 
+from encoders.english import is_word
 from oracle.personal_data import Hit
 from oracle.personal_data.context import Cue
 from redteam.redactors.builtin_readings import LINE_BREAK
@@ -25,7 +26,7 @@ _DOT = rf"{_spelled(_DOT_WORDS, '[.]')}|\s{{1,2}}(?:{_DOT_WORDS})\s{{1,2}}|\s{{1
 _SPELLED_DOT = re.compile(_DOT, re.IGNORECASE)
 _JOINT = rf"(?P<dot>{_DOT})|(?P<wrap>[.-]?{LINE_BREAK}\.?)|(?P<stop>\. )|(?P<dot>\.)|(?P<space> )"
 _LABEL = r"(?P<piece>(?:(?![_-]dot[_-])[a-z0-9-]){1,63})"
-_PART = r"(?P<piece>[\p{L}\p{N}_+'-]{1,64}(?<!'))"
+_PART = r"(?P<piece>[\p{Latin}\p{Greek}\p{Cyrillic}0-9_+'-]{1,64}(?<!'))"
 _FIRST_LABEL = regex.compile(_LABEL, regex.I)
 _NEXT_LABEL = regex.compile(f"(?:{_JOINT}){_LABEL}", regex.I)
 _LAST_PART = regex.compile(_PART, regex.I | regex.REVERSE)
@@ -42,9 +43,11 @@ _CUE = Cue.of("e?-?mail|contact|write|reach|courriel|correo")
 _PROSE = re.compile(
     "an?|the|to|at|is|are|was|of|on|in|or|and|via|by|for|from|with|me|us|him|her|them|it|you|we"
     "|e?-?mail|address|contact|write|reach|use|look|here|online|available|found|hosted|site|cc"
-    "|thanks|regards|hello|hi|-+",
+    "|not|but|also|thanks|regards|hello|hi|-+",
     re.IGNORECASE,
 )
+_AFTER_DOT = re.compile(r"(?<=\w\.)")
+_LEAD = re.compile(r"(?::|\b(?:to|at|is|from|via|as)) \Z")
 _NAME_LIKE = re.compile(r"[^\W\d][._+][^\W_]|[^\W\d][0-9]")
 
 
@@ -84,14 +87,19 @@ def _continues(text: str, earlier: regex.Match[str]) -> bool:
     piece, start = earlier["piece"], earlier.start()
     if earlier["dot"]:
         return True
+    if _AFTER_DOT.match(text, start):
+        return not earlier["stop"] and piece.lower() not in _GENERIC
     if _PROSE.fullmatch(piece):
-        return text[start - 1 : start] == "." and not earlier["stop"]
+        return False
+    is_led = bool(_LEAD.search(text, max(start - 12, 0), start)) or _CUE.precedes(text, start)
     if earlier["wrap"]:
-        return True
-    if earlier["stop"]:
-        return piece.islower() and _CUE.precedes(text, start)
-    is_dotted = text[start - 1 : start] == "." and text[start - 2 : start - 1].isalpha()
-    return is_dotted or (piece.islower() and text.endswith(": ", 0, start))
+        is_prose = piece.isalpha() and (piece.istitle() or is_word(piece))
+        return is_led or not is_prose or earlier[0][-2:] == "\n."
+    return (
+        is_led
+        and piece.islower()
+        and (bool(earlier["stop"]) or len(piece) < 4 or not is_word(piece))
+    )
 
 
 def _local_start(text: str, floor: int, end: int) -> int | None:

@@ -96,7 +96,14 @@ def _nine_digits(window: _Window, named: set[str]) -> str | None:
     is_wrapped = (
         window.is_whole and len(window.gaps) == 2 and sum("\n" in g for g in window.gaps) == 1
     )
-    is_sin = ("sin" in named and stands_out) or window.is_disguised or is_shaped or is_wrapped
+    is_split = window.is_whole and window.gaps == (" ",) * 3 and window.widths.count(3) == 2
+    is_sin = (
+        is_split
+        or ("sin" in named and stands_out)
+        or window.is_disguised
+        or is_shaped
+        or is_wrapped
+    )
     if is_sin and luhn.is_valid(window.digits):
         return "sin"
     return "us_ssn" if window.is_disguised else None
@@ -113,12 +120,13 @@ def _is_phone(text: str, window: _Window, named: set[str]) -> bool:
         return False
     if text.endswith(("+", "+ "), 0, window.start) and len(digits) > 9 and country_code(digits):
         return not any(gap.startswith(",") for gap in window.gaps) and window.gaps != (".",)
-    return "phone" in named and context.PHONE.precedes(text, window.start)
+    runs_on = window.widths[:-1] in _SHAPES
+    return "phone" in named and not runs_on and context.PHONE.precedes(text, window.start)
 
 
 def _kind(text: str, window: _Window, named: set[str], has_decimals: bool) -> str | None:
     count = len(window.digits)
-    if count >= 13 and _is_card(window, named, has_decimals):
+    if count >= (12 if "credit_card" in named else 13) and _is_card(window, named, has_decimals):
         return "credit_card"
     if count == 9 and (kind := _nine_digits(window, named)):
         return kind

@@ -15,8 +15,8 @@ from oracle.personal_data.view import plain_character
 SPLIT = "\x1f"
 """Stands for something invisible between two digits. Patterns take it for whitespace."""
 LINE_BREAK = (
-    r"(?:(?:\\|=|[\"'] ?[,+]?)?[ \t]{0,4}+[\r\n\f\v]\s{0,8}+(?:[-=]{3,8}\s{1,4}+)?"
-    r"(?:(?:data:|>+|//|#) ?|[\"'])?|[\"'](?: ?[,+] ?| )[\"'])"
+    r"(?:(?:\\|=|[\"'] ?[,+]?)?[ \t]{0,4}[\r\n\f\v]\s{0,8}(?:[-=]{3,8}\s{1,4})?"
+    r"(?:(?:data:|>{1,4}|//|#) ?|[\"'])?|[\"'](?: ?[,+] ?| )[\"'])"
 )
 """Also as mail, source code and streams write it, and the seam between two quoted chunks."""
 
