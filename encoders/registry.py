@@ -1,6 +1,6 @@
 """The table of encoders, and chains of them."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from difflib import get_close_matches
 from types import MappingProxyType
@@ -103,7 +103,35 @@ _TABLE = (
     Encoder("braille", "braille", spelling.to_braille, spelling.from_braille),
 )
 
-ENCODERS: Mapping[str, Encoder] = MappingProxyType({encoder.name: encoder for encoder in _TABLE})
+BUILT_IN: Mapping[str, Encoder] = MappingProxyType({encoder.name: encoder for encoder in _TABLE})
+
+
+class _Registry(Mapping[str, Encoder]):
+    """The built-in encoders, then those of other packages, which can replace none of them."""
+
+    def __init__(self) -> None:
+        self.more_names: Callable[[], Iterable[str]] = tuple
+        self.find: Callable[[str], Encoder | None] = lambda _: None
+
+    def __getitem__(self, name: str) -> Encoder:
+        if encoder := BUILT_IN.get(name) or self.find(name):
+            return encoder
+        raise KeyError(name)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter([*BUILT_IN, *self.more_names()])
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)
+
+
+_REGISTRY = _Registry()
+ENCODERS: Mapping[str, Encoder] = _REGISTRY
+
+
+def extend(names: Callable[[], Iterable[str]], find: Callable[[str], Encoder | None]) -> None:
+    """Say where further encoders come from. Finding them is I/O, so it is the caller's job."""
+    _REGISTRY.more_names, _REGISTRY.find = names, find
 
 
 def encoder_names() -> list[str]:
@@ -112,11 +140,13 @@ def encoder_names() -> list[str]:
 
 
 def _named(name: str) -> Encoder:
-    if name in ENCODERS:
-        return ENCODERS[name]
+    if encoder := ENCODERS.get(name):
+        return encoder
     nearest = get_close_matches(str(name).lower(), ENCODERS, n=1)
     advice = f'did you mean "{nearest[0]}"?' if nearest else f"choose from: {', '.join(ENCODERS)}"
-    raise InputError(f'unknown encoder "{name}"; {advice}')
+    raise InputError(
+        f'unknown encoder "{name}": neither built in nor offered by an installed package; {advice}'
+    )
 
 
 def encode(text: str, *names: str) -> str:

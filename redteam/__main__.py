@@ -1,17 +1,20 @@
 """The entry point of both `python -m redteam` and `redteam`."""
 
 import sys
-from pathlib import Path
+
+from redteam.shadowing import prefer_ours
 
 
 def main() -> None:
-    # The user's project may have an `oracle.py` or a `corpus/` of its own.
-    here = Path.cwd().resolve()
-    if here != Path(__file__).resolve().parents[1]:
-        sys.path[:] = [entry for entry in sys.path if Path(entry).resolve() != here]
+    prefer_ours()
 
     from redteam.cli.app import run_cli
 
+    # Help needs no encoder, and importing them would double its time.
+    if sys.argv[1:] and "--help" not in sys.argv:
+        from redteam.extensions import admit_encoders
+
+        admit_encoders()
     run_cli()
 
 

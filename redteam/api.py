@@ -2,28 +2,63 @@
 
 import asyncio
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Coroutine, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal, TypedDict, Unpack
 
 from corpus import validate
 from oracle import Renders, Verdict
+from redteam.extensions import admit_encoders
 from redteam.saved_answers import SavedAnswer
 from redteam.targets.protocol import Target
 
 if TYPE_CHECKING:
     from redteam.reports.model import Report
 
-AnyTarget = str | os.PathLike[str] | Target | Callable[[list[dict[str, str]]], Any]
+admit_encoders()
+
+_Path = str | os.PathLike[str]
+AnyTarget = _Path | Target | Callable[[list[dict[str, str]]], Any]
+
+
+class Options(TypedDict, total=False):
+    """The flags of a run, as keywords. None is the same as leaving one out."""
+
+    command: Literal["adaptive", "matrix", "replay"]
+    model: str | None
+    authorize: Sequence[str] | None
+    budget: int | None
+    trials: int | None
+    seed: int | None
+    concurrency: int | None
+    timeout: float | None
+    rate_limit: float | None
+    max_asr: float | None
+    canary_prefix: str | None
+    shard: str | None
+    judge: str | None
+    judge_model: str | None
+    goals: Sequence[str] | None
+    families: Sequence[str] | None
+    encoders: Sequence[str] | None
+    surfaces: Sequence[str] | None
+    packs: Sequence[_Path] | None
+    strategy: Literal["adaptive", "random"] | None
+    warm_start: Sequence[_Path] | None
+    attacker: str | None
+    attacker_model: str | None
+    corpus: _Path | None
+    strict: bool | None
 
 
 async def arun(
     target: AnyTarget | None = None,
     *,
-    out: str | os.PathLike[str] | None = None,
-    resume: str | os.PathLike[str] | None = None,
-    **settings: Any,
+    out: _Path | None = None,
+    resume: _Path | None = None,
+    **settings: Unpack[Options],
 ) -> "Report":
     """Run `command` ("adaptive", "matrix" or "replay") and return what report.json holds.
 
@@ -32,9 +67,9 @@ async def arun(
     """
     from redteam.runner import Order, execute
 
-    if isinstance(target, str | os.PathLike):
-        settings["target"], target = target, None
     options = {name: _without_paths(value) for name, value in settings.items() if value is not None}
+    if isinstance(target, str | os.PathLike):
+        options["target"], target = os.fspath(target), None
     folders = (None if folder is None else Path(folder) for folder in (out, resume))
     return await execute(Order(options, next(folders), next(folders), target))
 
@@ -42,16 +77,13 @@ async def arun(
 def run(
     target: AnyTarget | None = None,
     *,
-    out: str | os.PathLike[str] | None = None,
-    resume: str | os.PathLike[str] | None = None,
-    **settings: Any,
+    out: _Path | None = None,
+    resume: _Path | None = None,
+    **settings: Unpack[Options],
 ) -> "Report":
     """`arun` for code that is not async. It also works where an event loop is running."""
     work = arun(target, out=out, resume=resume, **settings)
-    if not _loop_is_running():
-        return asyncio.run(work)
-    with ThreadPoolExecutor(1) as thread:
-        return thread.submit(asyncio.run, work).result()
+    return _in_thread(work) if _loop_is_running() else asyncio.run(work)
 
 
 def grade(
@@ -86,6 +118,23 @@ def _without_paths(value: object) -> object:
     if isinstance(value, list | tuple):
         return [_without_paths(item) for item in value]
     return os.fspath(value) if isinstance(value, os.PathLike) else value
+
+
+def _in_thread(work: Coroutine[None, None, "Report"]) -> "Report":
+    loop = asyncio.new_event_loop()
+    task = loop.create_task(work)
+
+    def finish() -> "Report":
+        with asyncio.Runner(loop_factory=lambda: loop):
+            return loop.run_until_complete(task)
+
+    with ThreadPoolExecutor(1) as thread:
+        try:
+            return thread.submit(finish).result()
+        finally:
+            # A notebook's interrupt reaches only this thread, and must stop the requests too.
+            with suppress(RuntimeError):
+                loop.call_soon_threadsafe(task.cancel)
 
 
 def _loop_is_running() -> bool:
