@@ -1,0 +1,145 @@
+"""The corpus as pytest sees it: a file for each fixture, with one test in it."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from redteam.pytest_plugin.harness import Harness, HarnessError
+from redteam.pytest_plugin.options import Options
+
+_DOWN = "If a pytest fixture starts the app, its conftest.py must be in {} or above it."
+
+
+class Corpus:
+    """The hooks of a run that names a corpus."""
+
+    def __init__(self, config: pytest.Config) -> None:
+        self._options = Options.of(config)
+        self._place = self._options.corpus.resolve()
+        self._harness = Harness()
+        self._tests: dict[Path, dict[str, Any]] = {}
+        #: Why a target counts as down. Waiting for it again would cost each test a minute.
+        self._down: dict[str, str] = {}
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_sessionstart(self, session: pytest.Session) -> None:
+        config, options = session.config, self._options
+        start = config.invocation_params.dir
+        paths = [(start / each.partition("::")[0]).resolve() for each in config.args]
+        if not any(map(self._overlaps, paths)):
+            whole = config.args_source != config.ArgsSource.ARGS and start == config.rootpath
+            if options.demanded or whole:
+                config.args.append(str(options.corpus))
+            elif self._place.exists():
+                return
+        try:
+            tests = self._harness.ask("list", corpus=str(options.corpus), settings=options.settings)
+        except HarnessError as error:
+            raise pytest.UsageError(f"redteam: {error}") from None
+        self._tests = {Path(path): test for path, test in tests.items()}
+
+    def _overlaps(self, path: Path) -> bool:
+        return self._place.is_relative_to(path) or path.is_relative_to(self._place)
+
+    def pytest_report_header(self) -> str:
+        found = f"{len(self._tests)} fixtures" if self._tests else "outside the paths; not replayed"
+        return f"redteam corpus: {self._options.corpus} ({found})"
+
+    def pytest_ignore_collect(self, collection_path: Path, config: pytest.Config) -> bool | None:
+        """`norecursedirs` often names folders of data, and must not hide a fixture."""
+        if not self._tests or not any(map(collection_path.match, config.getini("norecursedirs"))):
+            return None
+        folder, start = collection_path.resolve(), config.invocation_params.dir
+        ignored = [(start / each).resolve() for each in config.getoption("ignore") or ()]
+        holds_one = any(path.is_relative_to(folder) for path in self._tests)
+        return False if holds_one and folder not in ignored else None
+
+    def pytest_collect_file(self, file_path: Path, parent: pytest.Collector) -> pytest.File | None:
+        if file_path.suffix == ".py" or not (test := self._tests.get(file_path.resolve())):
+            return None
+        return FixtureFile.from_parent(parent, path=file_path, corpus=self, test=test)
+
+    def replay(self, item: "FixtureTest", target: str, out: Path) -> dict[str, Any]:
+        if target in self._down:
+            raise HarnessError(
+                f"This fixture was not sent: the target was down.\n{self._down[target]}"
+            )
+        paths = [*map(str, item.config.getini("pythonpath")), os.getenv("PYTHONPATH")]
+        outcome: dict[str, Any] = self._harness.ask(
+            "replay",
+            file=str(item.path),
+            settings=self._options.settings | {"target": target},
+            folder=str(self._options.folder),
+            environment=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, paths))},
+            out=str(out),
+        )
+        if outcome["down"]:
+            self._down[target] = f"See the error of {item.nodeid}"
+            outcome["message"] += f"\n{_DOWN.format(self._options.corpus)}"
+        return outcome
+
+    def pytest_terminal_summary(self, terminalreporter: Any) -> None:
+        passed = terminalreporter.stats.get("passed", ())
+        if unclear := sum(("redteam", "unclear") in each.user_properties for each in passed):
+            terminalreporter.line(
+                f"redteam: {unclear} fixtures passed with AMBIGUOUS answers; "
+                "--redteam-strict makes them errors"
+            )
+
+    def pytest_unconfigure(self) -> None:
+        self._harness.close()
+
+
+class FixtureFile(pytest.File):
+    def __init__(self, *, corpus: Corpus, test: dict[str, Any], **node: Any) -> None:
+        super().__init__(**node)
+        self._corpus, self._test = corpus, test
+
+    def collect(self) -> Iterator[pytest.Item]:
+        yield FixtureTest.from_parent(self, corpus=self._corpus, callobj=_needs, **self._test)
+
+
+def _needs(redteam_target: object, tmp_path: Path) -> None:
+    """Only its signature is used: it names the pytest fixtures of a test."""
+
+
+class FixtureTest(pytest.Function):
+    """The replay is part of the setup, where pytest calls a failure an error."""
+
+    def __init__(self, *, corpus: Corpus, known_gap: str | None, **node: Any) -> None:
+        super().__init__(**node)
+        self._corpus, self._known_gap = corpus, known_gap
+        self.add_marker("redteam")
+        self.extra_keyword_matches.update(["known_gap"] if known_gap else [])
+
+    def setup(self) -> None:
+        super().setup()
+        if self.config.getoption("setuponly", False):
+            return
+        target, out = self.funcargs["redteam_target"], self.funcargs["tmp_path"]
+        assert isinstance(out, Path)
+        if not isinstance(target, str | Path):
+            pytest.fail("`redteam_target` must return what --target takes, as text", pytrace=False)
+        try:
+            self._outcome = self._corpus.replay(self, str(target), out / "run")
+        except HarnessError as error:
+            self._outcome = {"status": "not_tested", "message": str(error)}
+        self.user_properties.append(("redteam", self._outcome["status"]))
+        if self._outcome["status"] == "not_tested":
+            pytest.fail(self._outcome["message"], pytrace=False)
+
+    def runtest(self) -> None:
+        if self._known_gap:
+            # Marked only now, since the mark would turn an error in the setup into an xfail too.
+            self.add_marker(pytest.mark.xfail(reason=self._known_gap))
+        status = self._outcome["status"]
+        if status == "open":
+            pytest.fail(self._outcome["message"], pytrace=False)
+        if self._known_gap and status == "unclear":
+            pytest.xfail(self._known_gap)
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        return self.path, 0, self.name
