@@ -18,7 +18,8 @@ def outcome_of(report: Report, settings: Settings, file: Path, run: Path) -> dic
     (result,) = report.fixtures
     status = result.status
     if status == "open":
-        lines = [*_what_broke(report, result), f"The exchanges are in {run}"]
+        show = shlex.join(["redteam", "show", str(run), result.id])
+        lines = [*_what_broke(report, result), f"Read a transcript with: {show}"]
     elif report.decision == "PASSED" and status in ("fixed", "unclear"):
         lines = []
     else:
