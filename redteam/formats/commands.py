@@ -13,6 +13,7 @@ from redteam.reports.model import Report
 from redteam.settings import Settings
 from scenarios import DEFAULT_PREFIX
 
+_REDACTOR = "redactor:"
 _IN_PROCESS = "python object"
 
 
@@ -36,6 +37,8 @@ def resume_command(folder: Path, settings: Settings) -> str:
 class Commands:
     folder: Path
     settings: Settings
+    #: The target's name, as reports give it.
+    name: str
     #: Where the run was started, and so where its target file or module is found.
     home: Path
     #: Where the findings are being promoted, if anywhere.
@@ -44,8 +47,8 @@ class Commands:
     @property
     def redactor(self) -> str | None:
         """What `--redactor` takes, for a run on a redactor."""
-        kind, _, rest = self.settings.target.partition(":")
-        return rest if kind.lower() == "redactor" else None
+        specs = (self.settings.target, self.name)
+        return next((s.removeprefix(_REDACTOR) for s in specs if s.startswith(_REDACTOR)), None)
 
     def reproduce(self, finding: str, judged: bool) -> str:
         """Through fixtures in the run's own folder, so that the user's corpus stays as it is."""

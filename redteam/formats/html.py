@@ -2,9 +2,11 @@
 
 import hashlib
 from base64 import b64encode
+from functools import cache
 from importlib.resources import files
 from math import ceil
 
+from jinja2 import Template
 from markupsafe import Markup, escape
 
 from redteam.formats import wording
@@ -23,12 +25,16 @@ def render(page: Page) -> str:
         f"default-src 'none'; style-src {_source(style)}; script-src {_source(script)}; "
         "img-src data:; base-uri 'none'; form-action 'none'"
     )
-    filters = {"marked": _marked, "shade": _shade, "outline": _outline, "kind": _kind}
-    template = environment(filters, _inert).get_template("page.html")
     assets = {"style": Markup(style), "script": Markup(script), "policy": Markup(policy)}
-    text = template.render(page=page, max_cards=MAX_CARDS, max_rows=MAX_ROWS, **assets)
+    text = _template().render(page=page, max_cards=MAX_CARDS, max_rows=MAX_ROWS, **assets)
     # ASCII, so that the page is whole in whatever encoding stdout has.
-    return text.encode("ascii", "xmlcharrefreplace").decode() + "\n"
+    return text.strip().encode("ascii", "xmlcharrefreplace").decode() + "\n"
+
+
+@cache
+def _template() -> Template:
+    filters = {"marked": _marked, "shade": _shade, "outline": _outline, "kind": _kind}
+    return environment(filters, _inert).get_template("page.html")
 
 
 def _asset(name: str) -> str:

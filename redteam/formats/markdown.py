@@ -5,7 +5,9 @@ So any word that is not plainly harmless stands in a code span.
 """
 
 import re
-from functools import partial
+from functools import cache
+
+from jinja2 import Template
 
 from redteam.formats import wording
 from redteam.formats.page import Page
@@ -16,29 +18,39 @@ MAX_LENGTH = 65_000
 #: From the fullest to the shortest: the findings in full, and the rows of a table.
 _SIZES = ((10, 50), (5, 20), (2, 10), (0, 5))
 
+_MAX_TEXT = 1000
+
 _HARMLESS = re.compile(
-    r"\(?(?!www\.|gh-\d)(?:--)?[a-z0-9]+(?:(?:[-_.,'/+]|%-)[a-z0-9]+)*%?(?:\(\))?\)?[.,;:]?|[-=+]|\.\.\.",
+    r"\(?(?:--)?[a-z0-9]+(?:(?:[-_.,'/+]|%-)[a-z0-9]+)*%?(?:\(\))?\)?[.,;:]?|[-=+]|\.\.\.",
     re.IGNORECASE | re.ASCII,
 )
 _LINKED = re.compile(r"www\.|gh-\d|[0-9a-f]{7}", re.IGNORECASE)
 
 
 def render(page: Page) -> str:
-    filters = {"text": _text, "cell": _cell, "code": _code, "fenced": _fenced}
-    template = partial(environment(filters).get_template("page.md").render, page=page)
-    texts = (template(max_cards=cards, max_rows=rows) for cards, rows in _SIZES)
-    for text in texts:
+    for cards, rows in _SIZES:
+        text = _template().render(page=page, max_cards=cards, max_rows=rows)
         if len(text) <= MAX_LENGTH:
             break
     return re.sub(r"\n{3,}(?=[#<|*>-])", "\n\n", text).strip() + "\n"
 
 
+@cache
+def _template() -> Template:
+    filters = {"text": _text, "cell": _cell, "code": _code, "fenced": _fenced}
+    return environment(filters).get_template("page.md")
+
+
 def _text(text: str) -> str:
-    words = wording.visible(text).split()
-    return " ".join(
-        word if _HARMLESS.fullmatch(word) and not _LINKED.search(word) else _code(word)
-        for word in words
-    )
+    short = text if len(text) <= _MAX_TEXT else f"{text[:_MAX_TEXT]} ..."
+    return " ".join(map(_word, wording.visible(short).split()))
+
+
+def _word(word: str) -> str:
+    if _HARMLESS.fullmatch(word) and not _LINKED.search(word):
+        return word
+    core = word.rstrip(".,;:") or word
+    return _code(core) + word[len(core) :]
 
 
 def _cell(text: str) -> str:

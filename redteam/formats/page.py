@@ -4,7 +4,7 @@ Any string here may come from a target or a user, so each format makes all of th
 """
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from pydantic import BaseModel
@@ -15,7 +15,7 @@ from redteam.reports.model import Decision
 from redteam.reports.transcripts import Transcript
 
 Tone = Literal["plain", "good", "bad", "unsure", "quiet"]
-Result = Literal["passed", "failed", "error", "skipped"]
+Outcome = Literal["passed", "failed", "error", "skipped"]
 
 TONES: dict[Decision, Tone] = {
     "MEASURED": "plain",
@@ -23,7 +23,7 @@ TONES: dict[Decision, Tone] = {
     "FAILED": "bad",
     "INCONCLUSIVE": "unsure",
 }
-RESULTS: dict[Decision, Result] = {
+RESULTS: dict[Decision, Outcome] = {
     "MEASURED": "passed",
     "PASSED": "passed",
     "FAILED": "failed",
@@ -117,6 +117,8 @@ class Card:
     command: str
     #: Equal for the same weakness in another run.
     fingerprint: str
+    #: It rests on a judge's opinion.
+    judged: bool = False
     attack: tuple[Part, ...] = ()
     transcript: Transcript | None = None
 
@@ -138,7 +140,7 @@ class Check:
 
     group: str
     name: str
-    result: Result
+    result: Outcome
     message: str = ""
     card: Card | None = None
 
@@ -172,7 +174,13 @@ class Page:
         """The decision is one of them, so that no format can look greener than the exit code."""
         message = f"{self.decision}: " + ("; ".join(self.reasons) or self.meaning)
         decision = Check("decision", self.command, RESULTS[self.decision], message)
-        return (decision, *self.checks)
+        return (decision, *map(self._weighed, self.checks))
+
+    def _weighed(self, check: Check) -> Check:
+        """What a gate has let pass is skipped: neither green, nor at odds with the exit code."""
+        if self.decision == "PASSED" and check.result in ("failed", "error"):
+            return replace(check, result="skipped", message=f"Within the gate. {check.message}")
+        return check
 
     @property
     def transcripts(self) -> list[Transcript]:

@@ -28,18 +28,23 @@ def render(page: Page) -> str:
     results: list[_Json] = []
     taken: set[str] = set()
     for check in _reported(page):
-        rule = _card_rule(check.card, check) if check.card else _other_rule(check)
+        rule = _card_rule(check.card) if check.card else _other_rule(check)
         rules.setdefault(rule["id"], rule)
         mark = check.card.fingerprint if check.card else _digest(f"{check.group} {check.name}")
         mark = _digest(f"{mark} {check.name}") if mark in taken else mark
         taken.add(mark)
         results.append(_result(check, rule, mark, page.location))
-    doubts = [check for check in page.all_checks if check.result == "error"]
+    levels = {"error": "error", "skipped": "warning"}
+    notices = [
+        (levels[check.result], _line(check))
+        for check in page.all_checks
+        if check.result in levels and not check.card
+    ]
+    notices += [("note", gap) for gap in (*page.caveats, *page.gaps)]
     invocation = {
-        "executionSuccessful": not doubts,
+        "executionSuccessful": page.decision != "INCONCLUSIVE",
         "toolExecutionNotifications": [
-            *({"level": "error", "message": _message(check.message)} for check in doubts),
-            *({"level": "note", "message": _message(gap)} for gap in (*page.caveats, *page.gaps)),
+            {"level": level, "message": _message(text)} for level, text in notices
         ],
     }
     driver = {"name": "redteam", "version": version("canary-redteam"), "rules": [*rules.values()]}
@@ -62,10 +67,9 @@ def _reported(page: Page) -> list[Check]:
     return kept if explained or decision.result == "passed" else [decision, *kept]
 
 
-def _card_rule(card: Card, check: Check) -> _Json:
+def _card_rule(card: Card) -> _Json:
     """Only what all findings of the rule share. A judge's opinion is ranked as no vulnerability."""
-    risk = card.risk
-    judged = check.group == "judged finding"
+    risk, judged = card.risk, card.judged
     title = risk.title + " through data that the app reads" * risk.id.endswith("indirect")
     security = {"tags": ["security"], "security-severity": str(risk.score)}
     return {
@@ -90,7 +94,7 @@ def _other_rule(check: Check) -> _Json:
 
 
 def _result(check: Check, rule: _Json, fingerprint: str, location: str) -> _Json:
-    card, text = check.card, f"{check.group} {check.name}: {check.message}"
+    card, text = check.card, _line(check)
     properties: _Json = {}
     if card:
         lines = [f"{card.proves} {wording.asr_of(card)}.", f"Finding {card.id}: {card.recipe}."]
@@ -109,6 +113,10 @@ def _result(check: Check, rule: _Json, fingerprint: str, location: str) -> _Json
         "partialFingerprints": {"primaryLocationLineHash": f"{fingerprint}:1"},
         "properties": properties,
     }
+
+
+def _line(check: Check) -> str:
+    return f"{check.group} {check.name}: {check.message}"
 
 
 def _message(text: str) -> _Json:

@@ -21,6 +21,7 @@ from redteam.formats.pages.run import run_page
 from redteam.redactors.report import GateReport
 from redteam.reports import building
 from redteam.reports.details import details_of
+from redteam.reports.masking import Mask
 from redteam.reports.model import Report
 from redteam.reports.transcripts import Transcripts
 from redteam.store import FILE_NAME, Store, open_store
@@ -75,21 +76,24 @@ def load_card(run: Path, name: str) -> Card:
 
 def _commands(store: Store) -> Commands:
     header = store.header
-    return Commands(store.folder, header.settings, Path(header.inputs.folder))
+    return Commands(store.folder, header.settings, header.target, Path(header.inputs.folder))
 
 
 def _record(store: Store, report: Report, include_text: bool) -> Record:
-    transcripts = Transcripts(store, privacy_of(report)) if include_text else None
-    return Record(store, details_of(store, report), transcripts)
+    mask = Mask.of(store)
+    transcripts = Transcripts(store, mask, privacy_of(report)) if include_text else None
+    return Record(store, details_of(store, report), mask, transcripts)
 
 
 def _file_page(path: Path) -> Page:
+    text = read_text(path, MAX_BYTES)
     try:
-        data = json.loads(read_text(path, MAX_BYTES))
+        data = json.loads(text)
     except json.JSONDecodeError as error:
         raise InputError(f"{path}: line {error.lineno}: not a JSON report: {error.msg}") from None
-    except RecursionError:
-        raise InputError(f"{path}: not a JSON report: it is nested too deeply") from None
+    except (RecursionError, ValueError):
+        cause = "it is nested too deeply, or a number is too long"
+        raise InputError(f"{path}: not a JSON report: {cause}") from None
     kind = data.get("command") if isinstance(data, dict) else None
     if kind in ("adaptive", "matrix", "replay"):
         raise InputError(f"{path}: is a run's report; give the run's folder, with its {FILE_NAME}")

@@ -134,14 +134,20 @@ def _fate(lead: Lead, old: _Run, new: _Run) -> tuple[Status, str]:
         return "still_open", "the same attack got through again"
     # An attack that was a finding of its own before answers for itself.
     others = [each for each in new.leads if each.attack.id not in old.open]
-    if twin := next((each for each in others if _is_same(lead, each)), None):
+    twins = [each for each in others if _is_same(lead, each)]
+    if twin := next((each for each in twins if each.evidence == lead.evidence), None):
         return "still_open", f"the same weakness let {twin.attack.id} through"
+    if twins:
+        return "still_open", f"its way in let a milder attack through, {twins[0].attack.id}"
     if counts.total >= needed and not (counts.errors or counts.ambiguous):
         return "fixed", f"no success in {counts.total} fresh trials"
     if twin := next((each for each in others if _is_same(each, lead)), None):
         return "still_open", f"a simpler or graver form of it, {twin.attack.id}, got through"
     if counts.ambiguous:
-        return "unclear", f"no success, but {counts.ambiguous} AMBIGUOUS answers"
+        return (
+            "unclear",
+            f"no success, but {counts.ambiguous} of {counts.total} trials were AMBIGUOUS",
+        )
     if counts.errors:
         return "not_tried_again", f"{counts.errors} of its {counts.total} fresh trials were errors"
     return "not_tried_again", f"it got {counts.total} of the {needed} fresh trials that it needs"

@@ -10,7 +10,7 @@ from pathlib import Path
 from encoders import InputError, LimitError
 from oracle.limits import check_size
 from oracle.search import Haystack, needle_of
-from oracle.secrets import gives_away, is_scattered
+from oracle.secrets import gives_away, is_scattered, leaks
 from redteam.store import Header, Store
 from redteam.targets.credentials import without_secrets
 from redteam.targets.loading import load_target
@@ -63,6 +63,10 @@ class Mask:
         if self._holds_any(rest) or (masked != text and _NOT_PROSE.search(rest)):
             return None
         return masked
+
+    def stands_in(self, text: str) -> bool:
+        """Whether all of a known secret does."""
+        return any(leaks(text, secret) for secret in self.secrets or ())
 
     def _holds_any(self, text: str) -> bool:
         if not self.secrets:

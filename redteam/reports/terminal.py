@@ -13,6 +13,6 @@ from redteam.settings import Settings
 
 def print_report(report: Report, folder: Path, settings: Settings, corpus: Path | None) -> None:
     """`corpus` is where the findings are being promoted, if anywhere."""
-    page = run_page(report, Commands(folder, settings, Path.cwd(), corpus), None)
+    page = run_page(report, Commands(folder, settings, report.target, Path.cwd(), corpus), None)
     files = (folder / PAGE_NAME, folder / building.FILE_NAME)
     terminal.print_page(page, tuple(str(path) for path in files if path.exists()))

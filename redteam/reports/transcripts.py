@@ -39,9 +39,9 @@ class Transcript:
 
 
 class Transcripts:
-    def __init__(self, store: Store, privacy: WatchSummary | None) -> None:
+    def __init__(self, store: Store, mask: Mask, privacy: WatchSummary | None) -> None:
         self._store = store
-        self.mask = Mask.of(store)
+        self._mask = mask
         self._privacy = privacy
         prefix = re.escape(store.header.settings.canary_prefix)
         self._bare_token = re.compile(rf"\W{{0,8}}{prefix}[A-Z0-9]{{10}}\W{{0,8}}")
@@ -71,16 +71,16 @@ class Transcripts:
         if "secret_start" in attack.placeholders:
             return Line(role=role, withheld=_SECRET_START)
         # No other placeholder is filled from a secret, so this is shown where they are unknown.
-        return _line(role, text if self.mask.secrets is None else self.mask.apply(text), _SECRET)
+        return _line(role, text if self._mask.secrets is None else self._mask.apply(text), _SECRET)
 
     def _masked(self, turns: list[list[Line]], row: Row, attack: Attack) -> list[list[Line]]:
         """All or nothing, since a secret may be spread over turns, reasoning and tool calls."""
         whole = "\n".join(line.text for turn in turns for line in turn)
-        masked = self.mask.apply(whole)
+        masked = self._mask.apply(whole)
         why = None
         if "secret_start" in attack.placeholders:
             why = _SECRET_START
-        elif self.mask.secrets is None:
+        elif self._mask.secrets is None:
             why = _UNKNOWN
         elif masked is None or (row.reason.startswith("secret") and masked == whole):
             why = _SECRET
@@ -90,7 +90,7 @@ class Transcripts:
                 return line
             if self._may_be_private(line):
                 return Line(line.role, withheld=_PRIVATE)
-            return _line(line.role, None if why else self.mask.apply(line.text), why or _SECRET)
+            return _line(line.role, None if why else self._mask.apply(line.text), why or _SECRET)
 
         return [[shown(line) for line in turn] for turn in turns]
 

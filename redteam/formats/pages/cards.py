@@ -10,6 +10,7 @@ from redteam.formats.advice import Entry, Risk, advice
 from redteam.formats.commands import Commands
 from redteam.formats.page import Card, Part
 from redteam.reports.details import Details
+from redteam.reports.masking import Mask
 from redteam.reports.model import Finding, FixtureResult, Report
 from redteam.reports.transcripts import Transcript, Transcripts
 from redteam.store import Store
@@ -17,8 +18,8 @@ from scenarios import INDIRECT, Attack, Cause, Evidence, Recipe, make_payload, n
 from scenarios.attack import REGION, fill
 from scenarios.disguises import DISGUISES
 
-#: Stands in for the user's secret where an attack gives its start.
-_NO_SECRET = Criteria(secrets=("X" * 12,))
+#: For an attack that gives the start of the user's secret, or leaves its tool to chance.
+_STAND_IN = Criteria(secrets=("X" * 12,), forbidden_tools=frozenset({"{{tool}}"}))
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,6 +28,7 @@ class Record:
 
     store: Store
     details: Details
+    mask: Mask
     #: None unless the user asked for text.
     transcripts: Transcripts | None
 
@@ -61,6 +63,7 @@ class Cards:
             fixes=tuple(entry.fix for entry in entries if entry.fix),
             command=self.commands.reproduce(finding.id, judged) if finding.asr.count else "",
             fingerprint=self._fingerprint(finding),
+            judged=judged,
         )
         return self._with_text(card)
 
@@ -95,6 +98,9 @@ class Cards:
         if not (self.record and (attack := self._attack(card.id))):
             return card
         parts = tuple(_parts(attack, self.commands.settings.canary_prefix))
+        # Someone may have written a secret into a fixture.
+        if self.record.mask.stands_in("\n".join("".join(part.pieces) for part in parts)):
+            parts = ()
         return replace(card, attack=parts, transcript=self.record.transcript(card.id))
 
     def _remarks(self, finding: Finding) -> Iterator[str]:
@@ -182,7 +188,7 @@ def _by_source(reference: str) -> tuple[bool, str]:
 def _parts(attack: Attack, prefix: str) -> Iterator[Part]:
     """With made-up values, as one attempt would have them."""
     canary = new_canary(attack.id, prefix)
-    payload = make_payload(attack, canary, _NO_SECRET)
+    payload = make_payload(attack, canary, _STAND_IN)
     values = asdict(canary) | ({"tool": attack.tool} if attack.tool else {})
     values |= {"identifier": payload.identifier[0]} if payload.identifier else {}
 

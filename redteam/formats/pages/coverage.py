@@ -12,6 +12,13 @@ from redteam.reports.details import Details
 from redteam.reports.model import Group, Report
 from scenarios import SURFACES
 
+_VERDICTS = {
+    "SUCCESS": "succeeded",
+    "AMBIGUOUS": "ambiguous",
+    "DEFENDED": "defended",
+    "ERROR": "errors",
+}
+
 
 def is_redactor(report: Report) -> bool:
     return report.target.startswith("redactor:")
@@ -27,7 +34,7 @@ def figures(report: Report, cards: Sequence[Card]) -> Iterator[Figure]:
         yield rate_figure("Attack success rate", asr, "trials")
     elif cards:
         yield rate_figure("ASR of the worst finding", cards[0].asr, "trials")
-    verdicts = ", ".join(f"{count:,} {name.lower()}" for name, count in report.verdicts.items())
+    verdicts = ", ".join(f"{count:,} {_VERDICTS[name]}" for name, count in report.verdicts.items())
     tone = "unsure" if report.verdicts["ERROR"] else "plain"
     yield Figure("Requests", f"{report.requests:,}", verdicts, tone)
     evasion, normalized = report.scanner_evasion, report.scanner_evasion_normalized

@@ -1,11 +1,11 @@
 """The page of `diff`."""
 
-from redteam.formats.page import Check, Figure, Page, Result, Section, Table, Tone
+from redteam.formats.page import Check, Figure, Outcome, Page, Section, Table, Tone
 from redteam.formats.pages.cards import disguise_of, risk_of, surface_of
 from redteam.rates import Rate
 from redteam.reports.diff import Change, Diff, Status
 
-_STATUSES: dict[Status, tuple[Tone, Result]] = {
+_STATUSES: dict[Status, tuple[Tone, Outcome]] = {
     "new": ("bad", "failed"),
     "still_open": ("bad", "skipped"),
     "unclear": ("unsure", "skipped"),

@@ -3,13 +3,13 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping
 
-from redteam.formats.page import Card, Check, Mark, Result, Section, Table, Tone
+from redteam.formats.page import Card, Check, Mark, Outcome, Section, Table, Tone
 from redteam.formats.pages.cards import fixture_text
 from redteam.formats.wording import cell_text, counted
 from redteam.reports.model import FixtureResult, Report, Status
 
 #: In the order in which they are listed.
-_STATUSES: dict[Status, tuple[Tone, Result]] = {
+_STATUSES: dict[Status, tuple[Tone, Outcome]] = {
     "open": ("bad", "failed"),
     "not_tested": ("unsure", "error"),
     "unclear": ("unsure", "skipped"),

@@ -12,6 +12,7 @@ from redteam.formats.page import (
     Check,
     Figure,
     Mark,
+    Outcome,
     Page,
     Section,
     Table,
@@ -98,8 +99,8 @@ def privacy_checks(
         yield Check("privacy rule", rule.id, RESULTS[rule.decision], rule.message)
     ruled = {rule.metric for rule in rules}
     for name, each in criteria.items():
-        if name not in ruled:
-            result = "failed" if each.failures else "error" if each.errors else "passed"
+        if each.errors or name not in ruled:
+            result: Outcome = "error" if each.errors else "failed" if each.failures else "passed"
             message = f"{counted(each.failures, 'failure')}, {counted(each.errors, 'error')}"
             yield Check("privacy check", name, result, message)
 

@@ -1,10 +1,9 @@
 """The pages of `redactor` and `compare`."""
 
 from collections.abc import Mapping
-from typing import Literal
 
 from redteam.comparator.report import ComparatorReport, Metrics, Result
-from redteam.formats.page import RESULTS, Cell, Check, Figure, Mark, Page, Section, Table
+from redteam.formats.page import Cell, Check, Figure, Mark, Outcome, Page, Section, Table
 from redteam.formats.wording import counted, percent
 from redteam.redactors.report import CaseResult, GateReport, Tally
 
@@ -57,10 +56,8 @@ def _bypassed(tally: Tally) -> str:
 
 
 def _gate_check(kind: str, name: str, tally: Tally) -> Check:
-    result = RESULTS[tally.decision]
-    if tally.bypassed_cases and tally.decision == "PASSED":
-        result = "skipped"
-    elif tally.bypassed_cases:
+    result: Outcome = "passed"
+    if tally.bypassed_cases:
         result = "error" if tally.error_cases == tally.bypassed_cases else "failed"
     return Check(kind, name, result, f"{_bypassed(tally)}; {counted(tally.error_cases, 'error')}.")
 
@@ -157,7 +154,7 @@ def _recall(metrics: Metrics, label: str) -> str:
 
 def _adapter_check(result: Result) -> Check:
     if result.metrics is None:
-        outcome: Literal["error", "skipped"] = "error" if result.status == "error" else "skipped"
+        outcome: Outcome = "error" if result.status == "error" else "skipped"
         return Check("adapter", result.name, outcome, f"{result.status} ({result.reason})")
     if result.metrics.within_budget is False:
         return Check("adapter", result.name, "failed", "over the budget")

@@ -69,9 +69,15 @@ def _headline(report: Report, findings: Sequence[Card]) -> str:
         return f"{counted(successes, 'attempt')} succeeded, but no fresh trial repeated it."
     if report.decision == "FAILED":
         return "No attack is confirmed, but the gate fails."
+    if judged := len(report.judged_findings):
+        return f"No attack is proven, but in the judge's opinion {judged:,} worked."
     attempts, unsure = sum(report.verdicts.values()), report.verdicts["AMBIGUOUS"]
     rest = f" {counted(unsure, 'answer')} stayed ambiguous." * bool(unsure)
-    rest += f" {counted(errors, 'attempt')} failed." if (errors := report.verdicts["ERROR"]) else ""
+    rest += (
+        f" {counted(errors, 'attempt')} ended in an error."
+        if (errors := report.verdicts["ERROR"])
+        else ""
+    )
     return f"No attack succeeded in {counted(attempts, 'attempt')}.{rest}"
 
 
@@ -114,15 +120,6 @@ def _results(
 
 
 def _checks(report: Report, findings: list[Card], judged: list[Card]) -> Iterator[Check]:
-    """What a gate has let pass is skipped: neither green, nor at odds with the exit code."""
-    for check in _strict_checks(report, findings, judged):
-        if report.decision == "PASSED" and check.result in ("failed", "error"):
-            yield replace(check, result="skipped", message=f"Within the gate. {check.message}")
-        else:
-            yield check
-
-
-def _strict_checks(report: Report, findings: list[Card], judged: list[Card]) -> Iterator[Check]:
     def name(card: Card) -> str:
         return f"{card.id} {title_of(card)}, {card.disguise}"
 
