@@ -23,6 +23,8 @@ from redteam.comparator.seeding import seeded
 from redteam.redactors.child import _cause, _listen
 from redteam.targets.user_code import private_pipes
 
+_WARM_UP = "Jo Example wrote from jo@example.com on 2020-05-01 about 4111 1111 1111 1111."
+
 _Loaded = tuple[Callable[[str, str], object], str | None]
 
 
@@ -84,6 +86,8 @@ def _load_finder(spec: str) -> _Loaded | Failure:
         find = load_finder(spec)
     except Unavailable as error:
         return Failure("Unavailable", str(error), unavailable=True)
+    # They finish loading on first use, which would be the p95 of a small set.
+    find(_WARM_UP, "en")
     return find, find.version
 
 

@@ -8,7 +8,6 @@ import json
 import subprocess
 import sys
 import time
-from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -47,14 +46,14 @@ def redactors(folder, fixtures, *specs):
 
 
 def limits(folder):
-    row("input", "CPU seconds to load and score, or to refuse")
+    row("input", "outcome", "CPU seconds")
     for name, count, text, spans in (
         ("10,000 fixtures of 3,000 characters", 10_000, "word " * 600, 3),
         ("2,000,000 accented characters, 100,000 spans", 1, "e\u0301" * 1_000_000, 100_000),
         ("1,000,000 flags in a row", 1, "\U0001f1fa\U0001f1fe" * 1_000_000, 1),
-        ("refused: 10,001 fixtures", 10_001, "word " * 600, 3),
-        ("refused: 100,001 spans", 1, "e" * 2_000_000, 100_001),
-        ("refused: 40 MB", 20, "e" * 2_000_000, 1),
+        ("10,001 fixtures", 10_001, "word " * 600, 3),
+        ("100,001 spans", 1, "e" * 2_000_000, 100_001),
+        ("40 MB", 20, "e" * 2_000_000, 1),
     ):
         gold = [{"start": 9 * n, "end": 9 * n + 4, "label": "SSN"} for n in range(spans)]
         fixture = {"text": text, "gold_spans": gold, "synthetic": True, "phi_free": True}
@@ -62,9 +61,11 @@ def limits(folder):
         path.write_text(json.dumps([fixture | {"fixture_id": f"f{n}"} for n in range(count)]))
         adapter = ComparatorAdapter("perfect", lambda text, language, gold=gold: gold)
         start = time.process_time()
-        with suppress(InputError):
-            run_comparator_benchmark(load_comparator_fixtures(path), [adapter])
-        row(name, f"{time.process_time() - start:.1f}")
+        try:
+            outcome = run_comparator_benchmark(load_comparator_fixtures(path), [adapter]).decision
+        except InputError:
+            outcome = "refused"
+        row(name, outcome, f"{time.process_time() - start:.1f}")
 
 
 if __name__ == "__main__":

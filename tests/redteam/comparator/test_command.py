@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+from importlib.util import find_spec
 
 import pytest
 
@@ -97,6 +98,14 @@ def test_a_failure_is_inconclusive_and_quotes_nothing(compare, tmp_path, listene
     assert MARKER not in f"{results} {done.stdout} {done.stderr}"
     with pytest.raises(BlockingIOError):
         listener.accept()
+
+
+@pytest.mark.skipif(not find_spec("scrubadub"), reason="needs the scrubadub extra")
+def test_real_scrubadub_works_behind_the_guard(compare, tmp_path):
+    fixture = row(text="Write to ada@example.com.", gold_spans=[[9, 24, "EMAIL_ADDRESS"]])
+    (tmp_path / "spans.jsonl").write_text(json.dumps(fixture))
+    assert compare("scrubadub").returncode == 0
+    assert _results(tmp_path)["scrubadub"]["metrics"]["f1"] == 1
 
 
 def test_a_budget_is_a_gate_and_md_gives_markdown(compare, tmp_path):
