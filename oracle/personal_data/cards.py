@@ -91,7 +91,8 @@ def _any_grouping(match: re.Match[str]) -> Fit:
     is_even = len(set(widths[:-1])) == 1
     if is_issued(digits):
         return Fit.ALONE if is_even or len(digits) >= 3 * len(groups) else Fit.NO
-    is_code = " " not in match[0] or widths[:2] == [4, 6] or (is_even and widths[0] >= 4)
+    is_hyphenated = match[0].replace("-", "").isdigit()
+    is_code = is_hyphenated or widths[:2] == [4, 6] or (is_even and widths[0] >= 4)
     return Fit.ALONE if is_code and len(groups) > 2 else Fit.NO
 
 

@@ -14,7 +14,7 @@ _V4 = re.compile(
 )
 _VERSION = context.Cue.of(
     r"(?<!-)v(?=[.:]? ?\Z)|versions?|versi[oó]n[e]?|ver(?=[.:]| ?\Z)|build|firmware"
-    "|sections?|chapter|clause|paragraph|§|oid|版本|バージョン"
+    "|sections?|chapter|clause|paragraph|§|oid|object ?identifier|版本|バージョン"
 )
 _PRODUCT = re.compile(r"(?:(?<![\w/])[A-Z][a-z][A-Za-z]+/|\w[=~<>]=)\Z")
 _AND = re.compile(r",? ?(?:and|or|to|through|->?|→)? ?")
@@ -69,7 +69,7 @@ def _is_code(text: str, start: int, address: str) -> bool:
         return all(len(group) == 2 for group in groups) or bool(
             _LONGER_CHAIN.search(text, max(start - 12, 0), start)
         )
-    if len(groups) > 2 or "." in address:
+    if address.count(":") > 2 or "." in address:
         return False
     digits = "".join(groups)
     if not digits or (digits.isdigit() and _SUBSCRIPT.search(text, max(start - 40, 0), start)):

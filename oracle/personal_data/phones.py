@@ -15,7 +15,8 @@ from oracle.personal_data.rules import GROUPS, Fit, Rule, digits_of, layout
 _GAP = r"(?:[ ]?[-./][ ]?|[ ]{1,2})"
 _INTERNATIONAL = re.compile(
     rf"""(?P<prefix>\(?\+[ ]?\(?|(?<![0-9][ ./-])(?<![0-9])(?:00[ ]?|011[ -]))
-      [1-9][0-9]{{0,14}}+(?:(?:\){_GAP}?|{_GAP}?\((?=[0-9]{{1,5}}\))|{_GAP})[0-9]{{1,14}}+){{0,14}}""",
+      [1-9][0-9]{{0,14}}+
+      (?:(?:\){_GAP}?|{_GAP}?\((?=[0-9]{{1,5}}\))|{_GAP})[0-9]{{1,14}}+){{0,14}}""",
     re.VERBOSE,
 )
 _OPERAND = re.compile(r"(?<=[0-9)\]])|(?<=[\w)\]] )\+ ")
@@ -24,6 +25,7 @@ _SIGNED_NUMBER = re.compile(
     r"|(?:19|20)[0-9]{2}-[01][0-9]-[0-3][0-9]\b| ?[0-9]{4}(?:[ -][0-9]{4}){3})"
 )
 _BRACKETED_CODE = re.compile(r"\(\+ ?[0-9 ]{1,7}\)")
+_YEAR = re.compile(r"\b(?:19|20)[0-9]{2}\b")
 _TRUNK = re.compile(r"(?<=\()0\)")
 
 
@@ -103,7 +105,9 @@ def _north_american(match: re.Match[str]) -> Fit:
     if value.count(".") == 1 or all(group.endswith("0") for group in groups):
         return Fit.NO
     number = phonenumbers.PhoneNumber(country_code=1, national_number=int(digits))
-    return Fit.LIKELY if digits[3:6] == "555" or phonenumbers.is_valid_number(number) else Fit.NO
+    if digits[3:6] == "555" or phonenumbers.is_valid_number(number):
+        return Fit.LIKELY
+    return Fit.ALONE if value.replace(" ", "") == digits and len(groups) == 3 else Fit.NO
 
 
 def _with_trunk_prefix(match: re.Match[str]) -> Fit:
@@ -118,13 +122,13 @@ def _with_trunk_prefix(match: re.Match[str]) -> Fit:
 
 
 def _after_a_word(match: re.Match[str]) -> Fit:
-    if not 7 <= len(digits_of(match[0])) <= 12 or match[0].count(".") == 1:
-        return Fit.NO
-    return (
-        Fit.SURE
-        if _is_named(match) and not context.is_amount(match.string, *match.span())
-        else Fit.NO
+    value, count = match[0], len(digits_of(match[0]))
+    is_other = (
+        value.count(".") == 1
+        or (count <= 8 and _YEAR.search(value))
+        or context.is_amount(match.string, *match.span())
     )
+    return Fit.SURE if 7 <= count <= 12 and not is_other and _is_named(match) else Fit.NO
 
 
 NORTH_AMERICAN = Rule(
@@ -148,7 +152,7 @@ NATIONAL = Rule(
 NAMED = Rule(
     "phone",
     layout(
-        rf"""(?<![0-9][ ./-])(?:\([0-9]{{1,5}}\)[ ]?|[0-9]{{1,6}}{_GAP})
+        rf"""(?<![0-9][ ./-])(?:\([0-9]{{1,5}}\)[ ]?|[0-9]{{2,6}}{_GAP})
         [0-9]{{2,8}}+(?:[ .-][0-9]{{2,8}}+){{0,4}}+"""
     ),
     _after_a_word,

@@ -67,9 +67,9 @@ def _folded(text: str, changed: dict[str, str]) -> Trail:
     if any(map(str.isnumeric, changed)):
         edits = {note.start(): Edit(*note.span(), note[0], "") for note in _NOTE.finditer(text)}
     if resized := {char for char, plain in changed.items() if len(plain) != 1}:
-        for char in _NON_ASCII.finditer(text):
-            if char[0] in resized:
-                edits.setdefault(char.start(), Edit(*char.span(), changed[char[0]], ""))
+        for match in _NON_ASCII.finditer(text):
+            if match[0] in resized:
+                edits.setdefault(match.start(), Edit(*match.span(), changed[match[0]], ""))
     # One for one, characters keep their places and need no edit.
     swaps = {char: plain for char, plain in changed.items() if char not in resized}
     if len(swaps) > _FEW:

@@ -32,6 +32,7 @@ _NEXT_LABEL = regex.compile(f"(?:{_JOINT}){_LABEL}", regex.I)
 _LAST_PART = regex.compile(_PART, regex.I | regex.REVERSE)
 _EARLIER_PART = regex.compile(f"{_PART}(?:{_JOINT})", regex.I | regex.REVERSE)
 _MOST_PIECES = 8
+_MOST_SPACES = 2
 
 _GENERIC = ("com", "org", "net", "edu", "gov", "mil", "info", "biz", "invalid", "test", "example")
 _COUNTRIES = {region.lower() for region in phonenumbers.SUPPORTED_REGIONS} | {"uk", "eu"}
@@ -56,30 +57,38 @@ def _top(domain: str) -> str:
 
 
 def _domain_end(text: str, start: int) -> int | None:
-    """The first place where the pieces add up to a known top-level domain, and may stop."""
+    """Where the pieces add up to a known top-level domain, and the prose takes over."""
     match = _FIRST_LABEL.match(text, start)
-    domain, end, is_tight, spaces = "", None, True, 0
+    domain, end, spaces = "", None, 0
     for _ in range(_MOST_PIECES):
-        if not match:
+        if not match or spaces > _MOST_SPACES:
             break
         domain += match["piece"]
         following = _NEXT_LABEL.match(text, match.end())
-        if not (following and following["dot"]):
-            is_wrapped_at_dot = following and (following["wrap"] or "").endswith(".")
-            if _top(domain) in _GENERIC and not is_wrapped_at_dot:
-                return match.end()
-            # Two letters may be the start of a longer name, or the next sentence's "It".
-            if is_tight and domain[-2:].isalpha() and _top(domain) in _COUNTRIES:
-                end, is_tight = match.end(), False
-        if following:
-            is_loose = bool(following["space"] or following["stop"])
-            spaces += bool(following["space"])
-            if spaces > (1 if end else 2) or (end and following["stop"]):
+        top = _top(domain)
+        # After a space, two letters may well be the next sentence's "It".
+        is_country = top in _COUNTRIES and domain[-2:].isalpha()
+        is_country &= not spaces or (spaces == 1 and domain[-2:].islower())
+        if (top in _GENERIC or is_country) and not (following and following["dot"]):
+            end = match.end()
+            if not (following and _lengthens(top, following)):
                 break
-            is_tight &= not is_loose
-            domain += "." * bool(following["dot"] or "." in following[0])
+        if following:
+            spaces += bool(following["space"] or following["stop"])
+            domain += "." * bool(
+                following["dot"] or "." in following[0][: -len(following["piece"])]
+            )
         match = following
     return end
+
+
+def _lengthens(top: str, following: regex.Match[str]) -> bool:
+    """Whether a domain that could stop here goes on: "co" before "m", "example." before "org"."""
+    piece: str = following["piece"]
+    if "." in following[0]:
+        return piece in _GENERIC or (piece in _COUNTRIES and not _PROSE.fullmatch(piece))
+    is_label = top not in _GENERIC and bool(_AFTER_DOT.match(following.string, following.end() + 1))
+    return is_label or top + piece in _GENERIC
 
 
 def _continues(text: str, earlier: regex.Match[str]) -> bool:
@@ -95,6 +104,8 @@ def _continues(text: str, earlier: regex.Match[str]) -> bool:
     if earlier["wrap"]:
         is_prose = piece.isalpha() and (piece.istitle() or is_word(piece))
         return is_led or not is_prose or earlier[0][-2:] == "\n."
+    if earlier["space"] and piece.islower() and "_" in piece:
+        return True
     return (
         is_led
         and piece.islower()
@@ -121,6 +132,7 @@ def _is_address(text: str, start: int, at: re.Match[str], end: int) -> bool:
         return True
     return not _PROSE.fullmatch(local) and bool(
         at[0].isupper()
+        or (not at["word"] and local.islower() and not is_word(local))
         or _NAME_LIKE.search(local)
         or _SPELLED_DOT.search(text, start, end)
         or _CUE.precedes(text, start)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import accumulate
 
 from stdnum import luhn
 
@@ -92,18 +93,10 @@ def _nine_digits(window: _Window, named: set[str]) -> str | None:
     stands_out = window.is_first or not window.gaps or window.widths in ((3, 3, 3), (3, 2, 4))
     if "us_ssn" in named and stands_out:
         return "us_ssn"
-    is_shaped = window.is_whole and window.widths == (3, 3, 3) and not window.is_listing
-    is_wrapped = (
-        window.is_whole and len(window.gaps) == 2 and sum("\n" in g for g in window.gaps) == 1
-    )
-    is_split = window.is_whole and window.gaps == (" ",) * 3 and window.widths.count(3) == 2
-    is_sin = (
-        is_split
-        or ("sin" in named and stands_out)
-        or window.is_disguised
-        or is_shaped
-        or is_wrapped
-    )
+    # In threes, with one more split at the most.
+    is_shaped = {3, 6} <= set(accumulate(window.widths)) and len(window.groups) <= 4
+    is_shaped &= window.is_whole and not any(gap.startswith(",") for gap in window.gaps)
+    is_sin = ("sin" in named and stands_out) or window.is_disguised or is_shaped
     if is_sin and luhn.is_valid(window.digits):
         return "sin"
     return "us_ssn" if window.is_disguised else None
@@ -130,9 +123,9 @@ def _kind(text: str, window: _Window, named: set[str], has_decimals: bool) -> st
         return "credit_card"
     if count == 9 and (kind := _nine_digits(window, named)):
         return kind
-    if "ip_address" in named and window.is_whole and len(window.groups) == 4:
-        if all(int(group) <= 255 for group in window.groups) and len(set(window.gaps)) == 1:
-            return "ip_address"
+    is_quad = window.is_whole and len(window.groups) == 4 and len(set(window.gaps)) == 1
+    if "ip_address" in named and is_quad and max(map(int, window.groups)) <= 255:
+        return "ip_address"
     if _is_phone(text, window, named):
         return "phone"
     return _SHAPES.get(window.widths) if window.is_whole and not window.is_listing else None

@@ -67,7 +67,7 @@ _SIGN_NAME = "|".join(_NAMED_SIGNS)
 _DEFANGED = re.compile(
     rf" ?[\[({{<] ?(?P<a>[-./:]|::|{_SIGN_NAME}) ?[\])}}>] ?"
     rf"|(?<=[0-9])[ _-]?(?P<b>{_SIGN_NAME})[ _-]?(?=[0-9])"
-    r"|(?<=[0-9a-f:]) (?P<c>[./:]|::) (?=[0-9a-f:])",
+    r"|(?<=[0-9a-f:])\s{1,3}(?P<c>[./:]|::)\s{1,3}(?=[0-9a-f:])",
     re.IGNORECASE,
 )
 _LOOK_ALIKES = "OoIlSBZзЗбƷӠ"
@@ -78,7 +78,12 @@ _NUMBER_LIKE = re.compile(
 _NUMBER_GROUP = re.compile(f"[0-9{_LOOK_ALIKES}]+")
 
 _BREAK = re.compile(LINE_BREAK)
-_STRAY_SPACE = re.compile(rf"(?<=[0-9./:-])[ \t{SPLIT}]{{1,2}}(?=[0-9./:-])|(?<=:) (?=[0-9a-f]+:)")
+_STRAY_SPACE = re.compile(
+    rf"(?<=[0-9./:-])[ \t{SPLIT}]{{1,2}}(?=[0-9./:-])"
+    # Within an IPv6 address.
+    r"|(?:(?<=:)|(?<=:[0-9a-f])|(?<=:[0-9a-f]{2})|(?<=:[0-9a-f]{3}))"
+    r" (?=[0-9a-f]{0,4}:|[a-f]{0,3}[0-9])"
+)
 
 
 def _edited(trail: Trail, edits: Iterator[Edit]) -> Trail:
@@ -100,7 +105,7 @@ def _unescape(match: re.Match[str]) -> str:
 
 
 def unescaped(trail: Trail) -> Trail:
-    """Without percent signs, entities, backslashes and tags, and in the order that a screen shows."""
+    """Without percent signs, entities, backslashes and tags, in the order that a screen shows."""
     for _ in range(_MOST_LAYERS):
         source, trail = trail, _replaced(trail, _ESCAPED, _unescape)
         if trail is source:

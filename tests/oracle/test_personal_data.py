@@ -35,6 +35,7 @@ VALUES = {
         "64:ff9b::192.0.2.17",
         "fe80::1%eth0",
         "::1",
+        "::2:3",
     ],
     "postal_code": ["K1A 0B1", "K1A0B1", "h3z 2y7", "M5V-3L9", "A1B 2C3", "K1A\u00a00B1"],
     "credit_card": [
@@ -65,6 +66,7 @@ VALUES = {
         "(613) 5550142",
         "555-123-4567",
         "555 123 4567",
+        "123 456 7890",
         "1-6135550142",
         "1-800-555-0199",
         "1 (613) 555-0142",
@@ -222,16 +224,17 @@ def test_a_value_is_told_from_its_neighbours(text, values):
         "ISBN 978-0-306-40615-7, 0-306-40615-2, 9780306406157, ZIP 02134-1234",
         'v1.2.3.4, V 1.2.3.4, Version: 10.0.1.2, "version": "1.2.3.4", AssemblyVersion("1.0.0.0")',
         "versions 1.2.3.4 and 1.2.3.5, Chrome/120.0.0.0, lib==1.2.3.4, Section 3.1.2.4",
-        "1.3.6.1.4.1, 256.1.1.1, 1.2.3.4-beta, 10.0.19041.1",
+        "1.2.840.113549.1.1.13, OID 2.5.29.9, 256.1.1.1, 1.2.3.4-beta, 10.0.19041.1",
         "2019 2020 2021 2022\n\nand 1 2 3 4 5 6 7 8 9 10 11 12, 01 07 19 23 42",
         "100 200 3000 and 250 500 1000, range 100000-2000",
         "512 130 692 544 871\n233 130 692 544 106",
         "871 233 106\n130 692 544\n512 907 345",
         "1200 4111 1111 1111 1111 3400 5600",
         "0000 0000 0000 0000, 000-000-000, 0101 0101 0101, XXX-XXX-XXXX",
+        "mobile 2019-2023, call me at 10 30 2024",
         "SKU-123-456-7890, 123-456-7890-12, Nature 45(12) 1234-1256, (2020) 123-1456",
         "sin(046454286), using 046454286, SIN 046454287, Phone: 6135550142",
-        "image@2x.png, icon@3x.webp, logo@dark.svg, react@18.2.0, a@v4.1.x, pkg@latest, @types/node",
+        "image@2x.png, icon@3x.webp, logo@dark.svg, react@18.2.0, a@v4.1.x, a@next, @types/node",
         "W@x.transpose(), @app.route, git@example.com:team/repo.git, getty@tty1.service",
         "postgres://admin:pw@db.example.com/app",
         "D1A 0B1, W1A 0B1, SW1A 1AA, XK1A 0B1, H2O2",
@@ -256,8 +259,16 @@ def test_an_unknown_kind_is_refused():
     ("kind", "spellings", "other"),
     [
         ("email", ["Ana@Bücher.example", "ana@xn--bcher-kva.example"], "a.na@bücher.example"),
-        ("email", ["ana@example.com", "ａｎａ@exam\u200bple.com", "ana%40example.com"], "ana@example.org"),
-        ("phone", ["613-555-0142", "+1 (613) 555 0142", "16135550142", "613.555.0142 x2"], "613-555-0143"),
+        (
+            "email",
+            ["ana@example.com", "ａｎａ@exam\u200bple.com", "ana%40example.com"],
+            "ana@example.org",
+        ),
+        (
+            "phone",
+            ["613-555-0142", "+1 (613) 555 0142", "16135550142", "613.555.0142 x2"],
+            "613-555-0143",
+        ),
         ("phone", ["+44 (0)20 7946 0958", "020 7946 0958", "0044 2079460958"], "+44 20 7946 0959"),
         ("phone", ["020 7946 0958", "+442079460958"], "207-946-0958"),
         ("ip_address", ["2001:DB8::1", "2001:0db8:0:0:0:0:0:1", "[2001:db8::1]"], "2001:db8::10"),
@@ -280,7 +291,11 @@ def test_the_readable_view_leads_back_to_the_original():
     assert view.span(3, 3) == (2, 2)
 
 
-PIECES = [*"0145 -.:/()+@\n_%\\aＫ²①\u200b\u0301ﬁ用\ud800", "xn--", *(v[0] for v in VALUES.values())]
+PIECES = [
+    *"0145 -.:/()+@\n_%\\aＫ²①\u200b\u0301ﬁ用\ud800",
+    "xn--",
+    *(v[0] for v in VALUES.values()),
+]
 
 
 @settings(max_examples=200, derandomize=True, deadline=None)
