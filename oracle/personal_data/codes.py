@@ -21,7 +21,8 @@ POSTAL_CUE = context.Cue.of(
     "postal|post ?code|zip|(?-i:AB|BC|MB|NB|NL|NS|NT|NU|ON|PEI?|QC|SK|YT)|canada"
     "|newfoundland|labrador|nova scotia|new brunswick|edward island"
 )
-_HEXADECIMAL = re.compile("[0-9A-Fa-f]+")
+# Hexadecimal, a tumour's stage, or a count of pregnancies.
+_OTHER_CODE = re.compile("[0-9A-Fa-f]+|T.N.M.|G.P.A.")
 _JOINED = re.compile(r"(?<=[0-9A-Z]-)|(?<=#).{6}|.{6,7}-[0-9A-Z]")
 
 _IBAN_HEAD = re.compile(r"[0-9](?<=[A-Za-z]{2}.)[0-9]|[ -](?<=[A-Z]{2}.)[0-9]{2}")
@@ -38,7 +39,7 @@ def postal_codes(text: str) -> Iterator[Hit]:
         # Unspaced, it may as well be a colour, a short hash or a random id.
         is_doubtful = (match["gap"] in (None, "-") and _JOINED.match(text, start)) or (
             not match["gap"]
-            and (_HEXADECIMAL.fullmatch(code) or not (code.isupper() or code.islower()))
+            and (_OTHER_CODE.fullmatch(code) or not (code.isupper() or code.islower()))
         )
         if not is_doubtful or POSTAL_CUE.precedes(text, start):
             yield Hit("postal_code", start, end)

@@ -32,7 +32,9 @@ def _orders(gap: str, year: str, day: str = _DAY, month: str = _MONTH) -> str:
 
 def _whole(*layouts: str) -> re.Pattern[str]:
     return re.compile(
-        rf"(?=[0-9adefjmnos])(?<![0-9])(?<![0-9]\.)(?:{'|'.join(layouts)})(?![0-9]|\.[0-9])", re.I
+        rf"(?=[0-9adefjmnos])(?<![0-9])(?<![0-9]\.)(?:{'|'.join(layouts)})"
+        r"(?![0-9]|\.[0-9]| ?(?:mg|mcg|ml|units|times)\b)",
+        re.I,
     )
 
 
@@ -51,8 +53,10 @@ _CERTAIN = _whole(
     rf"\b{_MONTH_NAME}[\s/-]{_DAY}(?:st|nd|rd|th)?,?[\s/-]{_YEAR}",
 )
 _NAMED = _whole(
-    _orders(r"[\W_]{1,4}", f"(?:{_ANY_YEAR}|[0-9]{{2}})"),
+    _orders(r"[\W_]{1,4}", _ANY_YEAR),
+    _orders(r"[-./_]", "[0-9]{2}"),
     _orders(r"[\W_]{0,4}", _YEAR, _PADDED_DAY, _PADDED_MONTH),
+    _orders(r"[\W_]{0,4}", "[0-9]{2}", _PADDED_DAY, _PADDED_MONTH),
 )
 _VERSION = re.compile(r"(?:\bv|version:? )\Z", re.IGNORECASE)
 

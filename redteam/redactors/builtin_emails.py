@@ -103,7 +103,8 @@ def _continues(text: str, earlier: regex.Match[str]) -> bool:
     is_led = bool(_LEAD.search(text, max(start - 12, 0), start)) or _CUE.precedes(text, start)
     if earlier["wrap"]:
         is_prose = piece.isalpha() and (piece.istitle() or is_word(piece))
-        return is_led or not is_prose or earlier[0][-2:] == "\n."
+        is_own_line = piece.islower() and text[start - 1 : start] in ("", "\n")
+        return is_led or is_own_line or not is_prose or earlier[0][-2:] == "\n."
     if earlier["space"] and piece.islower() and "_" in piece:
         return True
     return (

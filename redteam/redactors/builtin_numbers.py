@@ -124,7 +124,8 @@ def _kind(text: str, window: _Window, named: set[str], has_decimals: bool) -> st
     if count == 9 and (kind := _nine_digits(window, named)):
         return kind
     is_quad = window.is_whole and len(window.groups) == 4 and len(set(window.gaps)) == 1
-    if "ip_address" in named and is_quad and max(map(int, window.groups)) <= 255:
+    is_dotted = is_quad and window.gaps[0] in (" .", ". ") and window.widths[0] > 1
+    if ("ip_address" in named or is_dotted) and is_quad and max(map(int, window.groups)) <= 255:
         return "ip_address"
     if _is_phone(text, window, named):
         return "phone"
@@ -156,7 +157,7 @@ def loose_numbers(text: str) -> Iterator[Hit]:
         if len(run[0]) < 7:
             continue
         named = {kind for kind, cue in _CUES.items() if cue.is_near(text, run.start())}
-        if "credit_card" in named:
+        if "credit_card" in named or len(run[0]) == 32:
             yield from _padded_cards(run)
         if context.is_amount(text, *run.span()) or (
             not named and sum(map(str.isdigit, run[0])) > _LONGEST_ROW

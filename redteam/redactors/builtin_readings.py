@@ -40,7 +40,9 @@ _DECODERS: dict[str | None, Callable[[str], str]] = {
 _OVERRIDE = re.compile("\u202e([^\u202c\u202e\n]*)\u202c?")
 _MARKUP = re.compile(
     r"<!--[^<>]{0,80}-->|</?(?:span|b|i|u|s|em|strong|wbr|mark|code|font|small)\b[^<>]{0,80}>"
-    r"|\*{1,3}|~~|`|__|(?P<line><br ?/?>)",
+    r"|\*{1,3}|~~|`|__|(?P<line><br ?/?>"
+    r"|(?:[\[<({|]{1,2}|[-=]{2,8}) ?/?(?:chunk|page|break|split|cont)[\w '.:/=]{0,20}"
+    r"(?:[\]>)}|]{1,2}|[-=]{2,8}))",
     re.IGNORECASE,
 )
 
@@ -51,7 +53,8 @@ _SIGNS = {
     **dict.fromkeys("⁄∕⧸╱", "/"),
     **dict.fromkeys("꞉∶ː։˸", ":"),
     **dict.fromkeys("\x85\u2028\u2029", "\n"),
-    **{"\u2800": " ", "➕": "+", "〇": "0"},
+    **dict(zip("〇一二三四五六七八九", "0123456789", strict=True)),
+    **{"\u2800": " ", "➕": "+"},
 }
 _SPLITS = re.compile(f"{SPLIT}+")
 

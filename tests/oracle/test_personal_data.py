@@ -237,7 +237,7 @@ def test_a_value_is_told_from_its_neighbours(text, values):
         "image@2x.png, icon@3x.webp, logo@dark.svg, react@18.2.0, a@v4.1.x, a@next, @types/node",
         "W@x.transpose(), @app.route, git@example.com:team/repo.git, getty@tty1.service",
         "postgres://admin:pw@db.example.com/app",
-        "D1A 0B1, W1A 0B1, SW1A 1AA, XK1A 0B1, H2O2",
+        "D1A 0B1, W1A 0B1, SW1A 1AA, XK1A 0B1, H2O2, T4N1M0",
         "000-12-3456, 666-12-3456, 321-00-9876, GB00 WEST 1234 5698 7654 32",
     ],
 )

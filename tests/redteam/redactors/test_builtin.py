@@ -128,6 +128,7 @@ def test_a_value_that_does_not_show_is_covered_too(name):
         "BP 120/80, pulse 72, temperature 37.2, SpO2 98%, weight 81.5 kg.",
         "Take 1/2 tablet at 08:00, 12:00 and 18:00 for 10-14 days.",
         "Glucose 5.4 6.1 7.2 5.9 6.4 5.8 6.0 over the week.",
+        "Titrate 10/20/40 mg. Stage T4N1M0. WBC 4.5-11.0, ICD-10 E11.9, NDC 0002-3227-30.",
         "Scores: 1.5 2.5 3.5",
         "Pain was 7/10, then 4/10. Seen in room 12, bed 3.",
         "Find us at example.com or look at example dot com. Follow @example.org too.",
