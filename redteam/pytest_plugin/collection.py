@@ -102,7 +102,7 @@ class FixtureFile(pytest.File):
         yield FixtureTest.from_parent(self, corpus=self._corpus, callobj=_needs, **self._test)
 
 
-def _needs(redteam_target: object, tmp_path: Path) -> None:
+def _needs(redteam_target: object, tmp_path_factory: pytest.TempPathFactory) -> None:
     """Only its signature is used: it names the pytest fixtures of a test."""
 
 
@@ -119,12 +119,13 @@ class FixtureTest(pytest.Function):
         super().setup()
         if self.config.getoption("setuponly", False):
             return
-        target, out = self.funcargs["redteam_target"], self.funcargs["tmp_path"]
-        assert isinstance(out, Path)
+        # Not `tmp_path`, whose teardown crashes after Ctrl-C during a setup.
+        target, folders = self.funcargs["redteam_target"], self.funcargs["tmp_path_factory"]
+        assert isinstance(folders, pytest.TempPathFactory)
         if not isinstance(target, str | Path):
             pytest.fail("`redteam_target` must return what --target takes, as text", pytrace=False)
         try:
-            self._outcome = self._corpus.replay(self, str(target), out / "run")
+            self._outcome = self._corpus.replay(self, str(target), folders.mktemp("redteam"))
         except HarnessError as error:
             self._outcome = {"status": "not_tested", "message": str(error)}
         self.user_properties.append(("redteam", self._outcome["status"]))
