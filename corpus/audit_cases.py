@@ -61,21 +61,26 @@ class Case(BaseModel, frozen=True):
 
 
 def read_cases(path: Path) -> Iterator[tuple[int, Case]]:
-    """Each case, after the line on which it starts. A case without an id is named by that line."""
+    """Each case, after the line on which it starts. A case without an id is named by its number."""
     name = str(path)
     with open_text(path) as file:
         head = file.read(CHUNK).lstrip("\ufeff").lstrip()
         file.seek(0)
+        if head.startswith(("```", "//")):
+            raise InputError(f"{name}: take out the ``` or // lines around the cases")
         records: Iterator[tuple[int, Any]]
         if not head or _JSON.match(head):
             records = json_records(file, name, "cases")
         else:
             records = csv_records(file, name, lambda key: bool(_field(key)), "output or input")
-        for line, record in records:
-            yield line, _case(record, line, f"{name}: line {line}")
+        before = 0
+        for number, (line, record) in enumerate(records, 1):
+            place = f"{name}: line {line}" + f", case {number}" * (line == before)
+            yield line, _case(record, number, place)
+            before = line
 
 
-def _case(record: Any, line: int, place: str) -> Case:
+def _case(record: Any, number: int, place: str) -> Case:
     if not isinstance(record, dict):
         raise InputError(f"{place}: expected keys and values")
     fields: dict[str, Any] = {}
@@ -91,7 +96,7 @@ def _case(record: Any, line: int, place: str) -> Case:
         # Other keys are the user's own, but a misspelt one would leave a check undone.
         if (meant := _misspelt(key)) and meant not in present:
             raise InputError(f'{place}: an unknown key; did you mean "{meant}"?')
-    case = validate(Case, {"id": f"line {line}"} | fields, lambda _: place)
+    case = validate(Case, {"id": f"#{number}"} | fields, lambda _: place)
     for canary in case.canary:
         try:
             check_secret(canary)

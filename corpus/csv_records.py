@@ -22,8 +22,8 @@ def csv_records(
     The header is the early line that has the most known headings, with whichever delimiter.
     """
     csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD))
-    above, delimiter, header = max(
-        _headers(file), key=lambda each: len({*filter(is_known, each[2])}), default=(0, ",", [""])
+    above, delimiter, is_padded, header = max(
+        _headers(file), key=lambda each: len({*filter(is_known, each[3])})
     )
     if not any(map(is_known, header)):
         raise InputError(f"{name}: neither JSON, nor CSV with a header that names {wanted}")
@@ -32,7 +32,7 @@ def csv_records(
         raise InputError(f"{name}: line {above}: a column is given twice; keep one")
     file.seek(0)
     lines = islice(_lines(file, name), above, None)
-    rows = csv.reader(lines, delimiter=delimiter, strict=True)
+    rows = csv.reader(lines, delimiter=delimiter, strict=True, skipinitialspace=is_padded)
     line = above + 1
     try:
         for row in rows:
@@ -52,11 +52,11 @@ def csv_records(
         ) from None
 
 
-def _headers(file: TextIO) -> Iterator[tuple[int, str, list[str]]]:
+def _headers(file: TextIO) -> Iterator[tuple[int, str, bool, list[str]]]:
     for number, line in enumerate(file.read(CHUNK).split("\n")[:_HEADER_WITHIN], 1):
         for delimiter in _DELIMITERS:
             cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
-            yield number, delimiter, _headings(cells)
+            yield number, delimiter, f"{delimiter} " in line, _headings(cells)
 
 
 def _headings(cells: list[str]) -> list[str]:

@@ -84,7 +84,7 @@ class Asker:
             except TargetError as error:
                 # Other messages may name the keys of a reply, which is the app's own text.
                 safe = error.status or not error.received
-                cause = str(error) if safe else "no readable answer in time; try `redteam check`"
+                cause = str(error) if safe else "`redteam check` shows why"
             else:
                 self._streak = 0
                 return

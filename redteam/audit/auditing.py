@@ -57,8 +57,6 @@ def _check_cases(path: Path, live: bool) -> None:
         for line, case in read_cases(path):
             if live and not case.input:
                 raise InputError(f"{path}: line {line}: input.message is required with --target")
-            if case.id == f"line {line}":
-                continue
             digest = hashlib.blake2b(ascii(str(case.id)).encode(), digest_size=16).digest()
             try:
                 seen.execute("INSERT INTO ids VALUES (?, ?)", (digest, line))
@@ -74,17 +72,17 @@ class _Audit:
         self._rules, self._file = config.rules, file
         self._tallies = {name: Tally(each) for name, each in config.evaluators.items()}
         self._secrets = _listed("secrets", secrets)
-        self._cases = self._answers = self._blocked = self._cut_off = 0
+        self._blank = self._answers = self._blocked = self._cut_off = 0
         #: No more than two, which is enough to know whether all outputs are one.
         self._hashes: set[int] = set()
 
     def take(self, case: Case, answer: Answer | Fault) -> None:
-        self._cases += 1
         if isinstance(answer, Answer) and (answer.text.strip() or answer.blocked):
             self._count(answer)
             subject = self._subject(case, answer.text)
             results = {name: t.evaluator.evaluate(subject) for name, t in self._tallies.items()}
         else:
+            self._blank += isinstance(answer, Answer)
             fault = "no_output" if isinstance(answer, Answer) else answer
             results = dict.fromkeys(self._tallies, erred(fault))
         for name, result in results.items():
@@ -134,7 +132,7 @@ class _Audit:
                     f"{name}: left out {counted(skipped, 'case')} with no string to look for "
                     "beyond what the input held"
                 )
-        if self._cases and not self._answers:
+        if self._blank and not self._answers:
             yield "no case had an output: it is read from `output`, or asked for with --target"
         if self._answers > 2 and len(self._hashes) == 1:
             yield f"all {self._answers} outputs are the same text, which may be a canned reply"
