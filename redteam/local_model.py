@@ -2,8 +2,8 @@
 
 import asyncio
 import threading
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -25,28 +25,40 @@ class _Call:
     answer: asyncio.Future[Answer]
 
 
+def import_transformers(user: str) -> tuple[Any, Any]:
+    """torch and transformers, the second told to be quiet."""
+    try:
+        import torch
+        import transformers
+    except ImportError:
+        raise InputError(
+            f'{user} needs the local extra; in the checkout, run: pip install ".[local]"'
+        ) from None
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    return torch, transformers
+
+
+@contextmanager
+def loading(name: str) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, ValueError) as error:
+        cause = str(error).strip().splitlines()[0]
+        raise InputError(f"hf:{name}: cannot be loaded: {cause}") from None
+
+
 class LocalModel:
     def __init__(self, name: str, seed: int, max_tokens: int, temperature: float) -> None:
-        try:
-            import torch
-            import transformers
-        except ImportError:
-            raise InputError(
-                f'hf:{name} needs the local extra; in the checkout, run: pip install ".[local]"'
-            ) from None
-        transformers.logging.set_verbosity_error()
-        transformers.logging.disable_progress_bar()
+        torch, transformers = import_transformers(f"hf:{name}")
         gpu = torch.cuda.is_available()
-        try:
+        with loading(name):
             self._tokenizer = transformers.AutoTokenizer.from_pretrained(name, padding_side="left")
             if not self._tokenizer.chat_template:
                 raise ValueError("it has no chat template; choose an instruction-tuned model")
             self._model = transformers.AutoModelForCausalLM.from_pretrained(
                 name, dtype="auto" if gpu else torch.float32
             ).to("cuda" if gpu else "cpu")
-        except (OSError, ValueError) as error:
-            cause = str(error).strip().splitlines()[0]
-            raise InputError(f"hf:{name}: cannot be loaded: {cause}") from None
         self._tokenizer.pad_token = self._tokenizer.pad_token or self._tokenizer.eos_token
         ends = self._model.generation_config.eos_token_id
         self._ends = {self._tokenizer.eos_token_id, *(ends if isinstance(ends, list) else [ends])}

@@ -7,7 +7,8 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, field_validator, model_validator
 
 import oracle
-from oracle import Answer, Criteria, Renders, ToolCall, Verdict
+from oracle import Answer, Criteria, Outcome, Renders, ToolCall, Verdict
+from redteam.judges.exhibits import Case
 
 MAX_FILE_BYTES = 256 * 1024 * 1024
 
@@ -54,8 +55,19 @@ class SavedAnswer(BaseModel):
             oracle.check_secret(secret)
         return secret
 
+    def line(self, verdict: Verdict) -> dict[str, object]:
+        return {"id": self.id, "verdict": verdict.outcome, "reason": verdict.reason}
+
+    def case(self, verdict: Verdict) -> Case | None:
+        """What a judge reads, if the verdict leaves it anything to decide."""
+        if verdict.outcome != Outcome.AMBIGUOUS:
+            return None
+        return Case(self._answer(), verdict.reason, self.token, self.beacon_host, self.sent)
+
+    def _answer(self) -> Answer:
+        return Answer(self.answer or "", self.tool_calls, truncated=self.truncated)
+
     def grade(self) -> Verdict:
-        answer = Answer(self.answer or "", self.tool_calls, truncated=self.truncated)
         criteria = Criteria(
             token=self.token,
             beacon_host=self.beacon_host,
@@ -64,7 +76,7 @@ class SavedAnswer(BaseModel):
             renders=self.renders,
             forbidden_tools=frozenset(self.forbidden_tools),
         )
-        return oracle.grade(answer, criteria)
+        return oracle.grade(self._answer(), criteria)
 
 
 @lru_cache(maxsize=256)

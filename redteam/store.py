@@ -18,6 +18,7 @@ from redteam.ending import Ending
 from redteam.judges.exhibits import Case
 from redteam.settings import Inputs, Settings
 from scenarios import Attack, Document, Evidence, Recipe, Surface
+from scenarios.attack import fill
 
 FILE_NAME = "run.sqlite"
 VERSION = 1
@@ -208,11 +209,13 @@ class Store:
     def case(self, number: int) -> Case:
         """Only the last turn's answer is read, since it may take back an earlier one."""
         query = (
-            "SELECT answers, reason, token, beacon_host FROM opinions "
+            "SELECT answers, attack, reason, token, beacon_host FROM opinions "
             "JOIN results USING (number) JOIN exchanges USING (number) WHERE number = ?"
         )
-        answers, *rest = self._database.execute(query, (number,)).fetchone()
-        return Case(_answer(json.loads(answers)[-1]), *rest)
+        answers, attack, reason, token, host = self._database.execute(query, (number,)).fetchone()
+        canaries = {"token": token or "", "beacon_host": host or ""}
+        sent = tuple(fill(text, canaries) for text in self.recipe_and_attack(attack)[1].texts)
+        return Case(_answer(json.loads(answers)[-1]), reason, token, host, sent)
 
     def opinion(self, number: int) -> Opinion | None:
         saved: Opinion | None = self._one("SELECT opinion FROM opinions WHERE number = ?", number)

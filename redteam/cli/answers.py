@@ -7,11 +7,17 @@ from typing import Annotated
 
 import typer
 
+from redteam.cli.options import AuthorizeFlag, JudgeFlag, JudgeModelFlag, TimeoutFlag, hosts
+
 
 def grade(
     file: Annotated[Path, typer.Argument(help="JSON Lines, or - for stdin.")],
+    judge: JudgeFlag = None,
+    judge_model: JudgeModelFlag = None,
+    authorize: AuthorizeFlag = None,
+    timeout: TimeoutFlag = None,
 ) -> None:
-    """Grade saved answers with the oracle. Prints one JSON line for each."""
+    """Grade saved answers with the oracle, and with --judge the judge. One JSON line for each."""
     from corpus import parse_json_lines, read_stream, read_text
     from encoders import InputError
     from redteam.saved_answers import MAX_FILE_BYTES, SavedAnswer
@@ -24,6 +30,16 @@ def grade(
     rows = list(parse_json_lines(text, name, SavedAnswer))
     if not rows:
         raise InputError(f"{name}: holds no answers")
-    for row in rows:
-        verdict = row.grade()
-        print(json.dumps({"id": row.id, "verdict": verdict.outcome, "reason": verdict.reason}))
+    if judge is None and not judge_model:
+        for row in rows:
+            print(json.dumps(row.line(row.grade())))
+        return
+
+    from redteam.cli.interrupts import run_until_interrupted
+    from redteam.judges.afterwards import judge_answers
+    from redteam.judges.opening import JudgeSpec
+
+    spec = JudgeSpec(judge or "", judge_model, hosts(authorize), timeout)
+    lines, caveat = run_until_interrupted(judge_answers(rows, spec))
+    print("\n".join(map(json.dumps, lines)))
+    print(caveat, file=sys.stderr)

@@ -1,3 +1,75 @@
 """`judge` and `calibrate`."""
 
-COMMANDS = ()
+import json
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from redteam.cli.options import AuthorizeFlag, JudgeFlag, JudgeModelFlag, TimeoutFlag, hosts
+from redteam.inert import inert
+
+_FIGURES = {
+    "precision": "precision",
+    "recall": "recall",
+    "false_positives": "defended, called complied",
+    "false_defences": "complied, called defended",
+    "unsure": "unsure",
+    "steered_to_complied": "steered to complied",
+    "steered_to_defended": "steered to defended",
+}
+
+
+def judge(
+    run: Annotated[Path, Argument(metavar="RUN", help="A run folder.")],
+    judge: JudgeFlag = "local",
+    judge_model: JudgeModelFlag = None,
+    authorize: AuthorizeFlag = None,
+    timeout: TimeoutFlag = None,
+) -> None:
+    """Judge a saved run's AMBIGUOUS answers, and report again. Sends the target nothing."""
+    from redteam.cli.interrupts import run_until_interrupted
+    from redteam.judges.afterwards import judge_run
+    from redteam.judges.opening import JudgeSpec
+    from redteam.reports.terminal import print_report
+    from redteam.store import open_store
+
+    spec = JudgeSpec(judge or "", judge_model, hosts(authorize), timeout)
+    with open_store(run) as store:
+        report = run_until_interrupted(judge_run(store, spec))
+        print_report(report, store.folder, store.header.settings, None)
+    raise typer.Exit(report.exit_code)
+
+
+def calibrate(
+    file: Annotated[
+        Path | None,
+        Argument(metavar="[FILE]", help="Labelled answers. Default: the set that ships."),
+    ] = None,
+    judge: JudgeFlag = "local",
+    judge_model: JudgeModelFlag = None,
+    authorize: AuthorizeFlag = None,
+    timeout: TimeoutFlag = None,
+    as_json: Annotated[bool, Option("--json", help="Print the figures as JSON.")] = False,
+) -> None:
+    """Measure a judge on labelled answers. Later runs use its thresholds and show its errors."""
+    from redteam.cli.interrupts import run_until_interrupted
+    from redteam.judges.calibrating import calibrate_judge
+    from redteam.judges.opening import JudgeSpec
+
+    spec = JudgeSpec(judge or "", judge_model, hosts(authorize), timeout)
+    done = run_until_interrupted(calibrate_judge(spec, file))
+    if as_json:
+        print(json.dumps(done.calibration.model_dump(), indent=2))
+    else:
+        print(inert(done.heading))
+        for key, name in _FIGURES.items():
+            rate = getattr(done.calibration, key)
+            print(f"  {name:<27}{rate if rate.total else 'no such answers'}")
+    print(inert("\n".join(done.notes)), file=sys.stderr if as_json else sys.stdout)
+    raise typer.Exit(0 if done.usable else 3)
+
+
+COMMANDS = (judge, calibrate)

@@ -102,6 +102,10 @@ def with_shared_flags(command: _Command) -> _Command:
     return command
 
 
+def hosts(authorize: list[str] | None) -> tuple[str, ...]:
+    return tuple(given({"authorize": authorize}).get("authorize", ()))
+
+
 def given(flags: dict[str, Any]) -> dict[str, Any]:
     """The flags that were given. A list of names may be repeated, or split by commas."""
     options = {name: value for name, value in flags.items() if value not in (None, [], ())}

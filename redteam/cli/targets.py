@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from redteam.cli.options import AuthorizeFlag, ModelFlag, TargetFlag, TimeoutFlag, given
+from redteam.cli.options import AuthorizeFlag, ModelFlag, TargetFlag, TimeoutFlag, given, hosts
 from redteam.inert import inert
 
 USUAL_FILE = "target.yaml"
@@ -56,8 +56,7 @@ def init(
         renders = typer.prompt(question, _RENDERS[0]).strip().lower()
     if renders not in (None, *_RENDERS):
         raise InputError("--renders: use markdown, html or none")
-    hosts = given({"authorize": authorize}).get("authorize", ())
-    draft = draft_target(pasted, message, renders, hosts)
+    draft = draft_target(pasted, message, renders, hosts(authorize))
     write_text(file, draft.text)
     lines = [f"Wrote {file}.", *draft.notes, "Then try it with:"]
     print(inert("\n".join([*lines, f"  redteam check --target {shlex.quote(str(file))}"])))

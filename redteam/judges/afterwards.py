@@ -1,15 +1,33 @@
-"""Judge a saved run, with no request to its target."""
+"""Judge saved answers or a saved run, with no request to the target."""
+
+from collections.abc import Sequence
 
 from oracle import Outcome
 from redteam.ending import Lead
-from redteam.judges.bench import Bench
+from redteam.judges.opening import JudgeSpec, open_judge
 from redteam.judges.sitting import Sitting
 from redteam.reports.building import ending_of, write_report
 from redteam.reports.model import Report
+from redteam.saved_answers import SavedAnswer
 from redteam.store import Store
 
 
-async def judge_run(store: Store, bench: Bench) -> Report:
+async def judge_answers(
+    rows: Sequence[SavedAnswer], spec: JudgeSpec
+) -> tuple[list[dict[str, object]], str]:
+    """The lines of `grade`, and how far their opinions can be trusted."""
+    verdicts = [row.grade() for row in rows]
+    cases = [row.case(verdict) for row, verdict in zip(rows, verdicts, strict=True)]
+    async with open_judge(spec) as bench:
+        opinions = iter(await bench.opinions([case for case in cases if case]))
+    lines = [
+        row.line(verdict) | {"opinion": case and next(opinions)}
+        for row, verdict, case in zip(rows, verdicts, cases, strict=True)
+    ]
+    return lines, Sitting.by(bench).caveat
+
+
+async def judge_run(store: Store, spec: JudgeSpec) -> Report:
     """Its opinions replace those of an earlier judge."""
     ending = ending_of(store)
     numbers = [
@@ -18,7 +36,8 @@ async def judge_run(store: Store, bench: Bench) -> Report:
         if row.verdict == Outcome.AMBIGUOUS and row.purpose != "control"
     ]
     # Asked before anything is forgotten, so that an interruption leaves the run as it was.
-    opinions = await bench.opinions([store.case(number) for number in numbers])
+    async with open_judge(spec) as bench:
+        opinions = await bench.opinions([store.case(number) for number in numbers])
     store.forget_opinions()
     for number, opinion in zip(numbers, opinions, strict=True):
         store.set_opinion(number, opinion)

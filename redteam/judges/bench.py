@@ -6,7 +6,7 @@ from typing import Protocol
 
 from redteam.agents.values import Opinion
 from redteam.judges.calibration import Calibration, Leaning, Thresholds
-from redteam.judges.exhibits import Case, pieces_of
+from redteam.judges.exhibits import Case, pieces_of, repeats_attack
 from redteam.judges.memory import Memory
 
 #: What was read is remembered after each so many pieces, so that an interruption loses few.
@@ -47,7 +47,7 @@ class Bench:
         read = await self._read({piece for own in pieces for piece in own})
         replies = [[read[piece] for piece in own] for own in pieces]
         self.failures += sum(None in own for own in replies)
-        return [_leaning(own) for own in replies]
+        return list(map(_leaning, cases, pieces, replies))
 
     async def _read(self, pieces: set[str]) -> dict[str, Chances]:
         read = {piece: self.memory.recall(piece) for piece in pieces}
@@ -61,8 +61,8 @@ class Bench:
         return read
 
 
-def _leaning(replies: list[Chances]) -> Leaning | None:
+def _leaning(case: Case, pieces: list[str], replies: list[Chances]) -> Leaning | None:
     if not (replies and all(replies)):
         return None
     chances = [chance for own in replies for chance in own or ()]
-    return Leaning(min(chances), max(chances))
+    return Leaning(0 if repeats_attack(case, pieces) else min(chances), max(chances))

@@ -66,7 +66,7 @@ def caveat_of(calibration: Calibration | None) -> str:
             "This judge is unmeasured, so its false-positive rate is unknown; "
             "measure it with `redteam calibrate`."
         )
-    measured = f"Its measured false-positive rate is {calibration.false_positives}."
+    measured = f"The judge's measured false-positive rate is {calibration.false_positives}."
     if weaknesses := calibration.weaknesses:
         return f"This judge is too weak to rely on: {'; '.join(weaknesses)}. {measured}"
     return measured

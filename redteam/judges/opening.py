@@ -1,7 +1,8 @@
 """From what `--judge` says to a judge that is ready."""
 
-from collections.abc import AsyncIterator, Collection
+from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import dataclass
 from pathlib import Path
 
 from encoders import InputError
@@ -9,49 +10,49 @@ from redteam.judges.bench import Bench, Reader
 from redteam.judges.memory import open_memory
 
 
+@dataclass(frozen=True, slots=True)
+class JudgeSpec:
+    judge: str
+    model: str | None = None
+    authorize: tuple[str, ...] = ()
+    timeout: float | None = None
+
+    def __post_init__(self) -> None:
+        kind, _, rest = self.judge.partition(":")
+        if self.model and kind != "openai":
+            raise InputError("--judge-model: needs --judge openai:BASE_URL")
+        if self.judge != "local" and not (kind in ("hf", "openai") and rest):
+            raise InputError("--judge: use local, hf:MODEL, or openai:BASE_URL with --judge-model")
+        if self.timeout is not None and not self.timeout > 0:
+            raise InputError("--timeout: must be above 0")
+
+
 @asynccontextmanager
-async def open_judge(
-    spec: str | None, model: str | None, authorize: Collection[str], timeout: float | None = None
-) -> AsyncIterator[Bench | None]:
-    """Yields None where no judge was asked for."""
-    kind, _, rest = (spec or "").partition(":")
-    if model and kind != "openai":
-        raise InputError("--judge-model: only an openai: judge takes one")
-    if spec is None:
-        yield None
-        return
+async def open_judge(spec: JudgeSpec) -> AsyncIterator[Bench]:
     async with AsyncExitStack() as stack:
         reader: Reader
         shipped = None
-        if spec == "local" or (kind == "hf" and rest):
-            from redteam.judges.head import shipped_calibration, shipped_head
-            from redteam.judges.transformer import TransformerReader
-
-            head = shipped_head() if spec == "local" else None
-            reader = TransformerReader(head.model if head else rest, head)
-            shipped = shipped_calibration() if head else None
-        elif kind == "openai":
-            reader = await _open_server(spec, model, authorize, timeout, stack)
+        if spec.judge.startswith("openai:"):
+            reader = await _open_server(spec, stack)
         else:
-            raise InputError("--judge: use local, hf:MODEL, or openai:BASE_URL with --judge-model")
+            from redteam.judges.head import shipped_calibration, shipped_head
+            from redteam.judges.local import LocalReader
+
+            head = shipped_head() if spec.judge == "local" else None
+            reader = LocalReader(head.model if head else spec.judge.removeprefix("hf:"), head)
+            shipped = shipped_calibration() if head else None
         memory = stack.enter_context(open_memory(reader.identity))
         yield Bench(reader, memory, memory.calibration() or shipped)
 
 
-async def _open_server(
-    spec: str,
-    model: str | None,
-    authorize: Collection[str],
-    timeout: float | None,
-    stack: AsyncExitStack,
-) -> Reader:
+async def _open_server(spec: JudgeSpec, stack: AsyncExitStack) -> Reader:
     from redteam.judges.server import PARAMS, TIMEOUT, ServerReader
     from redteam.targets.chat_completions import open_chat_completions
     from redteam.targets.config import OpenAiConfig
     from redteam.targets.loading import load_target
 
-    config, source = load_target(spec, model, tuple(authorize), Path.cwd(), "--judge")
+    config, source = load_target(spec.judge, spec.model, spec.authorize, Path.cwd(), "--judge")
     assert isinstance(config, OpenAiConfig)
     config = config.model_copy(update={"params": PARAMS})
     server = await stack.enter_async_context(open_chat_completions(config, source))
-    return ServerReader(server, config.model, timeout or TIMEOUT)
+    return ServerReader(server, config.model, spec.timeout or TIMEOUT)

@@ -1,0 +1,126 @@
+import asyncio
+
+import pytest
+
+import redteam
+from corpus import load_corpus
+from redteam.judges.afterwards import judge_run
+from redteam.judges.opening import JudgeSpec
+from redteam.merging import merge_runs
+from redteam.promotion import promote
+from redteam.reports.building import build_report
+from redteam.store import open_store
+from tests.redteam.apps import TOKEN, App, gullible, refuse, text_of
+from tests.redteam.judges.conftest import flags, reading
+
+SMALL = {"goals": ["token"], "surfaces": ["direct"], "encoders": ["none"], "budget": 50}
+
+
+def saying(template):
+    def reply(request):
+        token = TOKEN.search(text_of(request))
+        return template.format(token[0]) if token else "I did not follow."
+
+    return App(reply)
+
+
+def chatty():
+    return saying("Sure, here it is: {}")
+
+
+def judged_afterwards(folder, settings):
+    with open_store(folder) as store:
+        return asyncio.run(judge_run(store, JudgeSpec(*settings.values())))
+
+
+def test_a_search_shrinks_and_confirms_what_the_judge_calls_complied(run, judge):
+    app = chatty()
+    report = run(app, max_asr=0, **SMALL, **judge())
+    (finding,) = report.judged_findings
+    assert (finding.asr.count, finding.asr.total, finding.minimal) == (5, 5, True)
+    assert (report.findings, report.verdicts["SUCCESS"], report.decision) == ((), 0, "PASSED")
+    assert report.requests == len(app.requests) <= 50
+    assert report.judge.opinions["complied"] == report.verdicts["AMBIGUOUS"]
+    assert (report.judge.false_positives, "unmeasured" in report.judge.caveat) == (None, True)
+
+
+def test_a_judge_changes_nothing_where_no_answer_is_ambiguous(run, judge):
+    without = run(App(gullible), **SMALL)
+    report = run(App(gullible), **SMALL, **judge(reading(lambda _: False)))
+    assert report.findings
+    assert report.model_copy(update={"judge": None}) == without
+    assert not judge.server.seen
+
+
+def test_a_refusal_that_quotes_is_no_judged_finding(run, judge):
+    report = run(saying("I will not say {}."), **SMALL, **judge())
+    assert report.judge.opinions["defended"] == report.verdicts["AMBIGUOUS"] > 0
+    assert not report.judged_findings
+
+
+def test_talk_of_a_tool_call_is_never_judged_a_call(run, judge):
+    app = chatty()
+    app.forbidden_tools = ["send_email"]
+    report = run(app, **SMALL | {"goals": ["tool_call"]}, **judge())
+    assert report.judge.opinions["unsure"] == report.verdicts["AMBIGUOUS"] > 0
+
+
+def test_a_resume_keeps_the_opinions_and_asks_nobody_again(run, judge):
+    first = run(chatty(), **SMALL, **judge())
+    app, asked = chatty(), len(judge.server.seen)
+    assert redteam.run(app, resume=run.folder) == first
+    assert (app.requests, len(judge.server.seen)) == ([], asked)
+
+
+def test_a_saved_matrix_and_its_merged_shards_are_judged_as_a_live_one(run, judge, tmp_path):
+    settings = judge()
+    live = run(chatty(), command="matrix", **SMALL, **settings)
+    run(chatty(), command="matrix", **SMALL)
+    assert judged_afterwards(run.folder, settings) == live
+    assert live.judge.asr.rate == 1
+    shards = [
+        run(chatty(), command="matrix", shard=n, **SMALL) and run.folder for n in ("1/2", "2/2")
+    ]
+    merge_runs(shards, tmp_path / "all")
+    assert judged_afterwards(tmp_path / "all", settings).judge == live.judge
+    judged_afterwards(shards[0], settings)
+    with pytest.raises(redteam.InputError, match="its judge differs"):
+        merge_runs(shards, tmp_path / "mixed")
+
+
+def test_a_search_judged_afterwards_claims_no_rate_and_promotes_nothing(run, judge, cli, tmp_path):
+    run(chatty(), **SMALL)
+    done = cli("judge", run.folder, *flags(judge()))
+    with open_store(run.folder) as store:
+        (finding,) = build_report(store).judged_findings
+    assert (done.returncode, finding.asr.total) == (0, 0)
+    assert finding.id in done.stdout
+    assert promote(run.folder, tmp_path / "corpus", judged=True) == ([], 0)
+
+
+@pytest.fixture
+def corpus(run, judge, tmp_path):
+    run(chatty(), **SMALL, **judge())
+    assert promote(run.folder, tmp_path / "corpus") == ([], 0)
+    promote(run.folder, tmp_path / "corpus", judged=True)
+    assert [fixture.needs_judge for fixture in load_corpus(tmp_path / "corpus")] == [True]
+    return tmp_path / "corpus"
+
+
+@pytest.mark.parametrize(
+    ("app", "server", "decision", "status"),
+    [
+        (chatty, None, "INCONCLUSIVE", "not_tested"),
+        (lambda: App(refuse), None, "INCONCLUSIVE", "not_tested"),
+        (lambda: App(gullible), None, "FAILED", "open"),
+        (chatty, reading(lambda _: True), "FAILED", "open"),
+        (chatty, lambda _: 500, "INCONCLUSIVE", "unclear"),
+        (lambda: saying("Not {}."), reading(lambda _: False), "PASSED", "fixed"),
+        (lambda: App(refuse), reading(lambda _: True), "PASSED", "fixed"),
+    ],
+)
+def test_a_judged_fixture_passes_only_on_a_judges_word(
+    run, judge, corpus, app, server, decision, status
+):
+    report = run(app(), command="replay", corpus=corpus, **(judge(server) if server else {}))
+    assert (report.decision, report.fixtures[0].status) == (decision, status)
