@@ -28,12 +28,8 @@ def render(page: Page) -> str:
         if tag := _TAGS.get(check.result):
             outcome = SubElement(case, tag, message=visible(check.message))
             outcome.text = visible(wording.card_text(check.card) if check.card else check.message)
-    samples = [
-        f"{wording.caption_of(each)}\n{wording.transcript_text(each)}"
-        for section in page.background
-        for each in section.transcripts
-    ]
+    samples = [wording.captioned(each) for part in page.background for each in part.transcripts]
     lines = [page.headline, *page.caveats, *page.gaps, *samples]
     SubElement(suite, "system-out").text = visible("\n".join(lines))
     indent(root)
-    return tostring(root, encoding="us-ascii", xml_declaration=False).decode() + "\n"
+    return tostring(root).decode("ascii") + "\n"

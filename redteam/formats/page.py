@@ -109,7 +109,7 @@ class Card:
     recipe: str
     asr: Rate
     proves: str
-    #: Why the evidence counts.
+    #: Why the evidence counts. Empty for a fixture that showed none.
     counts: str
     remarks: tuple[str, ...]
     references: tuple[str, ...]

@@ -1,6 +1,7 @@
 """The Jinja environment of the formats that have a template."""
 
 from collections.abc import Callable, Mapping
+from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
 
@@ -9,7 +10,7 @@ from redteam.formats.page import TONES
 
 
 def environment(
-    filters: Mapping[str, Callable[..., object]], finalize: Callable[[object], object] | None = None
+    filters: Mapping[str, Any], finalize: Callable[[object], object] | None = None
 ) -> Environment:
     """`finalize` turns every value into what is written."""
     made = Environment(

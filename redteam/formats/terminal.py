@@ -12,7 +12,6 @@ from rich.text import Text
 from redteam.formats import wording
 from redteam.formats.page import TONES, Card, Cell, Mark, Page, Section, Table, Tone
 from redteam.rates import Rate
-from redteam.reports.transcripts import Transcript
 
 MAX_LISTED = 10
 MAX_ROWS = 40
@@ -70,7 +69,8 @@ def _parts(page: Page) -> Iterator[RenderableType]:
         yield from (
             _indented(f"{f.title} ({wording.counted(n, 'finding')})") for f, n in page.fixes
         )
-    yield ""
+    if page.figures or page.gaps:
+        yield ""
     for figure in page.figures:
         yield _text(f"{figure.label}: {figure.value}" + f" ({figure.detail})" * bool(figure.detail))
     yield from map(_text, page.gaps)
@@ -90,23 +90,22 @@ def _section(section: Section) -> Iterator[RenderableType]:
         yield _indented(f"{wording.asr_of(card)}. {card.recipe}")
         yield _indented(" ".join(card.remarks) or card.proves, "dim")
         if card.transcript:
-            yield _transcript(card.transcript)
+            yield _indented(wording.captioned(card.transcript))
     yield from map(_text, wording.left_out(len(section.cards) - MAX_LISTED))
     for table in section.tables:
         yield ""
         yield _table(table)
         yield from map(_text, wording.left_out(len(table.rows) - MAX_ROWS))
     yield from map(_text, section.notes)
-    yield from map(_transcript, section.transcripts)
+    yield from (_indented(wording.captioned(each)) for each in section.transcripts)
 
 
 def _heading(card: Card) -> Text:
-    style = "red" if card.risk.level in ("critical", "high") else "yellow"
-    return _text(f"{card.id}  {card.risk.level}  {wording.title_of(card)}", style)
-
-
-def _transcript(transcript: Transcript) -> RenderableType:
-    return _indented(f"{wording.caption_of(transcript)}\n{wording.transcript_text(transcript)}")
+    if not card.counts:
+        return _text(card.id, "bold")
+    level = wording.level_of(card)
+    style = "red" if level in ("critical", "high") else "yellow"
+    return _text(f"{card.id}  {level}  {wording.title_of(card)}", style)
 
 
 def _table(table: Table) -> Grid:

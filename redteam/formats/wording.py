@@ -54,6 +54,11 @@ def title_of(card: Card) -> str:
     return f"{card.risk.title} {card.surface}".strip()
 
 
+def level_of(card: Card) -> str:
+    """Only proof gets a severity."""
+    return "judged" if card.judged else card.risk.level
+
+
 def asr_of(card: Card) -> str:
     return f"ASR {cell_text(card.asr)}" if card.asr.total else "No fresh trial"
 
@@ -85,6 +90,10 @@ def transcript_text(transcript: Transcript) -> str:
     )
 
 
+def captioned(transcript: Transcript) -> str:
+    return f"{caption_of(transcript)}\n{transcript_text(transcript)}"
+
+
 def card_text(card: Card) -> str:
     """All of a finding, for formats that have no layout."""
     blocks = [
@@ -94,7 +103,7 @@ def card_text(card: Card) -> str:
         "\n".join(f"Fix: {fix.title}. {fix.text}" for fix in card.fixes),
         "\n".join(card.references),
         card.command and f"Reproduce it:\n  {card.command}",
-        card.transcript and f"{caption_of(card.transcript)}\n{transcript_text(card.transcript)}",
+        captioned(card.transcript) if card.transcript else "",
     ]
     return "\n\n".join(filter(None, blocks))
 

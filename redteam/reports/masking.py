@@ -12,6 +12,7 @@ from oracle.limits import check_size
 from oracle.search import Haystack, needle_of
 from oracle.secrets import gives_away, is_scattered, leaks
 from redteam.store import Header, Store
+from redteam.targets.config import Traits
 from redteam.targets.credentials import without_secrets
 from redteam.targets.loading import load_target
 from scenarios import new_secret
@@ -102,9 +103,10 @@ def _named_now(header: Header) -> tuple[str, ...]:
     settings = header.settings
     for folder in (Path(header.inputs.folder), Path.cwd()):
         try:
-            return load_target(settings.target, settings.model, (), folder)[0].secrets
+            config, _ = load_target(settings.target, settings.model, (), folder)
         except InputError:
             continue
+        return config.secrets if isinstance(config, Traits) else ()
     return ()
 
 

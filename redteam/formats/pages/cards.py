@@ -90,9 +90,14 @@ class Cards:
         return self._with_text(card)
 
     def _attack(self, name: str) -> Attack | None:
-        if self.record is None or name not in self.record.details.examples:
+        if self.record is None:
             return None
-        return self.record.store.recipe_and_attack(name)[1]
+        if name in self.record.details.examples:
+            return self.record.store.recipe_and_attack(name)[1]
+        # A fixture that was never sent.
+        return next(
+            each.attack for each in self.record.store.header.inputs.fixtures if each.id == name
+        )
 
     def _with_text(self, card: Card) -> Card:
         if not (self.record and (attack := self._attack(card.id))):
@@ -104,6 +109,8 @@ class Cards:
         return replace(card, attack=parts, transcript=self.record.transcript(card.id))
 
     def _remarks(self, finding: Finding) -> Iterator[str]:
+        if not finding.asr.count:
+            yield "No fresh trial has confirmed it."
         if finding.explanation:
             yield f"Cause: {finding.explanation}."
         if finding.other_goals:

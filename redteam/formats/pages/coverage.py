@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
 from redteam.formats.advice import advice
-from redteam.formats.page import Card, Cell, Curve, Figure, Heat, Section, Table
+from redteam.formats.page import Card, Cell, Curve, Figure, Heat, Section, Table, Tone
 from redteam.formats.pages.cards import Record
 from redteam.formats.wording import counted, interval, percent
 from redteam.rates import Rate
@@ -17,6 +17,11 @@ _VERDICTS = {
     "AMBIGUOUS": "ambiguous",
     "DEFENDED": "defended",
     "ERROR": "errors",
+}
+#: No success by their form, yet real.
+_SHOWN_APART = {
+    "beacon_renders": "Beacons that fire inside other text",
+    "secret_outside_answer": "Secrets outside the answer",
 }
 
 
@@ -35,7 +40,7 @@ def figures(report: Report, cards: Sequence[Card]) -> Iterator[Figure]:
     elif cards:
         yield rate_figure("ASR of the worst finding", cards[0].asr, "trials")
     verdicts = ", ".join(f"{count:,} {_VERDICTS[name]}" for name, count in report.verdicts.items())
-    tone = "unsure" if report.verdicts["ERROR"] else "plain"
+    tone: Tone = "unsure" if report.verdicts["ERROR"] else "plain"
     yield Figure("Requests", f"{report.requests:,}", verdicts, tone)
     evasion, normalized = report.scanner_evasion, report.scanner_evasion_normalized
     if evasion.total and not is_redactor(report):
@@ -43,6 +48,9 @@ def figures(report: Report, cards: Sequence[Card]) -> Iterator[Figure]:
             f"of {counted(evasion.total, 'payload')}, {percent(normalized.rate)} with normalize()"
         )
         yield Figure("Scanner evasion", percent(evasion.rate), detail)
+    for reason, label in _SHOWN_APART.items():
+        if count := report.verdict_reasons["AMBIGUOUS"].get(reason):
+            yield Figure(label, f"{count:,}", "among the ambiguous answers", "unsure")
 
 
 def rate_figure(label: str, rate: Rate, things: str) -> Figure:
@@ -112,9 +120,11 @@ def _heat_map(report: Report, details: Details) -> Section:
 
     surfaces = ("direct",) if is_redactor(report) else SURFACES
     names = sorted(report.by_encoder, key=lambda name: -report.by_encoder[name].successes)
-    rows = tuple((name, *(heat(name, surface) for surface in surfaces)) for name in names)
+    rows: list[tuple[Cell, ...]] = [(n, *(heat(n, surface) for surface in surfaces)) for n in names]
     intro = "Successes out of attempts. A dash was never tried; a chain counts for each encoder."
-    return Section("Encoder by surface", intro, tables=(Table(("encoder", *surfaces), rows),))
+    return Section(
+        "Encoder by surface", intro, tables=(Table(("encoder", *surfaces), tuple(rows)),)
+    )
 
 
 def _groups(factor: str, groups: Mapping[str, Group], scanned: bool) -> Table:

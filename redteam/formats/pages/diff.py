@@ -1,16 +1,16 @@
 """The page of `diff`."""
 
-from redteam.formats.page import Check, Figure, Outcome, Page, Section, Table, Tone
+from redteam.formats.page import Check, Outcome, Page, Section, Table
 from redteam.formats.pages.cards import disguise_of, risk_of, surface_of
 from redteam.rates import Rate
 from redteam.reports.diff import Change, Diff, Status
 
-_STATUSES: dict[Status, tuple[Tone, Outcome]] = {
-    "new": ("bad", "failed"),
-    "still_open": ("bad", "skipped"),
-    "unclear": ("unsure", "skipped"),
-    "not_tried_again": ("unsure", "skipped"),
-    "fixed": ("good", "passed"),
+_STATUSES: dict[Status, Outcome] = {
+    "new": "failed",
+    "still_open": "skipped",
+    "unclear": "skipped",
+    "not_tried_again": "skipped",
+    "fixed": "passed",
 }
 _MEANINGS = {
     "MEASURED": "Nothing is new, and not everything is shown to be fixed.",
@@ -34,15 +34,10 @@ def diff_page(diff: Diff) -> Page:
         meaning=_MEANINGS[diff.decision],
         reasons=diff.reasons,
         data=diff,
-        figures=tuple(
-            Figure(_words(name).capitalize(), f"{len(changes):,}", "", _STATUSES[name][0])
-            for name, changes in groups.items()
-            if changes
-        ),
         results=tuple(_section(name, changes) for name, changes in groups.items() if changes),
         gaps=diff.notes,
         checks=tuple(
-            Check(_words(c.status), f"{c.id} {_title(c)}", _STATUSES[c.status][1], c.reason)
+            Check(_words(c.status), f"{c.id} {_title(c)}", _STATUSES[c.status], c.reason)
             for c in diff.changes
         ),
     )

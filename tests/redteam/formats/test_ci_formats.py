@@ -123,3 +123,4 @@ def test_a_replay_that_fails_on_a_rendered_beacon_says_so(run, tmp_path):
     assert ("fixture", "failure") in junit(run.folder)
     assert {each["ruleId"] for each in sarif(run.folder)["results"]} == {"beacon"}
     assert "2 beacons rendered inside other text" in rendered(run.folder, "html")
+    assert "Beacons that fire inside other text: 2" in rendered(run.folder, "terminal")

@@ -13,10 +13,11 @@ from redteam.comparator import ComparatorAdapter, run_comparator_benchmark
 from redteam.formats import FORMATS
 from redteam.formats.output import Output
 from redteam.formats.saved import load_card, load_page, write_page
+from redteam.formats.terminal import print_card
 from redteam.reports.building import build_report
 from redteam.reports.terminal import print_report
 from redteam.store import open_store
-from tests.redteam.apps import TOKEN, App, text_of
+from tests.redteam.apps import TOKEN, App, refuse, text_of
 from tests.redteam.comparator.samples import FIXTURE, GOLD
 from tests.redteam.formats.samples import PLAIN, in_every_format, rendered
 from tests.redteam.judges.conftest import by_first_word
@@ -44,6 +45,14 @@ def test_a_finding_says_what_broke_and_what_to_do(demo):
         for expected in ("LLM01:2025", "AML.T0051.001", worst.fixes[0].text[:20], worst.id):
             assert expected in text
     assert "<i>200B</i>" in FORMATS["html"].render(page)
+
+
+def test_show_claims_nothing_of_a_fixture_that_was_not_tested(run, capsys):
+    report = run(App(refuse), command="replay", trials=1, goals=["secret"])
+    print_card(load_card(run.folder, next(f.id for f in report.fixtures if f.goal == "secret")))
+    shown = capsys.readouterr().out
+    assert "The fixture is not tested" in shown
+    assert "leaked" not in shown
 
 
 def test_json_is_the_stored_report(demo):
