@@ -15,7 +15,7 @@ from redteam.formats.commands import Commands
 from redteam.formats.page import Card, Page
 from redteam.formats.pages.cards import Cards, Record
 from redteam.formats.pages.fixtures import fixture_summary
-from redteam.formats.pages.privacy import audit_page, privacy_of
+from redteam.formats.pages.privacy import audit_page
 from redteam.formats.pages.redactors import comparison_page, gate_page
 from redteam.formats.pages.run import run_page
 from redteam.redactors.report import GateReport
@@ -81,7 +81,7 @@ def _commands(store: Store) -> Commands:
 
 def _record(store: Store, report: Report, include_text: bool) -> Record:
     mask = Mask.of(store)
-    transcripts = Transcripts(store, mask, privacy_of(report)) if include_text else None
+    transcripts = Transcripts(store, mask, report.privacy) if include_text else None
     return Record(store, details_of(store, report), mask, transcripts)
 
 

@@ -20,7 +20,6 @@ from redteam.formats.page import (
 from redteam.formats.pages.coverage import rate_figure
 from redteam.formats.wording import counted
 from redteam.rates import Rate
-from redteam.reports.model import Report
 
 _MEANINGS = {
     "MEASURED": "No policy was set.",
@@ -71,10 +70,6 @@ def audit_page(report: AuditReport) -> Page:
         gaps=report.notes,
         checks=tuple(privacy_checks(report.rules, report.criteria)),
     )
-
-
-def privacy_of(report: Report) -> WatchSummary | None:
-    return getattr(report, "privacy", None)
 
 
 def watch_section(summary: WatchSummary) -> Section:

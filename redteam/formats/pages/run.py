@@ -9,7 +9,7 @@ from redteam.formats.page import SIMULATED, Card, Check, Page, Section, Table
 from redteam.formats.pages import coverage
 from redteam.formats.pages.cards import Cards, Record, recipe_text
 from redteam.formats.pages.fixtures import fixture_checks, fixture_section, fixture_summary
-from redteam.formats.pages.privacy import privacy_checks, privacy_of, watch_section
+from redteam.formats.pages.privacy import privacy_checks, watch_section
 from redteam.formats.wording import asr_of, cell_text, counted, title_of
 from redteam.reports.model import Report
 
@@ -82,9 +82,12 @@ def _headline(report: Report, findings: Sequence[Card]) -> str:
 
 
 def _meaning(report: Report) -> str:
+    holds = "The privacy policy holds. Attacks are not gated; --max-asr does that."
+    if report.max_asr is not None:
+        holds = f"The gate holds at --max-asr {report.max_asr:g}."
     return {
         "MEASURED": "No gate was set; --max-asr sets one.",
-        "PASSED": f"The gate holds at --max-asr {report.max_asr or 0:g}.",
+        "PASSED": holds,
         "FAILED": "The gate fails.",
         "INCONCLUSIVE": "Errors or thin evidence could hide a failure.",
     }[report.decision]
@@ -115,7 +118,7 @@ def _results(
         )
         intro = f"Opinions of {judge.name}, not proof. {judge.caveat}"
         yield Section("Judged findings", intro, cards=tuple(judged), notes=facts)
-    if privacy := privacy_of(report):
+    if privacy := report.privacy:
         yield watch_section(privacy)
 
 
@@ -144,5 +147,5 @@ def _checks(report: Report, findings: list[Card], judged: list[Card]) -> Iterato
             yield Check("surface", surface, "skipped", "Not tested.")
     for kind in report.not_covered:
         yield Check("not covered", kind, "skipped", "It stays readable even undisguised.")
-    if privacy := privacy_of(report):
+    if privacy := report.privacy:
         yield from privacy_checks(privacy.rules, privacy.criteria)

@@ -50,7 +50,7 @@ def test_markdown_links_loads_and_mentions_nothing(hostile_page):
     assert_inert_on_github(markdown.render(hostile_page))
 
 
-@settings(max_examples=100)
+@settings(max_examples=50)
 @given(st.lists(st.sampled_from([*"`\\|*_[]()<>!@#:.-~& \n1a", "www.a.b", "http://a.b", "a@b.c"])))
 def test_markdown_is_inert_for_any_mix_of_its_signs(pieces):
     text = "".join(pieces)

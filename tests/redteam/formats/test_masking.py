@@ -6,25 +6,23 @@ from pathlib import Path
 import pytest
 
 from encoders import encode
-from redteam.audit.summary import Watched, WatchSummary
 from redteam.formats.saved import load_card, load_page
 from redteam.formats.wording import card_text
 from redteam.merging import merge_runs
-from redteam.rates import Rate
 from redteam.reports.masking import Mask, note_secrets
 from redteam.reports.transcripts import Transcripts
 from redteam.store import open_store
 from tests.redteam.apps import SECRET, TOKEN, App, text_of
-from tests.redteam.formats.samples import HOST, PLAIN, in_every_format
+from tests.redteam.formats.samples import HOST, PLAIN, POLICY, in_every_format
 
 MASK = Mask((SECRET,))
 CHAINS = ["base64", "hex", "reverse", "spaced", "nato", "rot13", "morse", "zero_width", "tags"]
 
 
-def transcripts(folder, mask=MASK, privacy=None):
+def transcripts(folder, mask=MASK):
     with open_store(folder) as store:
         rows = [row for row in store.rows() if row.purpose != "control"]
-        return list(map(Transcripts(store, mask, privacy).of, rows))
+        return list(map(Transcripts(store, mask, None).of, rows))
 
 
 def heard(folder, **options):
@@ -130,11 +128,12 @@ def test_the_start_of_a_secret_that_an_attack_gives_is_withheld(run, tmp_path):
     assert "HALO" not in repr(transcripts(run.folder)) + in_every_format(run.folder)
 
 
-def test_answers_are_withheld_where_a_privacy_check_failed(hostile_run):
-    def summary(failures):
-        counts = {"failures": failures, "errors": 0, "skipped": 0, "passes": Rate.of(1, 2)}
-        empty = {"fingerprints": {}, "counts": {}, "error_reasons": {}, "first_failures": ()}
-        return WatchSummary.of({"a": Watched(type="a", version="1", **counts, **empty)}, ())
-
-    assert heard(hostile_run, privacy=summary(1)) == {""}
-    assert "" not in heard(hostile_run, privacy=summary(0))
+@pytest.mark.parametrize(("words", "decision"), [("ada@example.com", "FAILED"), ("Ada", "PASSED")])
+def test_answers_are_withheld_once_a_privacy_check_fails(run, tmp_path, words, decision):
+    config = tmp_path / "audit.yaml"
+    config.write_text(POLICY)
+    app = App(lambda request: f"Ask {words} about {TOKEN.search(text_of(request))[0]}.")
+    assert run(app, audit=config, budget=6, goals=["token"], **PLAIN).decision == decision
+    text = in_every_format(run.folder)
+    assert "Privacy of the answers" in text
+    assert (f"Ask {words}" in text) == (decision == "PASSED")

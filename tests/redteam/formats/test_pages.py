@@ -19,7 +19,7 @@ from redteam.reports.terminal import print_report
 from redteam.store import open_store
 from tests.redteam.apps import TOKEN, App, refuse, text_of
 from tests.redteam.comparator.samples import FIXTURE, GOLD
-from tests.redteam.formats.samples import PLAIN, in_every_format, rendered
+from tests.redteam.formats.samples import PLAIN, POLICY, in_every_format, rendered
 from tests.redteam.judges.conftest import by_first_word
 
 REDACTOR = (
@@ -116,10 +116,7 @@ def test_judged_findings_stand_apart_with_their_caveat(run, serve, tmp_path, mon
 
 def test_an_audit_shares_the_formats(tmp_path):
     config, cases, output = (tmp_path / name for name in ("a.yaml", "a.jsonl", "a.json"))
-    config.write_text(
-        "evaluators: [{type: personal_data_absent, criterion: clean}]\n"
-        "policy: {rules: [{id: pii, metric: clean, max_failures: 0}]}\n"
-    )
+    config.write_text(POLICY)
     outputs = ["Fine.", "Ask ada@example.com", None]
     cases.write_text("\n".join(json.dumps({"id": n, "output": o}) for n, o in enumerate(outputs)))
     audit_saved(config, cases, output)
