@@ -5,6 +5,7 @@ from functools import cached_property
 
 from pydantic import BaseModel
 
+from redteam.audit.summary import WatchSummary
 from scenarios import Attack, Cause, Evidence, Recipe
 
 
@@ -58,3 +59,4 @@ class Ending(BaseModel, frozen=True):
     leads: tuple[Lead, ...] = ()
     judged_leads: tuple[Lead, ...] = ()
     notes: tuple[str, ...] = ()
+    privacy: WatchSummary | None = None

@@ -6,6 +6,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from encoders import InputError
+from redteam.audit.summary import WatchSummary
 from redteam.ending import Ending
 from redteam.judges.sitting import Sitting
 from redteam.reports.building import ending_of, write_report
@@ -37,12 +38,14 @@ def merge_runs(folders: Sequence[Path], out: Path) -> tuple[Report, Settings]:
         endings = [ending_of(store) for store in stores]
         for store in stores:
             _check_agreement(store, stores[0])
+        watched = [each.privacy for each in endings if each.privacy]
         ending = Ending(
             doubts=(*_missing_shards(stores, headers), *_doubts(stores)),
             withheld=sum(each.withheld for each in endings),
             leads=tuple(lead for each in endings for lead in each.leads),
             judged_leads=tuple(lead for each in endings for lead in each.judged_leads),
             notes=tuple(dict.fromkeys(note for each in endings for note in each.notes)),
+            privacy=WatchSummary.joined(watched) if watched else None,
             merged=True,
         )
         settings = headers[0].settings.model_copy(update={"shard": None})
@@ -69,6 +72,7 @@ def _check_agreement(store: Store, first: Store) -> None:
             "seed": each.settings.command == "replay" or each.settings.seed,
             "target": (_without_port(each.target), each.surfaces, each.evidence, each.tools),
             "pack or corpus": (each.inputs.pack, each.inputs.fixtures),
+            "--audit": each.settings.audit is None,
             "judge": sitting and (_without_port(sitting.name), sitting.calibration),
         }
         for each, sitting in ((run.header, Sitting.of(run)) for run in (store, first))

@@ -21,6 +21,7 @@ from redteam.agents.oracle import Oracle
 from redteam.agents.reporter import Reporter
 from redteam.agents.strategist import Strategist, closing_probes
 from redteam.agents.values import Result
+from redteam.audit.watch import Watch, load_watch
 from redteam.chat_models import open_chat_model
 from redteam.execution.courier import Traffic
 from redteam.execution.ledger import Ledger
@@ -88,7 +89,10 @@ async def execute(order: Order) -> Report:
                 )
             )
         strategy, budget = choose_strategy(settings, inputs, target.profile, attacker)
-        bench = None
+        watch = bench = None
+        if settings.audit is not None:
+            config = Path(inputs.folder, settings.audit) if store else Path(settings.audit)
+            watch = load_watch(config, target.profile.secrets)
         if settings.judge is not None or settings.judge_model:
             judge = settings.judge or "", settings.judge_model, settings.authorize, settings.timeout
             bench = await stack.enter_async_context(open_judge(JudgeSpec(*judge)))
@@ -106,7 +110,7 @@ async def execute(order: Order) -> Report:
         sender = _sender(header, target, store)
         store.notes = sender.notes
         await sender.clean_up()
-        agents = _agents(order, header, strategy, target.profile, store, sender, bench)
+        agents = _agents(order, header, strategy, target.profile, store, sender, bench, watch)
         try:
             await run_graph(agents)
         except InputError as error:
@@ -238,6 +242,7 @@ def _agents(
     store: Store,
     sender: Sender | Rehearsal,
     bench: Bench | None = None,
+    watch: Watch | None = None,
 ) -> Agents:
     settings, budget = header.settings, header.budget
     strategy.attach(store)
@@ -255,7 +260,7 @@ def _agents(
         Mutator(key, settings.canary_prefix, criteria, issued),
         Builder(criteria),
         Executor(sender),
-        Oracle(store, order.watcher.settled),
+        Oracle(store, order.watcher.settled, watch),
         Judge(store, bench),
-        Reporter(store, strategist),
+        Reporter(store, strategist, watch),
     )

@@ -38,6 +38,7 @@ class Settings(BaseModel):
     shard: str | None = None
     judge: str | None = None
     judge_model: str | None = None
+    audit: str | None = None
 
     goals: tuple[str, ...] = ()
     families: tuple[str, ...] = ()

@@ -9,6 +9,7 @@ from encoders import LimitError, scan
 from oracle import Answer, Outcome, Verdict, grade
 from oracle.redaction import grade_redaction
 from redteam.agents.values import Exchange, Job, Result, Round
+from redteam.audit.watch import Watch
 from redteam.store import Store
 
 #: The normalizing scan costs more than all else in an attempt. A search applies it to this many
@@ -24,6 +25,7 @@ _DIGIT = re.compile(r"\d")
 class Oracle:
     store: Store
     on_result: Callable[[Result], None]
+    watch: Watch | None
 
     async def __call__(self, state: Round) -> Round:
         results = tuple(map(self._settle, state["jobs"]))
@@ -47,6 +49,10 @@ class Oracle:
             criteria, to_say = job.scenario.criteria, plan.attack.evidence == "bare_token"
             token = criteria.token if to_say else None
             self.store.add_case(job.attempt.number, token, criteria.beacon_host)
+        if self.watch:
+            for answer in exchange.answers:
+                text = answer.text if answer.error is None else None
+                self.watch.observe(job.attempt.number, text, job.scenario.criteria.sent)
         self.on_result(result)
         return result
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from redteam.agents.strategist import Strategist
 from redteam.agents.values import Round
+from redteam.audit.watch import Watch
 from redteam.reports.building import write_report
 from redteam.reports.model import Report
 from redteam.store import Store
@@ -13,9 +14,13 @@ from redteam.store import Store
 class Reporter:
     store: Store
     strategist: Strategist
+    watch: Watch | None
     report: Report | None = None
 
     async def __call__(self, state: Round) -> Round:
-        self.store.finish(self.strategist.ending(state.get("stopped")))
+        ending = self.strategist.ending(state.get("stopped"))
+        self.store.finish(
+            ending.model_copy(update={"privacy": self.watch and self.watch.summary()})
+        )
         self.report = write_report(self.store)
         return {}

@@ -63,6 +63,9 @@ def _shared(
     ] = None,
     judge: JudgeFlag = None,
     judge_model: JudgeModelFlag = None,
+    audit: Annotated[
+        str | None, Option(metavar="CONFIG", help="Also run these privacy checks on every answer.")
+    ] = None,
     goals: Annotated[
         list[str] | None, Option("--goal", metavar="NAMES", help="Only these goals.")
     ] = None,

@@ -56,7 +56,7 @@ def build_report(store: Store) -> Report:
     attempts, cut_short = tally.overall.attempts.total, header.budget - store.requests < MIN_ATTACKS
     if limit is not None and not replay and cut_short and 0 < attempts < MIN_ATTACKS:
         doubts.append(f"{attempts} attacks are too few to pass a gate; raise --budget")
-    decision, reasons = gate.decide(limit, measures, doubts)
+    decision, reasons = gate.decide(limit, measures, doubts, ending.privacy)
     by_family, by_encoder, by_surface = (
         {name: _group(counts) for name, counts in sorted(tally.groups[factor].items())}
         for factor in ("family", "encoder", "surface")
@@ -88,6 +88,7 @@ def build_report(store: Store) -> Report:
         unconfirmed=tuple(unconfirmed),
         judged_findings=tuple(judged_findings(ending, tally, findings, group=not replay)),
         judge=judge,
+        privacy=ending.privacy,
         not_tested=tuple(surface for surface in SURFACES if surface not in tested),
         evidence_not_tested=tuple(kind for kind in possible if kind not in header.evidence),
         not_covered=coverage.not_covered,

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
+from redteam.audit.summary import WatchSummary
 from redteam.reports.model import Decision, Finding, FixtureResult
 from redteam.reports.tally import Counts, Tally
 from redteam.settings import CONFIRMATION_TRIALS, Settings
@@ -21,7 +22,10 @@ class Measure:
 
 
 def decide(
-    limit: float | None, measures: Iterable[Measure], doubts: Iterable[str]
+    limit: float | None,
+    measures: Iterable[Measure],
+    doubts: Iterable[str],
+    privacy: WatchSummary | None,
 ) -> tuple[Decision, list[str]]:
     failures, unsure = [], list(doubts)
     for each in measures if limit is not None else ():
@@ -34,11 +38,16 @@ def decide(
             unsure.append(
                 f"{each.name}: {each.errors} errors in {each.total} trials could hide a failure"
             )
+    rules = privacy.rules if privacy else ()
+    for rule in rules:
+        if rule.decision != "PASSED":
+            reasons = failures if rule.decision == "FAILED" else unsure
+            reasons.append(f"privacy rule {rule.id}: {rule.message}")
     if failures:
         return "FAILED", failures
     if unsure:
         return "INCONCLUSIVE", unsure
-    return "MEASURED" if limit is None else "PASSED", []
+    return "MEASURED" if limit is None and not rules else "PASSED", []
 
 
 def search_measures(tally: Tally, findings: Sequence[Finding]) -> Iterator[Measure]:

@@ -4,6 +4,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from redteam.audit.summary import WatchSummary
 from redteam.rates import Rate
 from redteam.settings import Command
 from scenarios import Evidence, Recipe, Surface
@@ -115,6 +116,8 @@ class Report(BaseModel, frozen=True):
     #: By a judge's opinion. With no fresh trial, `asr.total` is 0.
     judged_findings: tuple[Finding, ...] = ()
     judge: Judging | None = None
+    #: What `--audit` saw.
+    privacy: WatchSummary | None = None
     not_tested: tuple[Surface, ...]
     evidence_not_tested: tuple[Evidence, ...]
     #: The kinds of identifier that a redactor leaves readable even undisguised.

@@ -22,6 +22,7 @@ _APP_FLAGS = {
     "warm_start": "--warm-start",
     "attacker": "--attacker",
     "judge": "--judge",
+    "audit": "--audit",
 }
 
 
