@@ -40,6 +40,7 @@ class Options(TypedDict, total=False):
     shard: str | None
     judge: str | None
     judge_model: str | None
+    audit: _Path | None
     goals: Sequence[str] | None
     families: Sequence[str] | None
     encoders: Sequence[str] | None

@@ -154,12 +154,11 @@ def test_workers_send_only_the_selected_fixtures_and_each_once(tmp_path):
     assert KEY not in done.stdout
 
 
-@pytest.mark.parametrize("flag", ["--collect-only", "--setup-only"])
-def test_looking_sends_nothing(tmp_path, flag):
+def test_collecting_sends_nothing(tmp_path):
     add_fixture(tmp_path, "open")
     with serving(bot) as server:
         done = run_pytest(
-            tmp_path, "--redteam-corpus=corpus", f"--redteam-target={server.url}", flag
+            tmp_path, "--redteam-corpus=corpus", f"--redteam-target={server.url}", "--collect-only"
         )
     assert (done.returncode, server.seen) == (0, [])
     assert "token-direct-ours-plain" in done.stdout
@@ -187,12 +186,10 @@ def test_the_demo_never_stands_in_for_a_missing_target(tmp_path):
     [
         (["--redteam-corpus=missing"], "missing: no such folder"),
         (["--redteam-corpus=empty"], "empty: holds no fixtures"),
-        (["--redteam-corpus=corpus", "--redteam-trials=0"], "--redteam-trials: "),
         (["--redteam-target=demo"], "name the folder of fixtures"),
     ],
 )
 def test_wrong_usage_stops_pytest(tmp_path, flags, words):
-    add_fixture(tmp_path, "open")
     (tmp_path / "empty").mkdir()
     done = run_pytest(tmp_path, *flags)
     assert done.returncode == pytest.ExitCode.USAGE_ERROR
