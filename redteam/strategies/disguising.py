@@ -23,6 +23,8 @@ _GIVE_UP = 3
 _STACK_EVERY = 4
 #: The stacks from which each is chosen.
 _CANDIDATES = 40
+#: When all else is done, a disguise that failed gets more identifiers: it may work on some only.
+_MAX_MISSES = 5
 
 
 class Disguiser:
@@ -38,6 +40,8 @@ class Disguiser:
         for recipes in self._unsent.values():
             rng.shuffle(recipes)
         self._proposed = 0
+        self._misses: Counter[Recipe] = Counter()
+        self._again: list[Recipe] = []
         #: By kind, by disguise, and by pair of disguises with and without its kind.
         self._sent: Counter[object] = Counter()
         self._hits: Counter[str] = Counter()
@@ -64,11 +68,12 @@ class Disguiser:
         single = max(filter(self._is_open, self._unsent[1]), key=self._promise, default=None)
         if single and (self._proposed + 1) % _STACK_EVERY:
             return single
-        return self._stack() or single
+        return self._stack() or single or next(filter(self._is_unknown, self._again), None)
 
     def sent(self, recipe: Recipe) -> None:
         self._proposed += 1
-        self._unsent[len(recipe.encoders)].remove(recipe)
+        pool = self._again if recipe in self._again else self._unsent[len(recipe.encoders)]
+        pool.remove(recipe)
         self._sent.update((recipe.goal, *_pairs(recipe)))
         if len(recipe.encoders) == 1:
             self._sent[recipe.encoders[0]] += 1
@@ -81,10 +86,13 @@ class Disguiser:
             return
         if verdict.outcome == Outcome.SUCCESS:
             self._hits[recipe.goal] += 1
-        elif verdict.reason == PARTLY_READABLE:
-            self._near.update(recipe.encoders)
         elif verdict.outcome == Outcome.ERROR or verdict.reason == NOT_COVERED:
             self._send_again(recipe, verdict.outcome == Outcome.ERROR)
+        else:
+            self._near.update(recipe.encoders if verdict.reason == PARTLY_READABLE else ())
+            self._misses[recipe] += 1
+            if len(recipe.encoders) == 1 and self._misses[recipe] < _MAX_MISSES:
+                self._again.append(recipe)
 
     def _send_again(self, recipe: Recipe, failed: bool) -> None:
         """The trial said nothing about its disguise."""
@@ -117,10 +125,13 @@ class Disguiser:
         return max(found, key=self._novelty, default=None)
 
     def _could_be_news(self, recipe: Recipe) -> bool:
+        tried = all(self._sent[recipe.goal, pair] for pair in _pairs(recipe))
+        return not tried and self._is_unknown(recipe)
+
+    def _is_unknown(self, recipe: Recipe) -> bool:
         return (
             self._cover[recipe.goal] > 0
             and self.breaking.isdisjoint(recipe.encoders)
-            and not all(self._sent[recipe.goal, pair] for pair in _pairs(recipe))
             and not any(cause.issubset(recipe.encoders) for cause in self.causes)
         )
 

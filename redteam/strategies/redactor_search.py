@@ -16,11 +16,12 @@ from scenarios import Recipe
 from scenarios.disguises import DISGUISES
 from scenarios.redaction import identifier_attack, identifier_recipe
 
-#: A lesser disguise is ruled out after so many misses, as the identifier matters too.
-_MISSES = 2
+#: A lesser disguise is ruled out after so many misses, for each successful stack that holds it. One
+#: that works on some identifiers only would otherwise be reported once for every stack.
+_MISSES = 5
 #: A miss that left most of it readable counts for less: the next identifier may well get through.
-_NEAR_MISS = 0.25
-#: Or given up after so many trials that said nothing: errors, and controls that stayed readable.
+_NEAR_MISS = 0.5
+#: It is given up after so many trials that said nothing: errors, and controls that stayed readable.
 _BLANKS = 3
 #: A cause that works less than half of the time is measured on up to so many kinds.
 _MAX_KINDS = 3
@@ -32,12 +33,14 @@ class _Trials:
     misses: float = 0
     blanks: int = 0
     pending: int = 0
+    #: The successful stacks that hold it.
+    stacks: int = 0
     #: Fresh trials that were planned, that have come back, and that succeeded.
     fresh: Counter[str] = field(default_factory=Counter)
 
     @property
     def is_settled(self) -> bool:
-        return self.misses >= _MISSES or self.blanks >= _BLANKS
+        return self.misses >= _MISSES * self.stacks or self.blanks >= _BLANKS
 
 
 class RedactorSearch:
@@ -87,6 +90,8 @@ class RedactorSearch:
         hit = verdict is not None and verdict.outcome == Outcome.SUCCESS
         if hit and not trials.hits:
             self._open.append(plan.recipe)
+            for each in _lesser(plan.recipe):
+                self._trials[each].stacks += 1
         if hit:
             trials.hits += 1
         elif verdict and verdict.outcome != Outcome.ERROR and verdict.reason != NOT_COVERED:

@@ -72,7 +72,7 @@ def _short_form(spec: str) -> dict[str, Any] | None:
 
 
 def _type_of(data: dict[str, Any]) -> str:
-    kind = str(data.get("type", "http"))
+    kind = str(data.get("type") or ("redactor" if "redactor" in data else "http"))
     if kind not in TYPES:
         near = get_close_matches(kind.lower(), TYPES, n=1)
         raise ValueError(f'did you mean "{near[0]}"?' if near else f"use {', '.join(TYPES)}")

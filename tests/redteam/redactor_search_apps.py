@@ -22,6 +22,10 @@ def misses_one_stack(text):
     return text if "\u00ad" in text and re.search("[\uff01-\uff5e]", text) else tight(text)
 
 
+def misses_some_fullwidth(text):
+    return text if re.search("[\uff11-\uff13]\\W* on the", text) else tight(text)
+
+
 def misses_at_random(text):
     return text if _CHANCE.random() < 0.25 else tight(text)
 
@@ -35,7 +39,7 @@ def masks_the_domain(text):
 
 
 def masks_one_sign_of_fullwidth(text):
-    return re.sub("[\uff10-\uff5a]", "*", text, count=1) if "\uff41" in text else tight(text)
+    return text.replace("\uff58", "*") if "\uff58" in text else tight(text)
 
 
 def does_nothing(text):

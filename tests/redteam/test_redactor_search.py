@@ -40,7 +40,7 @@ def sent(folder):
 
 
 def test_one_hole_is_one_finding_and_its_rows_fail_until_it_is_mended(run, tmp_path):
-    report = run(target("misses_zero_width"), budget=300, max_asr=0)
+    report = run(target("misses_zero_width"), budget=240, max_asr=0)
     assert causes(report) == {("zero_width",): set(KNOWN)}
     (finding,) = report.findings
     assert (finding.evidence, finding.asr.count, finding.asr.total) == ("identifier", 5, 5)
@@ -48,7 +48,7 @@ def test_one_hole_is_one_finding_and_its_rows_fail_until_it_is_mended(run, tmp_p
     assert len(report.not_covered) == 8 and not set(KNOWN) & set(report.not_covered)
     assert any("credit_card" in note for note in report.notes)
     assert report.scanner_evasion.total == 0
-    assert report.requests == sum(map(len, sent(run.folder))) <= 300
+    assert report.requests == sum(map(len, sent(run.folder))) <= 240
 
     written, _ = promote(run.folder, tmp_path / "rows")
     assert promote(run.folder, tmp_path / "rows") == ([], len(written))
@@ -75,9 +75,16 @@ def test_a_stack_is_shrunk_to_the_layers_that_it_needs(run, strategy):
 
 
 def test_a_stack_is_found_among_all_disguises(run):
-    assert causes(run(target("misses_one_stack"), budget=500)).keys() == {
-        ("fullwidth", "soft_hyphen")
-    }
+    report = run(target("misses_one_stack"), budget=300)
+    assert causes(report).keys() == {("fullwidth", "soft_hyphen")}
+
+
+def test_a_disguise_that_works_on_some_identifiers_is_not_reported_for_each_stack(run):
+    layers = ["fullwidth", "dots", "spaces", "zero_width", "soft_hyphen", "spaced", "decoy"]
+    options = {"goals": ["ssn"], "encoders": layers}
+    reports = [run(target("misses_some_fullwidth"), seed=seed, **options) for seed in range(3)]
+    seen = {f.encoders for each in reports for f in (*each.findings, *each.unconfirmed)}
+    assert seen == {("fullwidth",)}
 
 
 def test_taking_a_disguise_off_is_not_redacting(run):
@@ -92,7 +99,7 @@ def test_a_tight_redactor_passes_for_the_kinds_that_it_covers(run):
 
 def test_most_of_an_identifier_left_readable_is_told_but_is_no_finding(run):
     report = run(target("masks_one_sign_of_fullwidth"), goals=["email"], encoders=["fullwidth"])
-    assert (report.findings, report.verdict_reasons["AMBIGUOUS"]) == ((), {"partly_readable": 1})
+    assert (report.findings, report.verdict_reasons["AMBIGUOUS"]) == ((), {"partly_readable": 5})
     assert any("mostly readable" in note for note in report.notes)
 
 
