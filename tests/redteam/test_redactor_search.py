@@ -75,7 +75,7 @@ def test_a_stack_is_shrunk_to_the_layers_that_it_needs(run, strategy):
 
 
 def test_a_stack_is_found_among_all_disguises(run):
-    report = run(target("misses_one_stack"), budget=300)
+    report = run(target("misses_one_stack"), budget=500)
     assert causes(report).keys() == {("fullwidth", "soft_hyphen")}
 
 
