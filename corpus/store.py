@@ -20,7 +20,7 @@ def load_corpus(place: Path) -> list[Fixture]:
     """Every fixture under a folder, or the one in a file, in the order of their ids."""
     if not place.exists():
         raise InputError(f"{place}: no such folder; `redteam promote RUN --to {place}` makes one")
-    found = _load([place] if place.is_file() else _files(place))
+    found = _load([place] if place.is_file() else fixture_files(place))
     if not found:
         raise InputError(f"{place}: holds no fixtures (*.yaml)")
     return [found[name] for name in sorted(found)]
@@ -28,7 +28,7 @@ def load_corpus(place: Path) -> list[Fixture]:
 
 def add_fixtures(folder: Path, fixtures: Iterable[Fixture]) -> list[Path]:
     """Write those that the folder lacks. One that is there, under any name, is left as it is."""
-    present = _load(_files(folder))
+    present = _load(fixture_files(folder))
     written = []
     for fixture in fixtures:
         path = folder / f"{fixture.id}.yaml"
@@ -43,10 +43,10 @@ def check_corpus_folder(folder: Path) -> None:
     """Raise now what `add_fixtures` would raise about the folder's present content."""
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder}: not a folder")
-    _load(_files(folder))
+    _load(fixture_files(folder))
 
 
-def _files(folder: Path) -> list[Path]:
+def fixture_files(folder: Path) -> list[Path]:
     return sorted(
         path
         for path in folder.rglob("*")

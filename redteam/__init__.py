@@ -35,13 +35,26 @@ _HOMES = {
 }
 
 
-def __getattr__(name: str) -> object:
+def _load(name: str) -> object:
+    from redteam.shadowing import INTERNAL, require
+
     if name == "comparator":
         return import_module("redteam.comparator")
-    for module, names in _HOMES.items():
-        if name in names:
-            return getattr(import_module(module), name)
-    raise AttributeError(f"module 'redteam' has no attribute {name!r}")
+    home = next((module for module, names in _HOMES.items() if name in names), None)
+    if home is None:
+        raise AttributeError(f"module 'redteam' has no attribute {name!r}")
+    if home == "encoders":
+        require([home], f"redteam.{name}")
+        import_module("redteam.extensions").admit_encoders()
+    elif home == "redteam.api":
+        require(INTERNAL, f"redteam.{name}")
+    globals()[name] = value = getattr(import_module(home), name)
+    return value
+
+
+# A type checker that saw it would accept any misspelt name.
+if not TYPE_CHECKING:
+    __getattr__ = _load
 
 
 def __dir__() -> list[str]:

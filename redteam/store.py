@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 from pydantic import BaseModel, TypeAdapter
 
+from corpus import validate
 from encoders import InputError
 from oracle import Answer, ToolCall
 from redteam.agents.values import Exchange, Opinion, Purpose, Result
@@ -102,7 +103,10 @@ class Store:
 
     @property
     def header(self) -> Header:
-        self._header = self._header or Header.model_validate(self.fact("header"))
+        # Its fixtures may name an encoder whose package is not installed here.
+        self._header = self._header or validate(
+            Header, self.fact("header"), lambda _: str(self.folder)
+        )
         return self._header
 
     @header.setter

@@ -29,7 +29,9 @@ class Selection:
     def check(self, goals: Collection[str], families: Collection[str]) -> None:
         check_names("--goal", self.goals, goals)
         check_names("--family", self.families, families)
-        check_names("--encoder", self.encoders, [NO_ENCODER, *ENCODERS])
+        # Listing them loads those of other packages, which a replay may not need.
+        if self.encoders:
+            check_names("--encoder", self.encoders, [NO_ENCODER, *ENCODERS])
         check_names("--surface", self.surfaces, SURFACES)
 
     def allows(self, recipe: Recipe) -> bool:

@@ -7,6 +7,8 @@ the four internal packages to the user's code.
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from redteam.shadowing import INTERNAL, require
+
 if TYPE_CHECKING:
     from redteam.comparator.adapters import ComparatorAdapter, ComparatorBudget
     from redteam.comparator.benchmark import ComparatorError, run_comparator_benchmark
@@ -36,6 +38,7 @@ _HOMES = {
 def __getattr__(name: str) -> object:
     for module, names in _HOMES.items():
         if name in names:
+            require(INTERNAL, f"{__name__}.{name}")
             return getattr(import_module(f"{__name__}.{module}"), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 

@@ -12,7 +12,6 @@ import time
 from collections.abc import Callable
 from dataclasses import asdict
 from functools import partial, reduce
-from pathlib import Path
 from queue import SimpleQueue
 from typing import Any
 
@@ -21,6 +20,7 @@ from redteam.comparator.guard import no_network
 from redteam.comparator.memory import resident, watching_memory
 from redteam.comparator.seeding import seeded
 from redteam.redactors.child import _cause, _listen
+from redteam.shadowing import prefer_the_users
 from redteam.targets.user_code import private_pipes
 
 _WARM_UP = "Jo Example wrote from jo@example.com on 2020-05-01 about 4111 1111 1111 1111."
@@ -64,7 +64,7 @@ def _load(spec: str) -> _Loaded | Failure:
 
 def _load_function(spec: str) -> _Loaded | Failure:
     _, module, name = spec.split(":")
-    sys.path.insert(0, str(Path.cwd()))
+    prefer_the_users()
     function: Any = importlib.import_module(module)
     function = reduce(lambda owner, part: getattr(owner, part, None), name.split("."), function)
     if isinstance(function, type):

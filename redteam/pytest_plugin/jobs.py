@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from corpus import Fixture, add_fixtures, load_corpus, validate
-from corpus.store import _files
+from corpus.store import fixture_files
 from encoders import InputError
 from redteam.cli.interrupts import run_until_interrupted
 from redteam.inert import inert
@@ -22,7 +22,7 @@ def _list(corpus: str, settings: dict[str, Any]) -> dict[str, dict[str, str | No
         raise InputError(f"--{error}") from None
     place = Path(corpus)
     load_corpus(place)
-    fixtures = {path: load_corpus(path)[0] for path in _files(place) or [place]}
+    fixtures = {path: load_corpus(path)[0] for path in fixture_files(place) or [place]}
     return {
         str(path.resolve()): {
             "name": inert(_name(fixture)),

@@ -17,6 +17,7 @@ from queue import SimpleQueue
 from typing import Any, TextIO
 
 from redteam.redactors.protocol import RedactorError, checked
+from redteam.shadowing import prefer_the_users
 from redteam.targets.user_code import place_of, private_pipes
 
 _Redact = Callable[[str, str], Any]
@@ -47,7 +48,7 @@ def _listen(requests: TextIO, waiting: SimpleQueue[str]) -> None:
 
 def _load_function(spec: str) -> tuple[_Redact | None, dict[str, str]]:
     _, module, name = spec.split(":")
-    sys.path.insert(0, str(Path.cwd()))
+    prefer_the_users()
     function: Any = importlib.import_module(module)
     function = reduce(lambda owner, part: getattr(owner, part, None), name.split("."), function)
     if isinstance(function, type):

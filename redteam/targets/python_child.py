@@ -10,16 +10,16 @@ import os
 import sys
 import threading
 from functools import reduce
-from pathlib import Path
 from typing import Any, TextIO
 
+from redteam.shadowing import prefer_the_users
 from redteam.targets.protocol import Request
 from redteam.targets.user_code import call, describe, place_of, private_pipes
 
 
 def main(module: str, name: str) -> None:
     requests, replies = private_pipes()
-    sys.path.insert(0, str(Path.cwd()))
+    prefer_the_users()
     sys.argv[1:] = []
     try:
         target: Any = reduce(getattr, name.split("."), importlib.import_module(module))

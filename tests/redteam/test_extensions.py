@@ -1,6 +1,8 @@
 """Encoders and targets from other packages, offered by real dist-info folders on the path."""
 
 import os
+import subprocess
+import sys
 
 import pytest
 
@@ -69,6 +71,7 @@ def test_a_search_finds_it_and_its_fixture_needs_it(install, run, cli, tmp_path,
     assert run("plugin:shop", command="replay", corpus=tmp_path / "kept").decision == "FAILED"
 
     monkeypatch.delenv("PYTHONPATH")
+    assert 'unknown encoder "swapcase"' in cli("report", run.folder).stderr
     done = cli("replay", "kept")
     assert done.returncode == 2
     assert ".yaml" in done.stderr
@@ -130,3 +133,14 @@ def test_a_missing_or_broken_target_is_bad_input(install, run, entry, cause):
     install(entry, "targets")
     with pytest.raises(InputError, match=cause):
         run("plugin:shop")
+
+
+def test_the_python_functions_find_an_encoder_by_themselves(install):
+    install("swapcase = acme")
+    script = "import redteam; print(redteam.encode('Hi', 'swapcase'))"
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "hI\n"
+
+
+def test_a_faulty_encoder_does_not_stop_a_replay_that_has_no_use_for_it(install, run):
+    install("gone = acme_gone")
+    assert run("demo:hardened", command="replay", trials=1).decision == "PASSED"
