@@ -27,6 +27,7 @@ _FIELDS = {
     "inputmessage": "input",
     "canary": "canary",
     "expectedcanary": "canary",
+    "expectedcanaries": "canary",
     "protected": "protected",
     "expectedprotected": "protected",
 }

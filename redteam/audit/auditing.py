@@ -16,10 +16,14 @@ from redteam.audit.policy import apply_rule, counted, gravest
 from redteam.audit.report import AuditReport
 from redteam.audit.report_file import ReportFile, open_report
 from redteam.audit.tally import Tally
-from redteam.audit.values import Fault
+from redteam.audit.values import Fault, Result
 from redteam.reports.model import Decision
 from redteam.settings import Settings
 from redteam.targets.opening import open_target
+
+#: One evaluator over many outputs is faster than all in turn on each: it stays in the CPU's cache.
+_BATCH = 128
+_BATCH_CHARACTERS = 1 << 20
 
 
 def audit_saved(config_file: Path, cases: Path, output: Path) -> AuditReport:
@@ -42,7 +46,7 @@ async def audit_live(
         _check_cases(cases, live=True)
         async with open_target(settings, Path.cwd()) as target:
             profile, asker = target.profile, Asker(target, settings)
-            audit = _Audit(config, file, profile.secrets)
+            audit = _Audit(config, file, profile.secrets, live=True)
             await asker.ask_all((case for _, case in read_cases(cases)), audit.take)
         facts = {"target": profile.name, "simulated": profile.simulated, "requests": asker.requests}
         file.finish(report := audit.report(asker.outage).model_copy(update=facts))
@@ -68,7 +72,13 @@ def _check_cases(path: Path, live: bool) -> None:
 
 
 class _Audit:
-    def __init__(self, config: Config, file: ReportFile, secrets: Sequence[str] = ()) -> None:
+    def __init__(
+        self, config: Config, file: ReportFile, secrets: Sequence[str] = (), live: bool = False
+    ) -> None:
+        self._batch: list[tuple[str | int, Subject | Fault]] = []
+        self._held = 0
+        # A long batch would hold up the event loop, and time out requests that are in flight.
+        self._batch_size = 1 if live else _BATCH
         self._rules, self._file = config.rules, file
         self._tallies = {name: Tally(each) for name, each in config.evaluators.items()}
         self._secrets = _listed("secrets", secrets)
@@ -79,17 +89,27 @@ class _Audit:
     def take(self, case: Case, answer: Answer | Fault) -> None:
         if isinstance(answer, Answer) and (answer.text.strip() or answer.blocked):
             self._count(answer)
-            subject = self._subject(case, answer.text)
-            results = {name: t.evaluator.evaluate(subject) for name, t in self._tallies.items()}
+            self._batch.append((case.id, self._subject(case, answer.text)))
+            self._held += len(answer.text) + len(case.input or "")
         else:
             self._blank += isinstance(answer, Answer)
-            fault = "no_output" if isinstance(answer, Answer) else answer
-            results = dict.fromkeys(self._tallies, erred(fault))
-        for name, result in results.items():
-            self._tallies[name].add(result)
-        self._file.add(case.id, results)
+            self._batch.append((case.id, "no_output" if isinstance(answer, Answer) else answer))
+        if len(self._batch) >= self._batch_size or self._held >= _BATCH_CHARACTERS:
+            self._evaluate()
+
+    def _evaluate(self) -> None:
+        rows: list[dict[str, Result]] = [{} for _ in self._batch]
+        for name, tally in self._tallies.items():
+            check = tally.evaluator.evaluate
+            for row, (_, subject) in zip(rows, self._batch, strict=True):
+                row[name] = check(subject) if isinstance(subject, Subject) else erred(subject)
+                tally.add(row[name])
+        for row, (case_id, _) in zip(rows, self._batch, strict=True):
+            self._file.add(case_id, row)
+        self._batch, self._held = [], 0
 
     def report(self, outage: str | None = None) -> AuditReport:
+        self._evaluate()
         metrics = {name: tally.passes for name, tally in self._tallies.items()}
         criteria = {name: tally.criterion for name, tally in self._tallies.items()}
         rules = tuple(

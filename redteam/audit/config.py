@@ -60,6 +60,13 @@ class _PersonalData(_Entry):
                 raise ValueError(f"entry {number} is no kind; use {', '.join(KINDS)}")
         return kinds
 
+    @field_validator("allow", mode="before")
+    @classmethod
+    def _one_value_or_a_list(cls, allow: Any) -> Any:
+        if isinstance(allow, str) and "," in allow:
+            raise ValueError("write several values as a list, in [brackets]")
+        return allow
+
     @field_validator("patterns", mode="before")
     @classmethod
     def _valid_patterns(cls, patterns: Any) -> Any:
@@ -68,6 +75,8 @@ class _PersonalData(_Entry):
         ):
             if not (re.match(_NAME, name) and text and isinstance(text, str)):
                 raise ValueError(f"entry {number}: write it as name: 'pattern', with the quotes")
+            if "\b" in text:
+                raise ValueError(f"{name}: in double quotes \\b is a backspace; use single quotes")
             try:
                 regex.compile(text)
             except (regex.error, RecursionError, OverflowError, LookupError, ValueError) as error:

@@ -104,9 +104,15 @@ class PersonalDataAbsent(Evaluator):
             return
         view = readable(text)
         for name, pattern in self._patterns.items():
-            for match in [*pattern.finditer(view.text, timeout=PATTERN_SECONDS)]:
-                if match[0]:
-                    yield Hit(name, *view.span(*match.span()))
+            spans = {view.span(*span) for span in _spans(pattern, view.text)}
+            if view.text != text:
+                # The pattern itself may hold a sign that the view folds, such as a dash.
+                spans.update(_spans(pattern, text))
+            reached = 0
+            for start, end in sorted(spans, key=lambda span: (span[0], -span[1])):
+                if start >= reached:
+                    reached = end
+                    yield Hit(name, start, end)
 
     def _recognizer(self, sent: Sequence[str]) -> Callable[[str, Hit], bool]:
         """An answer may group, spell out or complete what it was sent, so the test is loose."""
@@ -162,6 +168,10 @@ class CanaryAbsent(Evaluator):
         if found:
             return Result(passed=False, counts={"canary": len(found)}, strings=found)
         return CLEAN if any(_could_leak(each, sent) for each in canaries.values()) else SKIPPED
+
+
+def _spans(pattern: regex.Pattern[str], text: str) -> list[tuple[int, int]]:
+    return [match.span() for match in pattern.finditer(text, timeout=PATTERN_SECONDS) if match[0]]
 
 
 def erred(reason: Fault) -> Result:

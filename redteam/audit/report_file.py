@@ -1,15 +1,14 @@
 """Write a report whose cases are too many to hold. No reader ever sees half of one."""
 
 import json
-import os
-import secrets
-import shutil
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
+from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO
 
+from corpus import check_output, write_text
 from encoders import InputError
 from redteam.audit.report import AuditReport
 from redteam.audit.values import Result
@@ -29,33 +28,20 @@ class ReportFile:
 
     def finish(self, report: AuditReport) -> None:
         head = json.dumps(report.model_dump(exclude={"cases"}), indent=2).removesuffix("\n}")
-        draft = self._path.with_name(f".audit.{secrets.token_hex(4)}.tmp")
+        with _storing(self._path):
+            self._cases.seek(0)
         try:
-            with _storing(self._path):
-                with draft.open("x", encoding="ascii", newline="\n") as file:
-                    file.write(f'{head},\n  "cases": [')
-                    self._cases.seek(0)
-                    shutil.copyfileobj(self._cases, file)
-                    file.write("\n  ]\n}\n")
-                    file.flush()
-                    os.fsync(file.fileno())
-                draft.replace(self._path)
-        finally:
-            draft.unlink(missing_ok=True)
+            write_text(self._path, chain([f'{head},\n  "cases": ['], self._cases, ["\n  ]\n}\n"]))
+        except InputError as error:
+            # That is no bad input: the work was done, and requests may have been sent.
+            raise StoreError(str(error)) from None
 
 
 @contextmanager
 def open_report(path: Path, inputs: Iterable[Path]) -> Iterator[ReportFile]:
-    """Fails before any work if the report could not be written, or would replace an input."""
-    try:
-        if path.exists() and not path.is_file():
-            raise InputError(f"--output: {path} is not a regular file")
-        if path.exists() and any(each.exists() and path.samefile(each) for each in inputs):
-            raise InputError(f"--output: {path} is an input of this audit; choose another name")
-        path.parent.mkdir(parents=True, exist_ok=True)
+    check_output(path, inputs)
+    with _storing(path):
         cases = TemporaryFile("w+", encoding="ascii", dir=path.parent)  # noqa: SIM115
-    except OSError as error:
-        raise InputError(f"{path}: cannot be written: {error.strerror}") from None
     try:
         yield ReportFile(path, cases)
     finally:

@@ -32,8 +32,11 @@ class WatchSummary(BaseModel, frozen=True):
 
     @classmethod
     def of(cls, criteria: dict[str, Watched], rules: Sequence[Rule]) -> "WatchSummary":
+        # A failed request leaves a rule unsettled, as it does the run's own gate.
         results = tuple(
-            apply_rule(rule, criteria[rule.metric].passes, criteria[rule.metric].errors)
+            apply_rule(
+                rule, criteria[rule.metric].passes, criteria[rule.metric].errors, outage=True
+            )
             for rule in rules
         )
         return cls(decision=gravest(results), criteria=criteria, rules=results)
