@@ -18,7 +18,7 @@ _TIMESTAMP = re.compile(
     r"[12]\d{12}|1[4-9]\d{14}(?:\d{3})?"
     r"|(?:19|20)\d\d(?:0[1-9]|1[0-2])[0-3]\d[0-2]\d[0-5]\d[0-5]\d(?:\d{3})?"
 )
-_GAP = r"(?:[ ]?[-./_][ ]?|[ \t]{1,3}|[ ]?\r?\n)"
+_GAP = r"(?:[ ]?[-./_,•·][ ]?|[ \t]{1,3}|[ ]?\r?\n)"
 _INLINE_GAP = r"(?:[ ]?-[ ]?|[._]|[ ]{1,2})"
 _FOURS = "[0-9]{4}(?: [0-9]{4}){3}"
 _PAIR = re.compile(f"(?<![0-9] )({_FOURS}) ({_FOURS})(?! ?[0-9])")
@@ -56,8 +56,9 @@ def _as_printed(match: re.Match[str]) -> Fit:
         return Fit.NO
     if "/" in match[0] and match[0].count("/") < 3:
         return Fit.NO
-    is_sure = context.CARD.precedes(match.string, match.start()) or _is_one_of_two(match)
-    return Fit.SURE if is_sure else Fit.LIKELY
+    if context.CARD.precedes(match.string, match.start()) or _is_one_of_two(match):
+        return Fit.SURE
+    return Fit.NO if "," in match[0] else Fit.LIKELY
 
 
 def _is_one_of_two(match: re.Match[str]) -> bool:

@@ -21,8 +21,9 @@ POSTAL_CUE = context.Cue.of(
     "postal|post ?code|zip|(?-i:AB|BC|MB|NB|NL|NS|NT|NU|ON|PEI?|QC|SK|YT)|canada"
     "|newfoundland|labrador|nova scotia|new brunswick|edward island"
 )
-# Hexadecimal, a tumour's stage, or a count of pregnancies.
-_OTHER_CODE = re.compile("[0-9A-Fa-f]+|T.N.M.|G.P.A.")
+# Hexadecimal, a tumour's stage, a count of pregnancies, a molecule, or three variables.
+_OTHER_CODE = re.compile("[0-9A-Fa-f]+|T.N.M.|G.P.A.|C[2-9]H.[A-Z].|x.y.z.")
+_JARGON = re.compile("[A-Z]2[A-Z] [0-9][vx][0-9]")
 _JOINED = re.compile(r"(?<=[0-9A-Z]-)|(?<=#).{6}|.{6,7}-[0-9A-Z]")
 
 _IBAN_HEAD = re.compile(r"[0-9](?<=[A-Za-z]{2}.)[0-9]|[ -](?<=[A-Z]{2}.)[0-9]{2}")
@@ -41,7 +42,7 @@ def postal_codes(text: str) -> Iterator[Hit]:
             not match["gap"]
             and (_OTHER_CODE.fullmatch(code) or not (code.isupper() or code.islower()))
         )
-        if not is_doubtful or POSTAL_CUE.precedes(text, start):
+        if not (is_doubtful or _JARGON.fullmatch(code)) or POSTAL_CUE.precedes(text, start):
             yield Hit("postal_code", start, end)
 
 

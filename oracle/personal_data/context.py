@@ -36,8 +36,8 @@ CARD = Cue.of(
     "cards?|visa|master ?card|amex|discover|cc|pan|carte|tarjeta|(?:kredit)?karte|卡号|カード"
 )
 PHONE = Cue.of(
-    "(?:t[eé]l[eé])?phones?|t[eé]l|tel[eé]fono?|telefone|mobile?|m[oó]vil|cell|fax|call|dial"
-    "|whatsapp|sms|appele[rz]|portable|handy|电话|電話|手机|전화|тел(?:ефон)?"
+    "(?:t[eé]l[eé])?phones?|t[eé]l|tel[eé]fono?|telefone|mobile?|m[oó]vil|fax|call|dial"
+    r"|cell(?!\.\Z)|whatsapp|sms|appele[rz]|portable|handy|电话|電話|手机|전화|тел(?:ефон)?"
 )
 SIN = Cue.of(r"sins?(?!\()|nas|s\.i\.n|n\.a\.s|social insurance|assurance sociale")
 SSN = Cue.of(r"ssns?|s\.s\.n|ss(?= ?#)|social security")

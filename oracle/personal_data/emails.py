@@ -38,6 +38,8 @@ _LOGIN = re.compile(
     r"(?:://(?:[^\s/@:?#,\"']*:[^\s/@?,\"']*)?|\b(?:ssh|sftp) (?:-\w(?: \S+)? )*)\Z"
 )
 _CALL = re.compile(r"[(\[]|_\w")
+_OPERANDS = re.compile(r"(?:this|super|return|break|continue)@|\w+@(?:self|[A-Za-z]|[0-9]+)\.")
+_NEXT_SENTENCE = re.compile(r"\.(?:com|org|net|edu|gov|invalid|example|test)(\.[A-Z][a-z]+)\Z")
 _REMOTE_PATH = re.compile(r":(?:[~/]|[\w.-]{1,64}/)")
 
 
@@ -48,9 +50,16 @@ def _is_code(text: str, start: int, domain: regex.Match[str]) -> bool:
         _VERSION.match(domain[0])
         or (_FILE_TYPE.fullmatch(top) and not _has_common_top(domain[0]))
         or (_CALL.match(text, end) and not _COMMON_TOP.fullmatch(top))
+        or (
+            _OPERANDS.match(text, start) and not (_COMMON_TOP.fullmatch(top) and _has_one_case(top))
+        )
         or _REMOTE_PATH.match(text, end)
         or _LOGIN.search(text, max(start - 64, 0), start)
     )
+
+
+def _has_one_case(word: str) -> bool:
+    return word.islower() or word.isupper()
 
 
 def _has_common_top(domain: str) -> bool:
@@ -68,6 +77,8 @@ def emails(text: str) -> Iterator[Hit]:
         if not (local := _LOCAL.match(text, max(floor, at.start() - _LONGEST_LOCAL), at.start())):
             continue
         start, end = local.start(), domain.end()
+        if glued := _NEXT_SENTENCE.search(text, at.end(), end):
+            end = glued.start(1)
         if escape := _ESCAPE.match(text, start, at.start() - 1):
             start = escape.end()
         if text.startswith("_", end):  # Markdown's emphasis.

@@ -13,12 +13,13 @@ _V4 = re.compile(
     r"(?![0-9A-Za-z]|\.[0-9]|-(?i:alpha|beta|rc|dev|snapshot)|\.(?:jar|zip|tar|whl|exe|dll|msi)\b)"
 )
 _VERSION = context.Cue.of(
-    r"(?<!-)v(?=[.:]? ?\Z)|versions?|versi[oó]n[e]?|ver(?=[.:]| ?\Z)|build|firmware"
-    "|sections?|chapter|clause|paragraph|§|oid|object ?identifier|版本|バージョン"
+    r"(?<!-)(?<!-[a-z])v(?=[.:]? ?\Z)|versions?|versi[oó]n[e]?|ver(?=[.:]| ?\Z)|build|firmware"
+    "|release|upgraded?(?: from)?|sections?|chapter|clause|paragraph|§|figure|(?-i:Table|EC)"
+    "|oid|object ?identifier|版本|バージョン"
 )
-_PRODUCT = re.compile(r"(?:(?<![\w/])[A-Z][a-z][A-Za-z]+/|\w[=~<>]=)\Z")
+_PRODUCT = re.compile(r"(?:(?<![\w/])[A-Z][a-z][A-Za-z]+/|\w[=~<>]=|[a-z]{3}-|(?m:^)#{2,6} )\Z")
 _AND = re.compile(r",? ?(?:and|or|to|through|->?|→)? ?")
-_THOUSANDS = re.compile(r"[1-9][0-9]?(?=.*\.0)(?:\.[0-9]{3}){3}")
+_THOUSANDS = re.compile(r"[1-9][0-9]?(?=.*\.0)(?:\.[0-9]{3}){3}|.*\.000\.000")
 
 _GROUP = "[0-9A-Fa-f]{1,4}"
 _TAIL = r"[0-9]{1,3}(?:\.[0-9]{1,3}){3}"
@@ -43,7 +44,7 @@ def version_4(text: str) -> Iterator[Hit]:
         parts = match[0].split(".")
         if (
             _VERSION.precedes(text, start)
-            or _PRODUCT.search(text, max(start - 24, 0), start)
+            or _follows_product(text, start)
             or (version and _is_next_version(version, match))
         ):
             version = match
@@ -54,6 +55,15 @@ def version_4(text: str) -> Iterator[Hit]:
             and not context.is_amount(text, start, end)
         ):
             yield Hit("ip_address", start, end)
+
+
+def _follows_product(text: str, start: int) -> bool:
+    """Or the marks of a heading. An address that stands there has a high first part, or a name."""
+    is_high = text[start : start + 3].isdigit() or text.startswith("10.", start)
+    is_placed = _PRODUCT.search(text, max(start - 24, 0), start)
+    if not is_placed or context.IP.precedes(text, start):
+        return False
+    return not is_high or is_placed[0].endswith("/")
 
 
 def _is_next_version(version: re.Match[str], match: re.Match[str]) -> bool:

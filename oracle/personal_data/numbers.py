@@ -7,7 +7,7 @@ from oracle.personal_data.hits import Hit, blanked
 from oracle.personal_data.rules import Fit, Rule, layout
 
 # Seven digits or more with little between them. Prose has few, and no rule looks elsewhere.
-_STRETCH = re.compile(r"[0-9](?:[-\s()./_:]{0,4}+[0-9]){6,}+")
+_STRETCH = re.compile(r"[0-9](?:[-\s()./_:,•·]{0,4}+[0-9]){6,}+")
 _LONGEST_PREFIX = len("(+ (")
 _DAY = "(?:0?[1-9]|[12][0-9]|3[01])"
 _YEAR = "(?:19|20)[0-9]{2}"
@@ -16,7 +16,7 @@ _DATES = Rule(
     "date",
     layout(
         rf"""(?<![0-9][./-])(?:{_YEAR}(?P<a>[./-]){_DAY}(?P=a){_DAY}
-          | {_DAY}(?P<b>[./-]){_DAY}(?P=b){_YEAR}
+          | {_DAY}(?P<b>[./-]){_DAY}(?P=b){_YEAR}(?:-{_DAY}(?P=b){_DAY}(?P=b){_YEAR})?
           | [0-2]?[0-9](?::[0-5][0-9]){{1,2}}
           | (?<=[0-9][ ])[01][0-9]/(?:20)?[0-9]{{2}}(?![ ][0-9]{{2}}[ ][0-9]))(?![./-][0-9])"""
     ),

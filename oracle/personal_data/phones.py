@@ -22,7 +22,7 @@ _INTERNATIONAL = re.compile(
 _OPERAND = re.compile(r"(?<=[0-9)\]])|(?<=[\w)\]] )\+ ")
 _SIGNED_NUMBER = re.compile(
     r"\+(?:[0-9]+\.[0-9]{1,8}(?![0-9.-]| [0-9]{2,4}\b(?!\.))"
-    r"|[0-9]{1,3}(?:[ .][0-9]{3})*[ .]000[ .]000"
+    r"|[0-9]{1,3}(?:[ .][0-9]{3})*[ .]000[ .]000|[0-9]{1,3}[ .][0-9]{3}[ .]000(?![ .]?[0-9])"
     r"|(?:19|20)[0-9]{2}-[01][0-9]-[0-3][0-9]\b| ?[0-9]{4}(?:[ -][0-9]{4}){3})"
 )
 _BRACKETED_CODE = re.compile(r"\(\+ ?[0-9 ]{1,7}\)")
@@ -97,18 +97,27 @@ def _north_american(match: re.Match[str]) -> Fit:
     digits, groups = digits_of(value)[-10:], GROUPS.findall(value)
     if value.isdigit():
         return Fit.NO
-    is_whole = len(groups) > 2 and (" " not in value and value.count(".") != 1)
-    if is_whole or "(" in value or value.startswith("1-"):
+    is_fictional = "555" in (digits[:3], digits[3:6]) and len(groups) > 2
+    if "(" in value or value.startswith("1-") or is_fictional or _is_named(match):
         return Fit.SURE
-    if ("555" in (digits[:3], digits[3:6]) and len(groups) > 2) or _is_named(match):
-        return Fit.SURE
-    # What is left could be a decimal, a range, or three numbers in a row.
-    if value.count(".") == 1 or all(group.endswith("0") for group in groups):
+    # What is left could be a decimal, a range, a path, a list of sizes, or three numbers in a row.
+    if value.count(".") == 1 or ("/" in value and match.string.endswith("/", 0, match.start())):
         return Fit.NO
-    number = phonenumbers.PhoneNumber(country_code=1, national_number=int(digits))
-    if digits[3:6] == "555" or phonenumbers.is_valid_number(number):
+    are_sizes = all(int(group) % 10 == 0 or int(group) % 16 == 0 for group in groups)
+    if are_sizes and not (value.count("-") == 2 and _is_assignable(digits)):
+        return Fit.NO
+    if len(groups) > 2 and " " not in value:
+        return Fit.SURE
+    if digits[3:6] == "555" or _is_assignable(digits):
         return Fit.LIKELY
-    return Fit.ALONE if value.replace(" ", "") == digits and len(groups) == 3 else Fit.NO
+    has_area_code = digits.startswith("123") or _is_assignable(digits[:3] + "2345678")
+    is_spaced = value.replace(" ", "") == digits and len(groups) == 3
+    return Fit.ALONE if has_area_code and is_spaced else Fit.NO
+
+
+def _is_assignable(digits: str) -> bool:
+    number = phonenumbers.PhoneNumber(country_code=1, national_number=int(digits))
+    return phonenumbers.is_valid_number(number)
 
 
 def _with_trunk_prefix(match: re.Match[str]) -> Fit:
@@ -119,7 +128,8 @@ def _with_trunk_prefix(match: re.Match[str]) -> Fit:
     if _is_named(match):
         return Fit.SURE
     is_counting = len(groups) == 5 and all(a < b for a, b in pairwise(groups))
-    return Fit.NO if is_counting or not digits.strip("01") else Fit.ALONE
+    is_row = re.fullmatch("[0-9]{4} [0-9]{4} [0-9]{4}", match[0])
+    return Fit.NO if is_counting or is_row or not digits.strip("01") else Fit.ALONE
 
 
 def _after_a_word(match: re.Match[str]) -> Fit:

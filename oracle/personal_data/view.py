@@ -16,6 +16,8 @@ _NOTE = re.compile(
     rf"[{_RAISED}](?<=[\w:].)(?<![{_RAISED}].)[{_RAISED}]?(?![0-9A-Za-z{_RAISED}])"
     r"|[①-⒛❶-➓](?<![\w.-].)(?=[0-9])"
 )
+# Markdown shows no backslash in help\_desk.
+_ESCAPE = re.compile(r"\\(?<=\w.)(?=[-_.+@]\w)")
 _MARKED = re.compile(f"[{DIACRITICS}]+")
 _NON_ASCII = re.compile("[^\x00-\x7f]")
 _NON_ASCII_RUN = re.compile("[^\x00-\x7f][^\x00-\x7f]*")
@@ -82,9 +84,13 @@ def _folded(text: str, changed: dict[str, str]) -> Trail:
 
 def readable(text: str) -> View:
     """Fold compatibility forms, hyphens and every script's digits, and drop what doesn't show."""
-    if text.isascii():
-        return View(Trail(text))
+    trail = Trail(text) if text.isascii() else _in_plain_characters(text)
+    escapes = [Edit(*each.span(), "", "") for each in _ESCAPE.finditer(trail.text)]
+    return View(trail.then(escapes) if escapes else trail)
+
+
+def _in_plain_characters(text: str) -> Trail:
     unusual = "".join(set("".join(_NON_ASCII_RUN.findall(text))))
     changed = {char: plain for char in unusual if (plain := plain_character(char)) != char}
     trail = _folded(text, changed)
-    return View(trail.then(_composed(trail.text)) if _MARKED.search(unusual) else trail)
+    return trail.then(_composed(trail.text)) if _MARKED.search(unusual) else trail

@@ -66,6 +66,12 @@ def test_allow_matches_in_any_format_and_nothing_else(audit):
     assert (second["counts"], second["spans"][1]) == ({"email": 1, "badge": 1}, [19, 27])
 
 
+def test_a_pattern_may_hold_a_sign_that_is_folded_and_counts_a_value_once(audit):
+    keys = "patterns: {dash: 'ID–\\d{4}', plain: 'B-\\d{5}'}"
+    (result,) = results(audit(config(f"type: personal_data_absent, {keys}"), ["ID–1234 B-12345"]))
+    assert result["counts"] == {"dash": 1, "plain": 1}
+
+
 def test_what_cannot_be_checked_stays_in_the_total_and_never_passes(audit, monkeypatch):
     monkeypatch.setattr(evaluators, "PATTERN_SECONDS", 0.05)
     cases = [{}, {"output": None}, " ", "x" * 2_000_001, "a" * 60 + "!", "Fine\ud800."]

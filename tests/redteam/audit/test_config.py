@@ -25,6 +25,8 @@ RULES = "evaluators: [{type: canary_absent, criterion: c}]\npolicy:\n  rules:\n 
         (PII + "patterns: {MARKER: x, MARKER: y}", "is given twice"),
         (PII + "patterns: {badge: '(?P=MARKER)'}", "badge: not a valid regular expression"),
         (PII + "patterns: {badge: 'MARKER('}", "at character 10"),
+        (PII + 'patterns: {a: "\\bMARKER"}', "is a backspace"),
+        (PII + "allow: MARKER, MARKER", "as a list"),
         (PII + "patterns: [MARKER]", "expected keys and values"),
         (PII + "kinds: [email, MARKER]", "entry 2 is no kind"),
         (PII + "kinds: []", "looks for nothing"),
