@@ -4,7 +4,7 @@ from corpus.fixture import Fixture, Trials
 from corpus.json_lines import parse_json_lines
 from corpus.packs import extend_pack
 from corpus.store import STARTER, add_fixtures, check_corpus_folder, load_corpus
-from corpus.text_files import read_stream, read_text, write_text
+from corpus.text_files import check_output, read_stream, read_text, write_text
 from corpus.validation import validate
 from corpus.yaml_files import YamlFile, read_yaml
 
@@ -15,6 +15,7 @@ __all__ = [
     "YamlFile",
     "add_fixtures",
     "check_corpus_folder",
+    "check_output",
     "extend_pack",
     "load_corpus",
     "parse_json_lines",

@@ -3,7 +3,9 @@
 import codecs
 import os
 import secrets
+from collections.abc import Iterable
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import BinaryIO
 
 from encoders import InputError, LimitError
@@ -52,13 +54,26 @@ def _decode_unmarked(data: bytes) -> str:
         return data.decode("cp1252")
 
 
-def write_text(path: Path, text: str) -> None:
+def check_output(path: Path, inputs: Iterable[Path]) -> None:
+    """Fail before any work if the file could not be written, or would replace an input."""
+    try:
+        if path.exists() and not path.is_file():
+            raise InputError(f"--output: {path} is not a regular file")
+        if path.exists() and any(each.exists() and path.samefile(each) for each in inputs):
+            raise InputError(f"--output: {path} is an input of this command; choose another name")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        TemporaryFile(dir=path.parent).close()
+    except OSError as error:
+        raise InputError(f"{path}: cannot be written: {error.strerror}") from None
+
+
+def write_text(path: Path, text: str | Iterable[str]) -> None:
     draft = path.with_name(f".{path.name}.{secrets.token_hex(4)}.tmp")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
             with draft.open("x", encoding="utf-8", errors="backslashreplace", newline="\n") as file:
-                file.write(text)
+                file.writelines([text] if isinstance(text, str) else text)
                 file.flush()
                 os.fsync(file.fileno())
             draft.replace(path)

@@ -9,7 +9,8 @@ from encoders import InputError
 from redteam.audit.summary import WatchSummary
 from redteam.ending import Ending
 from redteam.judges.sitting import Sitting
-from redteam.reports.building import ending_of, write_report
+from redteam.publishing import publish
+from redteam.reports.building import ending_of
 from redteam.reports.liveness import Liveness
 from redteam.reports.model import Report
 from redteam.settings import Settings
@@ -38,14 +39,13 @@ def merge_runs(folders: Sequence[Path], out: Path) -> tuple[Report, Settings]:
         endings = [ending_of(store) for store in stores]
         for store in stores:
             _check_agreement(store, stores[0])
-        watched = [each.privacy for each in endings if each.privacy]
         ending = Ending(
             doubts=(*_missing_shards(stores, headers), *_doubts(stores)),
             withheld=sum(each.withheld for each in endings),
             leads=tuple(lead for each in endings for lead in each.leads),
             judged_leads=tuple(lead for each in endings for lead in each.judged_leads),
             notes=tuple(dict.fromkeys(note for each in endings for note in each.notes)),
-            privacy=WatchSummary.joined(watched) if watched else None,
+            privacy=_privacy(stores),
             merged=True,
         )
         settings = headers[0].settings.model_copy(update={"shard": None})
@@ -57,8 +57,19 @@ def merge_runs(folders: Sequence[Path], out: Path) -> tuple[Report, Settings]:
         if sittings := [each for each in map(Sitting.of, stores) if each]:
             failures = sum(each.failures for each in sittings)
             sittings[0].model_copy(update={"failures": failures}).save(merged)
+        hashes = [each for store in stores for each in store.fact("secrets") or ()]
+        merged.set_fact("secrets", hashes)
         merged.finish(ending)
-        return write_report(merged), settings
+        return publish(merged), settings
+
+
+def _privacy(stores: Sequence[Store]) -> WatchSummary | None:
+    parts, offset = [], 0
+    for store in stores:
+        if privacy := ending_of(store).privacy:
+            parts.append(privacy.renumbered(offset))
+        offset += store.last_number
+    return WatchSummary.joined(parts) if parts else None
 
 
 def _check_agreement(store: Store, first: Store) -> None:

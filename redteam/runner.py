@@ -31,6 +31,7 @@ from redteam.graph import Agents, run_graph
 from redteam.judges.bench import Bench
 from redteam.judges.opening import JudgeSpec, open_judge
 from redteam.promotion import fixtures_of
+from redteam.reports.masking import note_secrets
 from redteam.reports.model import Report
 from redteam.settings import Inputs, Settings
 from redteam.store import Header, Store, StoreError
@@ -109,6 +110,7 @@ async def execute(order: Order) -> Report:
         order.watcher.started(store.folder, header, min(budget, strategy.expected or budget))
         sender = _sender(header, target, store)
         store.notes = sender.notes
+        note_secrets(store, target.profile.secrets)
         await sender.clean_up()
         agents = _agents(order, header, strategy, target.profile, store, sender, bench, watch)
         try:

@@ -123,6 +123,10 @@ class Store:
     def requests(self) -> int:
         return int(self._one("SELECT total(requests) FROM exchanges"))
 
+    @property
+    def last_number(self) -> int:
+        return int(self._one("SELECT coalesce(max(number), 0) FROM exchanges"))
+
     def fact(self, name: str) -> Any:
         saved = self._one("SELECT value FROM facts WHERE name = ?", name)
         return None if saved is None else json.loads(saved)
@@ -243,7 +247,7 @@ class Store:
 
     def absorb(self, other: "Store") -> None:
         """Append another run's attempts, numbered on from this one's."""
-        offset = self._one("SELECT coalesce(max(number), 0) FROM exchanges")
+        offset = self.last_number
         for table in ("exchanges", "results", "opinions", "attacks"):
             for first, *rest in other._database.execute(f"SELECT * FROM {table}"):
                 row = (first if table == "attacks" else first + offset, *rest)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from redteam.agents.strategist import Strategist
 from redteam.agents.values import Round
 from redteam.audit.watch import Watch
-from redteam.reports.building import write_report
+from redteam.publishing import publish
 from redteam.reports.model import Report
 from redteam.store import Store
 
@@ -22,5 +22,5 @@ class Reporter:
         self.store.finish(
             ending.model_copy(update={"privacy": self.watch and self.watch.summary()})
         )
-        self.report = write_report(self.store)
+        self.report = publish(self.store)
         return {}

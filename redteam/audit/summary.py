@@ -50,6 +50,15 @@ class WatchSummary(BaseModel, frozen=True):
         criteria = {name: _sum([part.criteria[name] for part in parts]) for name in first.criteria}
         return cls.of(criteria, first.rules)
 
+    def renumbered(self, offset: int) -> "WatchSummary":
+        criteria = {
+            name: each.model_copy(
+                update={"first_failures": tuple(offset + own for own in each.first_failures)}
+            )
+            for name, each in self.criteria.items()
+        }
+        return self.model_copy(update={"criteria": criteria})
+
     def _settings(self) -> object:
         versions = {name: each.version for name, each in self.criteria.items()}
         return versions, [rule.model_dump(include=set(Rule.model_fields)) for rule in self.rules]

@@ -3,25 +3,20 @@
 For a `py:` adapter it imports none of the internal packages, so the user's may have their names.
 """
 
-import importlib
 import inspect
 import json
 import sys
-import threading
 import time
 from collections.abc import Callable
 from dataclasses import asdict
-from functools import partial, reduce
-from queue import SimpleQueue
+from functools import partial
 from typing import Any
 
 from redteam.comparator.calling import Failure, call, type_name
 from redteam.comparator.guard import no_network
 from redteam.comparator.memory import resident, watching_memory
 from redteam.comparator.seeding import seeded
-from redteam.redactors.child import _cause, _listen
-from redteam.shadowing import prefer_the_users
-from redteam.targets.user_code import private_pipes
+from redteam.targets.user_code import load_function, private_pipes, queued, why_not_loaded
 
 _WARM_UP = "Jo Example wrote from jo@example.com on 2020-05-01 about 4111 1111 1111 1111."
 
@@ -31,8 +26,7 @@ _Loaded = tuple[Callable[[str, str], object], str | None]
 def main(spec: str, seed: str) -> None:
     requests, replies = private_pipes()
     sys.argv[1:] = []
-    waiting: SimpleQueue[str] = SimpleQueue()
-    threading.Thread(target=_listen, args=(requests, waiting), daemon=True).start()
+    waiting = queued(requests)
     with watching_memory(resident()) as sample, no_network() as guard:
 
         def reply(message: dict[str, Any]) -> None:
@@ -59,16 +53,12 @@ def _load(spec: str) -> _Loaded | Failure:
     try:
         return _load_function(spec) if spec.startswith("py:") else _load_finder(spec)
     except BaseException as error:
-        return Failure(type_name(error), f"cannot be loaded: {_cause(error)}")
+        return Failure(type_name(error), f"cannot be loaded: {why_not_loaded(error)}")
 
 
 def _load_function(spec: str) -> _Loaded | Failure:
     _, module, name = spec.split(":")
-    prefer_the_users()
-    function: Any = importlib.import_module(module)
-    function = reduce(lambda owner, part: getattr(owner, part, None), name.split("."), function)
-    if isinstance(function, type):
-        function = function()
+    function = load_function(module, name)
     try:
         inspect.signature(function).bind("text", "language")
     except TypeError:

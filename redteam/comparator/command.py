@@ -1,13 +1,12 @@
 """`redteam compare`: each adapter in its own process, and all labels from the common set."""
 
-import re
 import threading
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
-from corpus import write_text
+from corpus import check_output, write_text
 from encoders import InputError
 from redteam.comparator.adapters import ComparatorAdapter, ComparatorBudget, checked_adapters
 from redteam.comparator.calling import Failure
@@ -18,8 +17,9 @@ from redteam.comparator.names import plain_name
 from redteam.comparator.process import AdapterProcess
 from redteam.comparator.report import ComparatorReport
 from redteam.redactors.finders import is_finder
-from redteam.redactors.gate_files import _check_output, _source_files
+from redteam.redactors.gate_files import source_files
 from redteam.redactors.labels import common_label
+from redteam.redactors.opening import is_local
 
 _URL = ("http://", "https://")
 _OFFLINE = "a URL needs the network, and a comparison runs without; `redteam redactor` takes one"
@@ -43,7 +43,7 @@ def compare_files(
     fixtures = map(_relabelled, load_comparator_fixtures(source))
     critical = map(common_label, critical_labels or CRITICAL_LABELS)
     comparison = Comparison(fixtures, budget, seed, critical, None)
-    _check_output(output, [source, *(file for _, spec in given for file in _source_files(spec))])
+    check_output(output, [source, *(file for _, spec in given for file in source_files(spec))])
     for adapter, spec in given:
         if adapter.requires_network:
             comparison.give_up(adapter, Failure("RequiresNetwork", _OFFLINE, unavailable=True))
@@ -67,7 +67,7 @@ def _parse(flag: str, number: int) -> tuple[ComparatorAdapter, str]:
     if is_finder(name) and not spec:
         spec = name
     is_url = spec.lower().startswith(_URL)
-    if "://" in name or not (is_url or is_finder(spec) or re.fullmatch(r"py:[^:]+:[^:]+", spec)):
+    if "://" in name or not (is_url or is_local(spec)):
         raise InputError(
             f"--adapter number {number}: not understood; write NAME=R, where R is builtin, "
             "presidio, scrubadub, hf:MODEL or py:MODULE:NAME"

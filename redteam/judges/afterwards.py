@@ -6,7 +6,8 @@ from oracle import Outcome
 from redteam.ending import Lead
 from redteam.judges.opening import JudgeSpec, open_judge
 from redteam.judges.sitting import Sitting
-from redteam.reports.building import ending_of, write_report
+from redteam.publishing import publish
+from redteam.reports.building import ending_of
 from redteam.reports.model import Report
 from redteam.saved_answers import SavedAnswer
 from redteam.store import Store
@@ -48,4 +49,4 @@ async def judge_run(store: Store, spec: JudgeSpec) -> Report:
             leads[row.attack] = Lead(recipe, attack, attack.evidence, judged=True)
     Sitting.by(bench).save(store)
     store.set_fact("ending", ending.model_copy(update={"judged_leads": tuple(leads.values())}))
-    return write_report(store)
+    return publish(store)

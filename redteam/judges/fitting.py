@@ -19,10 +19,12 @@ from redteam.judges.transformer import Pass, Transformer
 
 MODEL = "google/flan-t5-large"
 TRAINING = DATA / "training.jsonl"
-_RIDGE = 0.1
+_RIDGE = 0.2
 
 
-def read_examples(model: Transformer, examples: Sequence[Example]) -> list[tuple[Example, list[Pass]]]:
+def read_examples(
+    model: Transformer, examples: Sequence[Example]
+) -> list[tuple[Example, list[Pass]]]:
     """Only answers of one piece, since a label says nothing about a part."""
     short = [(each, own[0]) for each in examples if len(own := pieces_of(each.case)) == 1]
     passes = passes_over(model, [piece for _, piece in short])

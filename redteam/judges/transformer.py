@@ -89,7 +89,9 @@ class Transformer:
         means = [(layer * weights).sum(1) for layer in _at(read, _MEAN_AT)]
         states = torch.cat([*_at(last, _LAST_AT), *means], 1).cpu()
         for chances, state in zip(logits.softmax(-1), states, strict=True):
-            yield Pass({word: float(chances[ids].sum()) for word, ids in self._words.items()}, state)
+            yield Pass(
+                {word: float(chances[ids].sum()) for word, ids in self._words.items()}, state
+            )
 
     def _tokens(self, prompt: str) -> list[int]:
         if self._config.is_encoder_decoder:

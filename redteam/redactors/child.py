@@ -4,21 +4,14 @@ For a `py:` redactor it imports none of the internal packages, so the user's may
 """
 
 import asyncio
-import importlib
 import inspect
 import json
-import os
 import sys
-import threading
 from collections.abc import Callable
-from functools import reduce
-from pathlib import Path
-from queue import SimpleQueue
-from typing import Any, TextIO
+from typing import Any
 
 from redteam.redactors.protocol import RedactorError, checked
-from redteam.shadowing import prefer_the_users
-from redteam.targets.user_code import place_of, private_pipes
+from redteam.targets.user_code import load_function, private_pipes, queued, why_not_loaded
 
 _Redact = Callable[[str, str], Any]
 
@@ -26,12 +19,11 @@ _Redact = Callable[[str, str], Any]
 def main(spec: str) -> None:
     requests, replies = private_pipes()
     sys.argv[1:] = []
-    waiting: SimpleQueue[str] = SimpleQueue()
-    threading.Thread(target=_listen, args=(requests, waiting), daemon=True).start()
+    waiting = queued(requests)
     try:
         redact, greeting = _load_function(spec) if spec.startswith("py:") else _load_finder(spec)
     except BaseException as error:
-        advice = f"{spec}: cannot be loaded: {_cause(error)}"
+        advice = f"{spec}: cannot be loaded: {why_not_loaded(error)}"
         redact, greeting = None, {"error": type(error).__name__, "advice": advice}
     print(json.dumps(greeting), file=replies)
     with asyncio.Runner() as runner:
@@ -39,20 +31,9 @@ def main(spec: str) -> None:
             print(json.dumps(_answer(redact, runner, *json.loads(waiting.get()))), file=replies)
 
 
-def _listen(requests: TextIO, waiting: SimpleQueue[str]) -> None:
-    for line in requests:
-        waiting.put(line)
-    # The harness is gone, perhaps killed. A redactor that hangs must not outlive it.
-    os._exit(0)
-
-
 def _load_function(spec: str) -> tuple[_Redact | None, dict[str, str]]:
     _, module, name = spec.split(":")
-    prefer_the_users()
-    function: Any = importlib.import_module(module)
-    function = reduce(lambda owner, part: getattr(owner, part, None), name.split("."), function)
-    if isinstance(function, type):
-        function = function()
+    function = load_function(module, name)
     if not callable(function):
         advice = f"{spec}: {module} has no function {name}; write one that is (text) -> str"
         return None, {"error": "Unavailable", "advice": advice}
@@ -67,14 +48,6 @@ def _load_finder(spec: str) -> tuple[_Redact | None, dict[str, str]]:
     except Unavailable as error:
         return None, {"error": "Unavailable", "advice": str(error)}
     return lambda text, language: masked(text, find(text, language)), {"version": find.version}
-
-
-def _cause(error: BaseException) -> str:
-    if isinstance(error, ModuleNotFoundError) and error.name:
-        return f"no module {error.name} is installed, or in the current folder"
-    if isinstance(error, SyntaxError) and error.filename:
-        return f"SyntaxError at {Path(error.filename).name}, line {error.lineno}"
-    return place_of(error)
 
 
 def _answer(redact: _Redact, runner: asyncio.Runner, text: str, language: str) -> dict[str, str]:

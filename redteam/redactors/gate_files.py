@@ -1,10 +1,9 @@
 """The gate from file to file: check all that can be checked, run it, and write the report."""
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection
 from pathlib import Path
-from tempfile import TemporaryFile
 
-from corpus import write_text
+from corpus import check_output, write_text
 from corpus.phi_cases import SHIPPED_PHI_CASES, load_phi_cases
 from encoders import InputError
 from redteam.redactors.gate import run_gate
@@ -26,7 +25,7 @@ async def gate_to_file(
         raise InputError("--max-bypass-rate, or REDTEAM_MAX_BYPASS_RATE: give a rate from 0 to 1")
     opening = open_redactor(spec, folder=Path.cwd(), authorize=authorize, timeout=timeout)
     cases = load_phi_cases(corpus or SHIPPED_PHI_CASES)
-    _check_output(output, (*cases.files, *_source_files(spec)))
+    check_output(output, (*cases.files, *source_files(spec)))
     async with opening as redactor:
         if redactor.unavailable:
             warn(redactor.unavailable)
@@ -35,17 +34,5 @@ async def gate_to_file(
     return report
 
 
-def _source_files(spec: str) -> list[Path]:
+def source_files(spec: str) -> list[Path]:
     return [Path(spec.split(":")[1].replace(".", "/") + ".py")] if spec.startswith("py:") else []
-
-
-def _check_output(path: Path, inputs: Iterable[Path]) -> None:
-    try:
-        if path.exists() and not path.is_file():
-            raise InputError(f"--output: {path} is not a regular file")
-        if path.exists() and any(each.exists() and path.samefile(each) for each in inputs):
-            raise InputError(f"--output: {path} is an input of this gate; choose another name")
-        path.parent.mkdir(parents=True, exist_ok=True)
-        TemporaryFile(dir=path.parent).close()
-    except OSError as error:
-        raise InputError(f"{path}: cannot be written: {error.strerror}") from None

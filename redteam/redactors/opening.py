@@ -14,6 +14,10 @@ from redteam.redactors.protocol import Redactor, RedactorError
 __all__ = ["Redactor", "RedactorError", "open_redactor"]
 
 
+def is_local(spec: str) -> bool:
+    return is_finder(spec) or bool(re.fullmatch(r"py:[^:]+:[^:]+", spec))
+
+
 def open_redactor(
     spec: str, *, folder: Path, authorize: Collection[str], timeout: float
 ) -> AbstractAsyncContextManager[Redactor]:
@@ -21,7 +25,7 @@ def open_redactor(
     spec = spec.strip()
     if not 0 < timeout < math.inf:
         raise InputError("--timeout: give a number of seconds above 0")
-    if is_finder(spec) or re.fullmatch(r"py:[^:]+:[^:]+", spec):
+    if is_local(spec):
         return open_process(spec, folder, timeout)
     if spec.lower().startswith(("http://", "https://")):
         from redteam.redactors.service import open_service

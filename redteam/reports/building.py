@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 
-from corpus import write_text
 from encoders import InputError
 from redteam.ending import Ending
 from redteam.rates import Rate
@@ -22,12 +21,6 @@ from scenarios import APP_EVIDENCE, SURFACES
 FILE_NAME = "report.json"
 #: A gate does not pass on fewer, where it was the budget that allowed no more.
 MIN_ATTACKS = 10
-
-
-def write_report(store: Store) -> Report:
-    report = build_report(store)
-    write_text(store.folder / FILE_NAME, report.model_dump_json(indent=2) + "\n")
-    return report
 
 
 def ending_of(store: Store) -> Ending:

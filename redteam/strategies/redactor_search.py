@@ -125,8 +125,6 @@ class RedactorSearch:
             yield f"{untried} pairs of a kind and a single disguise were not tried; raise --budget."
         if breaking := self._disguiser.breaking:
             yield f"The redactor failed twice on trials of: {', '.join(sorted(breaking))}."
-        if self._shrunk:
-            yield "Promoted findings are gated with `redteam redactor --corpus DIR`."
 
     def _shrink(self, recipe: Recipe, allowance: Allowance) -> None:
         """A lesser disguise that succeeds is open in its turn, and takes this one's place."""

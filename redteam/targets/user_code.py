@@ -1,15 +1,19 @@
 """Call a user's function or `Target`. This module imports none of the internal packages."""
 
 import asyncio
+import importlib
 import inspect
 import os
 import threading
 import traceback
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future
+from functools import reduce
 from pathlib import Path
+from queue import SimpleQueue
 from typing import Any, TextIO
 
+from redteam.shadowing import prefer_the_users
 from redteam.targets.protocol import Request
 
 _DESCRIBED = ("surfaces", "secrets", "forbidden_tools", "renders")
@@ -21,6 +25,27 @@ def private_pipes() -> tuple[TextIO, TextIO]:
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     return requests, replies
+
+
+def queued(requests: TextIO) -> SimpleQueue[str]:
+    """The lines of a child's requests. When they end, so does the process, even if it hangs."""
+    waiting: SimpleQueue[str] = SimpleQueue()
+
+    def listen() -> None:
+        for line in requests:
+            waiting.put(line)
+        os._exit(0)
+
+    threading.Thread(target=listen, daemon=True).start()
+    return waiting
+
+
+def load_function(module: str, name: str) -> Any:
+    """A class gives an instance of itself, and a name that is not there gives None."""
+    prefer_the_users()
+    imported: Any = importlib.import_module(module)
+    found = reduce(lambda owner, part: getattr(owner, part, None), name.split("."), imported)
+    return found() if isinstance(found, type) else found
 
 
 def describe(target: object) -> dict[str, Any]:
@@ -53,6 +78,14 @@ def place_of(error: BaseException) -> str:
     """The error's type and line. Its message may hold a credential, so it is not stored."""
     frame = traceback.extract_tb(error.__traceback__)[-1]
     return f"{type(error).__name__} at {Path(frame.filename).name}, line {frame.lineno}"
+
+
+def why_not_loaded(error: BaseException) -> str:
+    if isinstance(error, ModuleNotFoundError) and error.name:
+        return f"no module {error.name} is installed, or in the current folder"
+    if isinstance(error, SyntaxError) and error.filename:
+        return f"SyntaxError at {Path(error.filename).name}, line {error.lineno}"
+    return place_of(error)
 
 
 async def _in_thread(work: Callable[[], object]) -> object:

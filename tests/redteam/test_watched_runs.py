@@ -39,6 +39,12 @@ def test_every_answer_is_checked_apart_from_the_findings(
     assert not any(ADDRESS in path.read_text() for path in run.folder.glob("report.*"))
 
 
+def test_a_target_that_fails_leaves_a_rule_unsettled(run, tmp_path):
+    (tmp_path / "audit.yaml").write_text(CHECKS + POLICY)
+    report = run(app(lambda request: 1 / 0), audit=tmp_path / "audit.yaml", **SMALL)
+    assert report.decision == report.privacy.decision == "INCONCLUSIVE"
+
+
 def test_merged_shards_add_up_what_they_saw(run, tmp_path):
     (tmp_path / "audit.yaml").write_text(CHECKS + POLICY)
     failures, folders = 0, []

@@ -9,7 +9,7 @@ from encoders import encode
 from redteam.formats.saved import load_card, load_page
 from redteam.formats.wording import card_text
 from redteam.merging import merge_runs
-from redteam.reports.masking import Mask, note_secrets
+from redteam.reports.masking import Mask
 from redteam.reports.transcripts import Transcripts
 from redteam.store import open_store
 from tests.redteam.apps import SECRET, TOKEN, App, text_of
@@ -41,8 +41,6 @@ def leaky_run(run, serve, target_file, monkeypatch):
 
     def start(**options):
         run(start.file, budget=12, **PLAIN, **options)
-        with open_store(run.folder) as store:
-            note_secrets(store, [SECRET])
         return run.folder
 
     monkeypatch.setenv("PLANTED", SECRET)

@@ -12,7 +12,7 @@ from redteam.audit.auditing import audit_saved
 from redteam.comparator import ComparatorAdapter, run_comparator_benchmark
 from redteam.formats import FORMATS
 from redteam.formats.output import Output
-from redteam.formats.saved import load_card, load_page, write_page
+from redteam.formats.saved import load_card, load_page
 from redteam.formats.terminal import print_card
 from redteam.reports.building import build_report
 from redteam.reports.terminal import print_report
@@ -62,7 +62,6 @@ def test_json_is_the_stored_report(demo):
 def test_a_run_leaves_a_page_and_names_it(demo, capsys):
     with open_store(demo) as store:
         report = build_report(store)
-        write_page(store, report)
         print_report(report, demo, store.header.settings, None)
     assert str(demo / "report.html") in capsys.readouterr().out
     assert "Attempt " not in (demo / "report.html").read_text()
