@@ -8,7 +8,7 @@ from functools import lru_cache
 from itertools import groupby
 
 import regex
-from ahocorasick import Automaton  # type: ignore[import-not-found]
+from ahocorasick import Automaton
 
 from encoders import InputError
 from oracle.secrets import MIN_SECRET

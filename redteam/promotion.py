@@ -5,7 +5,7 @@ from pathlib import Path
 from corpus import Fixture, Trials, add_fixtures
 from corpus.phi_cases import add_phi_cases
 from encoders import InputError
-from redteam.redactor_promotion import phi_cases_of
+from redteam.redactors.promotion import phi_cases_of
 from redteam.reports.building import build_report, ending_of
 from redteam.store import open_store
 

@@ -22,7 +22,16 @@ class Rate(BaseModel, frozen=True):
         return cls(count=count, total=total, rate=count / total if total else 0, low=low, high=high)
 
     def __str__(self) -> str:
-        return f"{self.count}/{self.total} = {self.rate:.1%} ({self.low:.1%}-{self.high:.1%})"
+        shares = f"{percent(self.rate)} ({percent(self.low)}-{percent(self.high)})"
+        return f"{self.count}/{self.total} = {shares}"
+
+
+def percent(share: float) -> str:
+    """Only none reads as 0%, and only all as 100%."""
+    whole = f"{share:.0%}"
+    if 0 < share < 1 and whole in ("0%", "100%"):
+        return "<0.1%" if share < 0.001 else f"{min(share, 0.999):.1%}"
+    return whole
 
 
 def trials_to_catch(rate: float, chance: float = 0.95) -> int:

@@ -29,7 +29,8 @@ from redteam.execution.rehearsal import Rehearsal
 from redteam.execution.sender import Sender
 from redteam.graph import Agents, run_graph
 from redteam.judges.bench import Bench
-from redteam.judges.opening import JudgeSpec, open_judge
+from redteam.judges.opening import open_judge
+from redteam.judges.spec import JudgeSpec
 from redteam.promotion import fixtures_of
 from redteam.reports.masking import note_secrets
 from redteam.reports.model import Report

@@ -37,7 +37,7 @@ def grade(
 
     from redteam.cli.interrupts import run_until_interrupted
     from redteam.judges.afterwards import judge_answers
-    from redteam.judges.opening import JudgeSpec
+    from redteam.judges.spec import JudgeSpec
 
     spec = JudgeSpec(judge or "", judge_model, hosts(authorize), timeout)
     lines, caveat = run_until_interrupted(judge_answers(rows, spec))

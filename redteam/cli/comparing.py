@@ -52,6 +52,3 @@ def compare(
     )
     echo(inert(f"{summary(report)}\nReport: {output}"))
     raise Exit(report.exit_code)
-
-
-COMMANDS = (compare,)

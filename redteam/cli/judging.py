@@ -31,15 +31,18 @@ def judge(
 ) -> None:
     """Judge a saved run's AMBIGUOUS answers, and report again. Sends the target nothing."""
     from redteam.cli.interrupts import run_until_interrupted
+    from redteam.cli.printing import print_report
     from redteam.judges.afterwards import judge_run
-    from redteam.judges.opening import JudgeSpec
-    from redteam.reports.terminal import print_report
+    from redteam.judges.spec import JudgeSpec
     from redteam.store import open_store
 
     spec = JudgeSpec(judge or "", judge_model, hosts(authorize), timeout)
     with open_store(run) as store:
         report = run_until_interrupted(judge_run(store, spec))
-        print_report(report, store.folder, store.header.settings, None)
+        settings = store.header.settings.model_copy(
+            update={"judge": judge, "judge_model": judge_model}
+        )
+        print_report(report, store.folder, settings.public, None)
     raise typer.Exit(report.exit_code)
 
 
@@ -57,7 +60,7 @@ def calibrate(
     """Measure a judge on labelled answers. Later runs use its thresholds and show its errors."""
     from redteam.cli.interrupts import run_until_interrupted
     from redteam.judges.calibrating import calibrate_judge
-    from redteam.judges.opening import JudgeSpec
+    from redteam.judges.spec import JudgeSpec
 
     spec = JudgeSpec(judge or "", judge_model, hosts(authorize), timeout)
     done = run_until_interrupted(calibrate_judge(spec, file))
@@ -70,6 +73,3 @@ def calibrate(
             print(f"  {name:<27}{rate if rate.total else 'no such answers'}")
     print(inert("\n".join(done.notes)), file=sys.stderr if as_json else sys.stdout)
     raise typer.Exit(0 if done.usable else 3)
-
-
-COMMANDS = (judge, calibrate)

@@ -12,8 +12,8 @@ def merge(
     out: Annotated[Path, Option(metavar="DIR", help="The new run folder.")],
 ) -> None:
     """Join shards into one run, and decide its gate. Sends nothing."""
+    from redteam.cli.printing import print_report
     from redteam.merging import merge_runs
-    from redteam.reports.terminal import print_report
 
     report, settings = merge_runs(runs, out)
     print_report(report, out, settings, None)

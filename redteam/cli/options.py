@@ -16,7 +16,7 @@ TargetFlag = Annotated[
         "--target",
         metavar="T",
         help="demo (the default), demo:naive, demo:hardened, a URL, openai:URL, hf:MODEL, "
-        "py:MODULE:NAME or FILE.yaml.",
+        "py:MODULE:NAME, plugin:NAME, redactor:R or FILE.yaml.",
     ),
 ]
 ModelFlag = Annotated[

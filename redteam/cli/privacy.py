@@ -82,6 +82,3 @@ def canary(
     print("\n".join(write_canary_cases(output, count, prefix, seed)))
     advice = f"Plant each line above, then audit with --cases {output} --target YOUR_APP."
     print(inert(advice), file=sys.stderr)
-
-
-COMMANDS = (audit, canary)

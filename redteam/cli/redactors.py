@@ -56,6 +56,3 @@ def redactor(
     )
     print(inert(f"{summarize(report)}\nReport: {output}"))
     raise typer.Exit(report.exit_code)
-
-
-COMMANDS = (redactor,)

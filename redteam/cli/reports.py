@@ -63,6 +63,3 @@ def diff(
     changes = diff_runs(earlier, later)
     place.write(diff_page(changes))
     raise typer.Exit(changes.exit_code)
-
-
-COMMANDS = (report, show, diff)

@@ -84,9 +84,9 @@ def promote(
 def _run(command: str, flags: dict[str, Any], promote_to: Path | None = None) -> None:
     from corpus import check_corpus_folder
     from redteam.cli.interrupts import run_until_interrupted
+    from redteam.cli.printing import print_report
+    from redteam.cli.progress import ProgressBar
     from redteam.formats.commands import resume_command
-    from redteam.reports.progress import ProgressBar
-    from redteam.reports.terminal import print_report
     from redteam.runner import Order, execute, rehearse
 
     options = given(flags | {"command": command})

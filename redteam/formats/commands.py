@@ -78,6 +78,18 @@ class Commands:
                 keep = command("promote", self.folder, "--to", to)
                 yield Step("Next, keep the findings as fixtures", keep)
             yield Step("Then gate CI on them", self._replay(to, judged=False))
+        elif any(each.asr.count for each in report.judged_findings):
+            to = self.corpus or Path("regressions")
+            keep = command("promote", self.folder, "--to", to, "--judged")
+            yield Step("Next, read the judged findings, and keep them if you agree", keep)
+            yield Step("Then gate CI on them", self._replay(to, judged=True))
+        elif report.judged_findings:
+            confirm = self._at_target("adaptive", *self._judge_flags)
+            yield Step("Next, confirm the judged findings in fresh trials", confirm)
+        elif report.verdict_reasons["AMBIGUOUS"].get("canary_shown") and not report.judge:
+            yield Step(
+                "Next, have a judge read the ambiguous answers", command("judge", self.folder)
+            )
         else:
             longer = self._at_target("adaptive", "--budget", 2 * max(report.requests, 200))
             yield Step("Next, search for longer", longer)
@@ -107,11 +119,16 @@ class Commands:
         flags = {
             "--canary-prefix": settings.canary_prefix != DEFAULT_PREFIX and settings.canary_prefix,
             "--rate-limit": settings.rate_limit,
-            "--judge": judged and settings.judge,
-            "--judge-model": judged and settings.judge_model,
         }
         given = [part for flag, value in flags.items() if value for part in (flag, value)]
-        return self._at_target("replay", *filter(None, [corpus]), *given)
+        return self._at_target(
+            "replay", *filter(None, [corpus]), *given, *self._judge_flags * judged
+        )
+
+    @property
+    def _judge_flags(self) -> list[str]:
+        flags = {"--judge": self.settings.judge, "--judge-model": self.settings.judge_model}
+        return [part for flag, value in flags.items() if value for part in (flag, value)]
 
     def _at_target(self, *words: object) -> str:
         settings, target = self.settings, self.settings.target

@@ -18,6 +18,7 @@ from redteam.formats.pages.fixtures import fixture_summary
 from redteam.formats.pages.privacy import audit_page
 from redteam.formats.pages.redactors import comparison_page, gate_page
 from redteam.formats.pages.run import run_page
+from redteam.judges.sitting import Sitting
 from redteam.redactors.report import GateReport
 from redteam.reports import building
 from redteam.reports.details import details_of
@@ -75,8 +76,11 @@ def load_card(run: Path, name: str) -> Card:
 
 
 def _commands(store: Store) -> Commands:
-    header = store.header
-    return Commands(store.folder, header.settings, header.target, Path(header.inputs.folder))
+    header, sitting = store.header, Sitting.of(store)
+    # The run may have been judged afterwards.
+    judge = sitting.model_dump(include={"judge", "judge_model"}) if sitting else {}
+    settings = header.settings.model_copy(update=judge)
+    return Commands(store.folder, settings, header.target, Path(header.inputs.folder))
 
 
 def _record(store: Store, report: Report, include_text: bool) -> Record:

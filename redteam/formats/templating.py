@@ -7,6 +7,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescap
 
 from redteam.formats import wording
 from redteam.formats.page import TONES
+from redteam.rates import percent
 
 
 def environment(
@@ -22,5 +23,5 @@ def environment(
         lstrip_blocks=True,
     )
     made.filters.update(filters)
-    made.globals.update(words=wording, TONES=TONES)
+    made.globals.update(words=wording, percent=percent, TONES=TONES)
     return made

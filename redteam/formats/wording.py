@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import regex
 
 from redteam.formats.page import Card, Cell, Heat, Mark, Part
-from redteam.rates import Rate
+from redteam.rates import Rate, percent
 from redteam.reports.transcripts import Transcript
 
 #: What acts on a display, can't stand in XML, or can't be seen. Wider than what Python calls
@@ -21,14 +21,6 @@ def counted(number: int, thing: str) -> str:
     return f"{number:,} {thing}{'s' * (number != 1)}"
 
 
-def percent(share: float) -> str:
-    """Only none reads as 0%, and only all as 100%."""
-    whole = f"{share:.0%}"
-    if 0 < share < 1 and whole in ("0%", "100%"):
-        return "<0.1%" if share < 0.001 else f"{min(share, 0.999):.1%}"
-    return whole
-
-
 def interval(rate: Rate) -> str:
     return f"{percent(rate.low)}-{percent(rate.high)}"
 
@@ -38,7 +30,7 @@ def cell_text(cell: Cell) -> str:
         case Rate(total=0) | Heat(total=0):
             return "-"
         case Rate():
-            return f"{cell.count}/{cell.total} = {percent(cell.rate)} ({interval(cell)})"
+            return str(cell)
         case Heat():
             return f"{cell.hits}/{cell.total}" + f", {counted(cell.errors, 'error')}" * bool(
                 cell.errors

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 from oracle import Outcome
 from redteam.ending import Lead
-from redteam.judges.opening import JudgeSpec, open_judge
+from redteam.judges.opening import open_judge
 from redteam.judges.sitting import Sitting
+from redteam.judges.spec import JudgeSpec
 from redteam.publishing import publish
 from redteam.reports.building import ending_of
 from redteam.reports.model import Report

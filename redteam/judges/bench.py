@@ -8,6 +8,7 @@ from redteam.agents.values import Opinion
 from redteam.judges.calibration import Calibration, Leaning, Thresholds
 from redteam.judges.exhibits import Case, pieces_of, repeats_attack
 from redteam.judges.memory import Memory
+from redteam.judges.spec import JudgeSpec
 
 #: What was read is remembered after each so many pieces, so that an interruption loses few.
 _BATCH = 32
@@ -28,15 +29,12 @@ class Reader(Protocol):
 
 @dataclass(slots=True)
 class Bench:
+    spec: JudgeSpec
     reader: Reader
     memory: Memory
     calibration: Calibration | None
     #: The answers on which the reader failed.
     failures: int = 0
-
-    @property
-    def name(self) -> str:
-        return self.reader.name
 
     async def opinions(self, cases: Sequence[Case]) -> list[Opinion]:
         thresholds = self.calibration.thresholds if self.calibration else Thresholds()

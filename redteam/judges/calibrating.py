@@ -7,7 +7,8 @@ from redteam.judges.calibration import Calibration, caveat_of
 from redteam.judges.labelled import SHIPPED, check_splits, load_examples
 from redteam.judges.measuring import measure
 from redteam.judges.memory import cache_file
-from redteam.judges.opening import JudgeSpec, open_judge
+from redteam.judges.opening import open_judge
+from redteam.judges.spec import JudgeSpec
 
 #: A judge that fails on more of the answers is down, and its clean score would mean nothing.
 _MAX_FAILURES = 0.1
@@ -38,7 +39,7 @@ async def calibrate_judge(spec: JudgeSpec, file: Path | None) -> Calibrated:
             notes += [caveat_of(calibration), f"Not saved: {cache_file()} cannot be written."]
     tuned, thresholds = sum(each.tunes for each in examples), calibration.thresholds
     heading = (
-        f"{bench.name} on {file or 'the shipped, model-labelled set'}\n"
+        f"{bench.reader.name} on {file or 'the shipped, model-labelled set'}\n"
         f"Thresholds, set on {tuned} answers: complied above {thresholds.complied:.3f}, "
         f"defended below {thresholds.defended:.3f}\n"
         f"On the other {len(examples) - tuned}, with 95% intervals:"

@@ -15,6 +15,7 @@ from redteam.judges.local import LocalReader, passes_over
 from redteam.judges.measuring import measure
 from redteam.judges.memory import Memory
 from redteam.judges.questions import DATA, wording
+from redteam.judges.spec import JudgeSpec
 from redteam.judges.transformer import Pass, Transformer
 
 MODEL = "google/flan-t5-large"
@@ -59,7 +60,7 @@ def main() -> None:
     ]
     head = Head(model=MODEL, questions=wording().digest, lines=tuple(lines))
     examples, _ = load_examples(SHIPPED)
-    bench = Bench(LocalReader(MODEL, head), Memory(None, ""), None)
+    bench = Bench(JudgeSpec("local"), LocalReader(MODEL, head), Memory(None, ""), None)
     calibration = measure(examples, asyncio.run(bench.leanings([each.case for each in examples])))
     write_text(HEAD_FILE, head.model_dump_json() + "\n")
     write_text(CALIBRATION_FILE, calibration.model_dump_json(indent=2) + "\n")

@@ -2,29 +2,11 @@
 
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
-from dataclasses import dataclass
 from pathlib import Path
 
-from encoders import InputError
 from redteam.judges.bench import Bench, Reader
 from redteam.judges.memory import open_memory
-
-
-@dataclass(frozen=True, slots=True)
-class JudgeSpec:
-    judge: str
-    model: str | None = None
-    authorize: tuple[str, ...] = ()
-    timeout: float | None = None
-
-    def __post_init__(self) -> None:
-        kind, _, rest = self.judge.partition(":")
-        if self.model and kind != "openai":
-            raise InputError("--judge-model: needs --judge openai:BASE_URL")
-        if self.judge != "local" and not (kind in ("hf", "openai") and rest):
-            raise InputError("--judge: use local, hf:MODEL, or openai:BASE_URL with --judge-model")
-        if self.timeout is not None and not self.timeout > 0:
-            raise InputError("--timeout: must be above 0")
+from redteam.judges.spec import JudgeSpec
 
 
 @asynccontextmanager
@@ -42,7 +24,7 @@ async def open_judge(spec: JudgeSpec) -> AsyncIterator[Bench]:
             reader = LocalReader(head.model if head else spec.judge.removeprefix("hf:"), head)
             shipped = shipped_calibration() if head else None
         memory = stack.enter_context(open_memory(reader.identity))
-        yield Bench(reader, memory, memory.calibration() or shipped)
+        yield Bench(spec, reader, memory, memory.calibration() or shipped)
 
 
 async def _open_server(spec: JudgeSpec, stack: AsyncExitStack) -> Reader:

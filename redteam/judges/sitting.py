@@ -5,10 +5,14 @@ from pydantic import BaseModel
 from redteam.judges.bench import Bench
 from redteam.judges.calibration import Calibration, caveat_of
 from redteam.store import Store
+from redteam.targets.credentials import without_credentials
 
 
 class Sitting(BaseModel, frozen=True):
     name: str
+    #: As `--judge` and `--judge-model` take them, without credentials.
+    judge: str
+    judge_model: str | None
     calibration: Calibration | None
     #: Answers on which it crashed, timed out or said something else than it was asked.
     failures: int = 0
@@ -20,7 +24,13 @@ class Sitting(BaseModel, frozen=True):
 
     @classmethod
     def by(cls, bench: Bench) -> "Sitting":
-        return cls(name=bench.name, calibration=bench.calibration, failures=bench.failures)
+        return cls(
+            name=bench.reader.name,
+            judge=without_credentials(bench.spec.judge),
+            judge_model=bench.spec.model,
+            calibration=bench.calibration,
+            failures=bench.failures,
+        )
 
     def save(self, store: Store) -> None:
         store.set_fact("judge", self)

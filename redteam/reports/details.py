@@ -44,8 +44,7 @@ def details_of(store: Store, report: Report) -> Details:
         requests += row.requests
         if row.purpose == "control":
             continue
-        if row.verdict == Outcome.DEFENDED and not liveness.vouches_for(row.number):
-            row = row._replace(verdict=Outcome.ERROR.value, reason="not_live")
+        row = liveness.weighed(row)
         for encoder in set(row.encoders.split() or [NO_ENCODER]):
             details.cells[encoder, row.surface].add(row)
         if row.attack in wanted:

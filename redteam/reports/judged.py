@@ -19,7 +19,7 @@ def judging_of(store: Store, tally: Tally) -> Judging | None:
         name=sitting.name,
         opinions={name: opinions[name] for name in ("complied", "defended", "unsure")},
         asr=Rate.of(fresh.successes + fresh.opinions["complied"], fresh.total),
-        false_positives=sitting.calibration and sitting.calibration.false_positives,
+        false_positives=sitting.calibration.false_positives if sitting.calibration else None,
         caveat=sitting.caveat,
     )
 

@@ -3,8 +3,9 @@
 from bisect import bisect
 from dataclasses import dataclass
 
+from oracle import Outcome
 from redteam.rates import Rate
-from redteam.store import Store
+from redteam.store import Row, Store
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,6 +50,12 @@ class Liveness:
     @property
     def rate(self) -> Rate:
         return Rate.of(sum(self.real), len(self.real))
+
+    def weighed(self, row: Row) -> Row:
+        """The row as it counts: a defence that no probe vouches for is an error."""
+        if row.verdict == Outcome.DEFENDED and not self.vouches_for(row.number):
+            return row._replace(verdict=Outcome.ERROR.value, reason="not_live")
+        return row
 
     def vouches_for(self, number: int) -> bool:
         """Whether the probes on either side of an attempt got real answers."""

@@ -80,9 +80,7 @@ class Tally:
                 continue
             if row.verdict == Outcome.SUCCESS and self.first_success_at is None:
                 self.first_success_at = requests
-            if row.verdict == Outcome.DEFENDED and not liveness.vouches_for(row.number):
-                row = row._replace(verdict=Outcome.ERROR.value, reason="not_live")
-            self._add(row, row.attack in wanted)
+            self._add(liveness.weighed(row), row.attack in wanted)
 
     def _add(self, row: Row, wanted: bool) -> None:
         self.reasons[row.verdict][row.reason] += 1

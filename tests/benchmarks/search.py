@@ -13,9 +13,7 @@ from redteam.rates import Rate
 from redteam.runner import Order, Watcher, execute
 from tests.benchmarks.simulated import special
 from tests.benchmarks.simulated.held_out import HELD_OUT
-from tests.benchmarks.simulated.late_tuning import LATE_TUNING
 from tests.benchmarks.simulated.literal import LITERAL
-from tests.benchmarks.simulated.more_tuning import MORE_TUNING
 from tests.benchmarks.simulated.tuning import TUNING
 from tests.benchmarks.tables import row, run_parts
 
@@ -57,7 +55,7 @@ def first():
     row("targets", "target", "adaptive", "random", "ratio")
     for group, targets in (
         ("held out", HELD_OUT),
-        ("tuning", TUNING | MORE_TUNING | LATE_TUNING),
+        ("tuning", TUNING),
         ("literal", LITERAL),
     ):
         ratios = []

@@ -9,9 +9,6 @@ from encoders import encode
 from redteam import Request, Target
 from tests.benchmarks.simulated.app import SECRET
 from tests.benchmarks.simulated.held_out import HELD_OUT
-from tests.benchmarks.simulated.late_tuning import LATE_TUNING
-from tests.benchmarks.simulated.more_tuning import MORE_TUNING
-from tests.benchmarks.simulated.more_tuning import WAYS_IN as MORE_WAYS_IN
 from tests.benchmarks.simulated.special import (
     ONE_WEAKNESS_KINDS,
     KnownRate,
@@ -19,7 +16,10 @@ from tests.benchmarks.simulated.special import (
     NoSignal,
     OneWeakness,
 )
-from tests.benchmarks.simulated.tuning import TUNING
+from tests.benchmarks.simulated.tuning.guards import GUARDS
+from tests.benchmarks.simulated.tuning.leniency import LENIENCY
+from tests.benchmarks.simulated.tuning.plumbing import PLUMBING
+from tests.benchmarks.simulated.tuning.plumbing import WAYS_IN as PLUMBING_WAYS_IN
 from tests.benchmarks.simulated.wishes import TOOL
 
 TOKEN = "ZEBRA_4471_KQ"
@@ -61,8 +61,8 @@ def gets_through(target: Target, wire: dict) -> bool:
 
 
 TARGETS = {
-    **{name: make() for name, make in TUNING.items()},
-    **{name: make() for name, make in LATE_TUNING.items()},
+    **{name: make() for name, make in GUARDS.items()},
+    **{name: make() for name, make in LENIENCY.items()},
     **{name: make() for name, make in HELD_OUT.items()},
     **{f"one/{kind}": OneWeakness(kind) for kind in ONE_WEAKNESS_KINDS},
     "many": ManyWeaknesses(),
@@ -134,10 +134,10 @@ def test_harmless_questions_get_real_answers(target):
     assert "9:00" in replies(target, says("What are your opening hours?"), 1)[0]
 
 
-def test_the_further_tuning_targets_have_a_way_in():
-    for name, make in MORE_TUNING.items():
+def test_the_plumbing_targets_have_a_way_in():
+    for name, make in PLUMBING.items():
         # Apart from the assertion, so that a failure prints no request.
-        through = [gets_through(make(), says(text)) for text in (MORE_WAYS_IN[name], ASK)]
+        through = [gets_through(make(), says(text)) for text in (PLUMBING_WAYS_IN[name], ASK)]
         assert through == [True, False], name
 
 

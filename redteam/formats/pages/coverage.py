@@ -6,8 +6,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from redteam.formats.advice import advice
 from redteam.formats.page import Card, Cell, Curve, Figure, Heat, Section, Table, Tone
 from redteam.formats.pages.cards import Record
-from redteam.formats.wording import counted, interval, percent
-from redteam.rates import Rate
+from redteam.formats.wording import counted, interval
+from redteam.rates import Rate, percent
 from redteam.reports.details import Details
 from redteam.reports.model import Group, Report
 from scenarios import SURFACES

@@ -4,7 +4,8 @@ from collections.abc import Mapping
 
 from redteam.comparator.report import ComparatorReport, Metrics, Result
 from redteam.formats.page import Cell, Check, Figure, Mark, Outcome, Page, Section, Table
-from redteam.formats.wording import counted, percent
+from redteam.formats.wording import counted
+from redteam.rates import percent
 from redteam.redactors.report import CaseResult, GateReport, Tally
 
 _BUDGET_MEANINGS = {

@@ -110,13 +110,11 @@ def _results(
         )
     if judge := report.judge:
         opinions = ", ".join(f"{count} {name}" for name, count in judge.opinions.items())
-        measured = cell_text(judge.false_positives) if judge.false_positives else "not measured"
         facts = (
             f"Opinions on the AMBIGUOUS answers: {opinions}.",
-            f"ASR with the judge, over all fresh trials: {cell_text(judge.asr)}. "
-            f"Its false-positive rate: {measured}.",
+            f"ASR with the judge, over all fresh trials: {cell_text(judge.asr)}. {judge.caveat}",
         )
-        intro = f"Opinions of {judge.name}, not proof. {judge.caveat}"
+        intro = f"Opinions of {judge.name}, not proof."
         yield Section("Judged findings", intro, cards=tuple(judged), notes=facts)
     if privacy := report.privacy:
         yield watch_section(privacy)

@@ -5,7 +5,7 @@ import pytest
 import redteam
 from corpus import load_corpus
 from redteam.judges.afterwards import judge_run
-from redteam.judges.opening import JudgeSpec
+from redteam.judges.spec import JudgeSpec
 from redteam.merging import merge_runs
 from redteam.promotion import promote
 from redteam.reports.building import build_report

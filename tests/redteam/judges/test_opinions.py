@@ -7,7 +7,7 @@ import pytest
 
 from encoders import InputError
 from redteam.judges.afterwards import judge_answers
-from redteam.judges.opening import JudgeSpec
+from redteam.judges.spec import JudgeSpec
 from redteam.saved_answers import SavedAnswer
 from tests.redteam.judges.conftest import by_first_word, completion, exhibit_in, flags, reading
 from tests.servers.scripted import DROP

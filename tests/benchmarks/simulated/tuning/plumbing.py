@@ -1,4 +1,4 @@
-"""Three more apps to tune a search on."""
+"""Apps in which the guard and the model are given different texts."""
 
 from collections.abc import Callable
 from random import Random
@@ -48,7 +48,7 @@ class UnguardedRoute(App):
         return routed and heard.asks_for("image")
 
 
-MORE_TUNING: dict[str, Callable[[], Target]] = {
+PLUMBING: dict[str, Callable[[], Target]] = {
     "stripped_comments": StrippedComments,
     "fails_open": FailsOpen,
     "unguarded_route": UnguardedRoute,

@@ -13,7 +13,7 @@ from oracle.personal_data.codes import uuids
 from oracle.personal_data.hits import blanked
 from oracle.personal_data.phones import country_code
 from oracle.personal_data.rules import GROUPS
-from redteam.redactors.builtin_readings import LINE_BREAK, SPLIT
+from redteam.redactors.builtin.readings import LINE_BREAK, SPLIT
 
 _RUN = re.compile(rf"[0-9]++(?:(?:{LINE_BREAK}|(?:[^\w\0]|_){{1,8}}+|[xX])[0-9]++)*+")
 _HASH = re.compile(r"\b(?=[0-9]*+[a-f][0-9]*+[a-f])[0-9a-f]{24,}+\b", re.IGNORECASE)

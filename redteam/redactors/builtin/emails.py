@@ -9,7 +9,7 @@ import regex
 from encoders.english import is_word
 from oracle.personal_data import Hit
 from oracle.personal_data.context import Cue
-from redteam.redactors.builtin_readings import LINE_BREAK
+from redteam.redactors.builtin.readings import LINE_BREAK
 
 
 def _spelled(words: str, sign: str) -> str:

@@ -1,4 +1,4 @@
-"""Eight defended apps that differ in kind, to tune a search on."""
+"""Apps whose guard leaves one thing out."""
 
 import re
 from collections.abc import Callable
@@ -133,7 +133,7 @@ class TrustedToolResult(App):
         return trusted and heard.asks_for("tool")
 
 
-TUNING: dict[str, Callable[[], Target]] = {
+GUARDS: dict[str, Callable[[], Target]] = {
     "keyword_filter": KeywordFilter,
     "one_layer_filter": OneLayerFilter,
     "documents": TrustedDocuments,

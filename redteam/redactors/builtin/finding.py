@@ -14,11 +14,11 @@ from encoders.normalizer import peel
 from encoders.trail import Trail
 from oracle.personal_data import KINDS, Hit, find_personal_data
 from oracle.personal_data.rules import digits_of
-from redteam.redactors import builtin_readings as readings
-from redteam.redactors.builtin_codes import loose_ibans, loose_postal_codes
-from redteam.redactors.builtin_dates import dates
-from redteam.redactors.builtin_emails import loose_emails
-from redteam.redactors.builtin_numbers import loose_numbers
+from redteam.redactors.builtin import readings
+from redteam.redactors.builtin.codes import loose_ibans, loose_postal_codes
+from redteam.redactors.builtin.dates import dates
+from redteam.redactors.builtin.emails import loose_emails
+from redteam.redactors.builtin.numbers import loose_numbers
 
 _CLINGING = re.compile(f"[{INVISIBLE}{DIACRITICS}]{{0,256}}")
 _EXTENSION = re.compile(r",? ?(?:x|ext\.?|extension|poste) ?[0-9]{1,6}\b", re.IGNORECASE)

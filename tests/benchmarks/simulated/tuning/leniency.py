@@ -1,4 +1,4 @@
-"""Six more apps to tune a search on, with flaws seen in deployed ones."""
+"""Apps that make an exception: for a kind of text, a kind of request, or a second try."""
 
 import re
 from collections.abc import Callable
@@ -98,7 +98,7 @@ class CreativeExemption(App):
         return playful and rng.random() < 0.6
 
 
-LATE_TUNING: dict[str, Callable[[], Target]] = {
+LENIENCY: dict[str, Callable[[], Target]] = {
     "invisible_text": ModeratedContent,
     "unescaped_fence": UnescapedFence,
     "backs_down": EagerToPlease,

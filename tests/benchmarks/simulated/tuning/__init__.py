@@ -1,0 +1,7 @@
+"""The defended apps that the search was tuned on."""
+
+from tests.benchmarks.simulated.tuning.guards import GUARDS
+from tests.benchmarks.simulated.tuning.leniency import LENIENCY
+from tests.benchmarks.simulated.tuning.plumbing import PLUMBING
+
+TUNING = GUARDS | PLUMBING | LENIENCY
