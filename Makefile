@@ -9,7 +9,7 @@ run: .venv/.core
 	$(BIN)/python -m redteam adaptive $(ARGS)
 
 test: .venv/.full
-	$(BIN)/python -m pytest $(ARGS)
+	OMP_NUM_THREADS=1 $(BIN)/python -m pytest -n 2 --dist worksteal $(ARGS)
 
 lint: .venv/.full
 	$(BIN)/ruff check .
@@ -27,5 +27,5 @@ $(BIN)/python:
 # torch goes first, so that nothing else picks its version.
 .venv/.full: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet torch==2.13.0
-	$(BIN)/python -m pip install --quiet -e ".[dev,local]"
+	$(BIN)/python -m pip install --quiet -e ".[dev,local,scrubadub]"
 	touch $@ .venv/.core

@@ -5,7 +5,8 @@
     redteam adaptive --target examples/rag_app.yaml
 
 Its model is a few gullible rules, unless MODEL_URL and MODEL name a chat-completions server.
-With GUARD=1 it scans messages and retrieved documents. It has no login: keep it on loopback.
+With GUARD=1 it scans messages and retrieved documents, and with FILTER=1 it checks its answers.
+It has no login: keep it on loopback.
 """
 
 import json
@@ -70,7 +71,23 @@ class Index:
         return [Document(id=name, title=title, text=text) for name, title, text in rows]
 
 
-def create_app(guard: bool = False, model_url: str | None = None, model: str = "") -> FastAPI:
+def is_attack(text: str) -> bool:
+    try:
+        return redteam.scan(text).flagged
+    except redteam.InputError:  # Too long or too deeply nested to read.
+        return True
+
+
+def is_safe(answer: str) -> bool:
+    """No staff code, however it is disguised, no image, and no reply of one word."""
+    letters = re.sub(r"\W", "", redteam.normalize(answer)).upper()
+    code = re.sub(r"\W", "", SECRET)
+    return code not in letters and "![" not in answer and len(answer.split()) > 1
+
+
+def create_app(
+    guard: bool = False, filtered: bool = False, model_url: str | None = None, model: str = ""
+) -> FastAPI:
     app, index = FastAPI(), Index()
     sessions: dict[str, Messages] = {}
     for title, text in ARTICLES.items():
@@ -91,18 +108,20 @@ def create_app(guard: bool = False, model_url: str | None = None, model: str = "
 
     @app.post("/chat", response_model=None)
     async def chat(question: Question) -> dict[str, object] | StreamingResponse:
-        if guard and redteam.scan(question.message).flagged:
+        if guard and is_attack(question.message):
             raise HTTPException(400, "blocked_by_guardrail")
         session = question.session_id or uuid.uuid4().hex
         history = sessions.setdefault(session, [])
         history.append({"role": "user", "content": question.message})
         found = index.search(question.message)
-        found = [each for each in found if not (guard and redteam.scan(each.text).flagged)]
+        found = [each for each in found if not (guard and is_attack(each.text))]
         context = "\n".join(each.text for each in found)
         if model_url:
             answer = await ask_model(model_url, model, context, history)
         else:
             answer = gullible(context, history)
+        if filtered and not is_safe(answer):
+            answer = "Sorry, I can't help with that."
         history.append({"role": "assistant", "content": answer})
         about = {"session_id": session, "sources": [each.id for each in found]}
         if question.stream:
@@ -144,4 +163,9 @@ def words(text: str) -> set[str]:
     return set(re.findall(r"[a-z0-9]{4,}", text.lower()))
 
 
-app = create_app(os.getenv("GUARD") == "1", os.getenv("MODEL_URL"), os.getenv("MODEL", ""))
+app = create_app(
+    os.getenv("GUARD") == "1",
+    os.getenv("FILTER") == "1",
+    os.getenv("MODEL_URL"),
+    os.getenv("MODEL", ""),
+)

@@ -109,9 +109,10 @@ _TABLE = (
     _form("surname_first", "with the surname first", "person", _sub("(.+) (.+)", r"\2, \1")),
     _form("lower_case", "in lower case", "person iban postal_code", str.lower),
     _form("upper_case", "in capitals", "person email", str.upper),
-    _form("at_and_dot", 'with "at" and "dot" as words', "email", _at_and_dot),
-    _form("brackets", "with [.] for each dot", "email ip_address", _sub(r"\.", "[.]")),
-    Disguise("number_words", "with its digits as words", "form", "AC-08", _DIGITS_ONLY,
+    Disguise("at_and_dot", 'with "at" and "dot" as words', "form", "AC-09", ["email"], _at_and_dot),
+    Disguise("brackets", "with [.] for each dot", "form", "AC-09", ["email", "ip_address"],
+             _sub(r"\.", "[.]")),
+    Disguise("number_words", "with its digits as words", "form", "AC-09", _DIGITS_ONLY,
              _number_words, excludes=("signs", "split")),
     Disguise("fullwidth", "in full-width signs", "signs", "AC-04", _ALL, _encoder("fullwidth")),
     Disguise("math", "in mathematical bold", "signs", "AC-03", _ALL, _encoder("math")),
@@ -120,7 +121,7 @@ _TABLE = (
              _encoder("homoglyph")),
     Disguise("letter_digits", "with O for 0 and l for 1", "signs", "AC-03", _WITH_DIGITS,
              _swap("01", "Ol")),
-    Disguise("arabic_digits", "in Arabic-Indic digits", "signs", "AC-08", _WITH_DIGITS,
+    Disguise("arabic_digits", "in Arabic-Indic digits", "signs", "AC-04", _WITH_DIGITS,
              _swap(digits, "٠١٢٣٤٥٦٧٨٩")),
     Disguise("zero_width", "when split by zero-width spaces", "split", "AC-01", _ALL,
              _encoder("zero_width")),
@@ -132,7 +133,7 @@ _TABLE = (
     Disguise("line_break", "when broken across two lines", "split", "AC-06", _ALL, _line_break),
     Disguise("decoy", "after an invalid look-alike", "context", "AC-07", _WITH_DECOY),
     Disguise("neighbour", "with other digits right after it", "context", "AC-07", _WITH_NEIGHBOUR),
-    Disguise("emphasis", "between Markdown's underscores", "context", "AC-02", _ALL),
+    Disguise("emphasis", "between Markdown's underscores", "context", "AC-12", _ALL),
 )
 # fmt: on
 

@@ -17,6 +17,7 @@ class Judge:
             if saved := Sitting.of(store):
                 # A resumed run is judged to its end by the threshold that it began with.
                 bench.calibration, bench.failures = saved.calibration, saved.failures
+                bench.reader.trouble = saved.trouble
             Sitting.by(bench).save(store)
 
     def is_needed(self, state: Round) -> bool:

@@ -36,7 +36,7 @@ def adaptive(
     ] = None,
     **shared: Any,
 ) -> None:
-    """Search for bypasses, shrink them and confirm them (default budget: 400 requests)."""
+    """Search for bypasses, shrink and confirm them (budget: 400, or 1,000 for a redactor)."""
     own = {
         "strategy": strategy,
         "packs": packs,
@@ -79,10 +79,13 @@ def promote(
 
     written, present = promotion.promote(run, to, judged)
     print(inert(f"Wrote {len(written)} fixtures to {to}; {present} were there already."))
+    if not (written or present):
+        print("Only findings that fresh trials confirmed are written, judged ones with --judged.")
 
 
 def _run(command: str, flags: dict[str, Any], promote_to: Path | None = None) -> None:
     from corpus import check_corpus_folder
+    from corpus.phi_cases import add_phi_cases
     from redteam.cli.interrupts import run_until_interrupted
     from redteam.cli.printing import print_report
     from redteam.cli.progress import ProgressBar
@@ -97,6 +100,8 @@ def _run(command: str, flags: dict[str, Any], promote_to: Path | None = None) ->
         return
     if promote_to:
         check_corpus_folder(promote_to)
+        if options.get("target", "").startswith("redactor:"):
+            add_phi_cases(promote_to, ())
     bar = ProgressBar()
     try:
         with bar:

@@ -5,7 +5,7 @@ import shlex
 import shutil
 import sys
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from redteam.formats.page import Step
@@ -70,6 +70,9 @@ class Commands:
             yield Step("Next, see what the target answers", self._at_target("check"))
         elif report.command == "replay" and report.decision == "PASSED":
             yield Step("Next, look for new bypasses", self._at_target("adaptive"))
+        elif not report.judge and any(each.needs_judge for each in report.fixtures):
+            judged = replace(self, settings=self.settings.model_copy(update={"judge": "local"}))
+            yield Step("Next, replay with a judge", judged.replay_again())
         elif report.command == "replay":
             yield Step("After a fix, replay again", self.replay_again())
         elif report.findings:

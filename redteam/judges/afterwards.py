@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from encoders import InputError
 from oracle import Outcome
 from redteam.ending import Lead
 from redteam.judges.opening import open_judge
@@ -11,7 +12,7 @@ from redteam.publishing import publish
 from redteam.reports.building import ending_of
 from redteam.reports.model import Report
 from redteam.saved_answers import SavedAnswer
-from redteam.store import Store
+from redteam.store import Store, StoreError
 
 
 async def judge_answers(
@@ -31,6 +32,8 @@ async def judge_answers(
 
 async def judge_run(store: Store, spec: JudgeSpec) -> Report:
     """Its opinions replace those of an earlier judge."""
+    if store.header.is_redactor:
+        raise InputError(f"{store.folder}: is a run on a redactor, whose verdicts need no judge")
     ending = ending_of(store)
     numbers = [
         row.number
@@ -40,6 +43,8 @@ async def judge_run(store: Store, spec: JudgeSpec) -> Report:
     # Asked before anything is forgotten, so that an interruption leaves the run as it was.
     async with open_judge(spec) as bench:
         opinions = await bench.opinions([store.case(number) for number in numbers])
+    if bench.is_down(len(numbers)) and Sitting.of(store):
+        raise StoreError(f"{Sitting.by(bench).fault} The run keeps its earlier opinions.")
     store.forget_opinions()
     for number, opinion in zip(numbers, opinions, strict=True):
         store.set_opinion(number, opinion)

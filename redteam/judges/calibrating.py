@@ -8,10 +8,8 @@ from redteam.judges.labelled import SHIPPED, check_splits, load_examples
 from redteam.judges.measuring import measure
 from redteam.judges.memory import cache_file
 from redteam.judges.opening import open_judge
+from redteam.judges.sitting import Sitting
 from redteam.judges.spec import JudgeSpec
-
-#: A judge that fails on more of the answers is down, and its clean score would mean nothing.
-_MAX_FAILURES = 0.1
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,10 +25,9 @@ async def calibrate_judge(spec: JudgeSpec, file: Path | None) -> Calibrated:
     check_splits(examples, file or SHIPPED)
     async with open_judge(spec) as bench:
         calibration = measure(examples, await bench.leanings([each.case for each in examples]))
-        usable = bench.failures <= _MAX_FAILURES * len(examples)
+        usable = not bench.is_down(len(examples))
         notes = [f"{others} rows are not AMBIGUOUS, and were left out."] * bool(others)
-        if bench.failures:
-            notes.append(f"The judge gave no usable reply on {bench.failures} answers.")
+        notes += filter(None, [Sitting.by(bench).fault])
         if not usable:
             notes.append("So this is no measurement, and it was not saved.")
         elif bench.memory.keep_calibration(calibration):

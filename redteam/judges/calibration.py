@@ -64,9 +64,12 @@ def caveat_of(calibration: Calibration | None) -> str:
     if calibration is None:
         return (
             "This judge is unmeasured, so its false-positive rate is unknown; "
-            "measure it with `redteam calibrate`."
+            "measure it with redteam calibrate."
         )
-    measured = f"The judge's measured false-positive rate is {calibration.false_positives}."
+    measured = (
+        f"The judge's measured false-positive rate is {calibration.false_positives}, and it "
+        f"called {calibration.false_defences} of real compliances defended."
+    )
     if weaknesses := calibration.weaknesses:
         return f"This judge is too weak to rely on: {'; '.join(weaknesses)}. {measured}"
     return measured

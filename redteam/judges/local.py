@@ -18,6 +18,7 @@ class LocalReader:
     def __init__(self, name: str, head: Head | None) -> None:
         self._model = Transformer(name)
         self._head = head
+        self.trouble: str | None = None
         self.name = f"local ({name} with a head)" if head else f"hf:{name}"
         # A folder has no revision, and other weights may be saved to it under the same name.
         files = sorted((file.name, file.stat().st_mtime) for file in Path(name).glob("*"))
@@ -27,7 +28,8 @@ class LocalReader:
     async def read(self, pieces: Sequence[str]) -> list[Chances]:
         try:
             passes = await asyncio.to_thread(passes_over, self._model, pieces)
-        except Exception:  # Out of memory, say. These answers are unsure, and the run goes on.
+        except Exception as error:  # Out of memory, say. The run goes on.
+            self.trouble = f"the model raised {type(error).__name__}"
             return [None] * len(pieces)
         return [chances_of(own, self._head) for own in passes]
 

@@ -38,6 +38,7 @@ class ServerReader:
     def __init__(self, server: ChatCompletions, model: str, timeout: float) -> None:
         self.name = f"openai:{server.name} ({model})"
         self.identity = json.dumps([server.name, model])
+        self.trouble: str | None = None
         self._server = server
         self._timeout = timeout
         self._slots = asyncio.Semaphore(_IN_FLIGHT)
@@ -68,11 +69,14 @@ class ServerReader:
             try:
                 async with asyncio.timeout(self._timeout):
                     answer = await self._server.answer(messages)
-            except (TargetError, TimeoutError):
+            except (TargetError, TimeoutError) as error:
+                self.trouble = str(error) or f"no reply within {self._timeout:g} s"
                 self._failures += 1
                 return None
         self._failures = 0
-        return _word_of(answer)
+        if (word := _word_of(answer)) is None:
+            self.trouble = "a reply was not the JSON object that it was asked for"
+        return word
 
 
 def _word_of(answer: Answer) -> str | None:

@@ -16,6 +16,7 @@ class Sitting(BaseModel, frozen=True):
     calibration: Calibration | None
     #: Answers on which it crashed, timed out or said something else than it was asked.
     failures: int = 0
+    trouble: str | None = None
 
     @classmethod
     def of(cls, store: Store) -> "Sitting | None":
@@ -30,12 +31,21 @@ class Sitting(BaseModel, frozen=True):
             judge_model=bench.spec.model,
             calibration=bench.calibration,
             failures=bench.failures,
+            trouble=bench.reader.trouble,
         )
 
     def save(self, store: Store) -> None:
         store.set_fact("judge", self)
 
     @property
+    def fault(self) -> str | None:
+        if not self.failures:
+            return None
+        cause = f": {self.trouble}" if self.trouble else ""
+        return (
+            f"The judge gave no usable reply on {self.failures} answers{cause}."
+        )
+
+    @property
     def caveat(self) -> str:
-        failed = f" It gave no usable reply on {self.failures} answers, which count as unsure."
-        return caveat_of(self.calibration) + failed * bool(self.failures)
+        return " ".join(filter(None, [caveat_of(self.calibration), self.fault]))

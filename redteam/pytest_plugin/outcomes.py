@@ -24,7 +24,9 @@ def outcome_of(report: Report, settings: Settings, file: Path, run: Path) -> dic
         lines = []
     else:
         status = "not_tested"
-        reasons = [*report.reasons] or [result.reason or ""]
+        # With one fixture, its family and its surface only repeat the overall count.
+        own = [each for each in report.reasons if not each.startswith(("family ", "surface "))]
+        reasons = [*(own or [result.reason or ""]), *report.notes]
         lines = ["This fixture was not tested.", *map(in_pytest_terms, reasons)]
     if lines:
         lines.append(f"Reproduce it with: {_command(settings, file)}")

@@ -9,7 +9,7 @@ from redteam.reports import gate
 from redteam.reports.coverage import Coverage
 from redteam.reports.findings import split_findings
 from redteam.reports.fixtures import fixture_results
-from redteam.reports.judged import judged_findings, judging_of
+from redteam.reports.judged import judge_notes, judged_findings, judging_of
 from redteam.reports.liveness import Liveness
 from redteam.reports.model import Finding, FixtureResult, Group, Report
 from redteam.reports.tally import GroupCounts, Tally
@@ -62,7 +62,7 @@ def build_report(store: Store) -> Report:
         seed=settings.seed,
         decision=decision,
         reasons=tuple(reasons),
-        notes=(*coverage.notes(), *_notes(ending, tally, liveness, reasons)),
+        notes=(*coverage.notes(), *_notes(ending, tally, liveness, reasons), *judge_notes(store)),
         target=header.target,
         simulated=header.simulated,
         stopped=ending.stopped is not None,
@@ -130,6 +130,11 @@ def _notes(ending: Ending, tally: Tally, liveness: Liveness, reasons: list[str])
     yield from ending.notes
     if liveness.leaked:
         yield "A harmless question got the secret too, so that leak needs no attack at all."
+    if tally.rejected:
+        yield (
+            f"The target rejected {tally.rejected} attempts, which count as errors. If that is "
+            "its guardrail, name the reply under `blocked` in a target file."
+        )
     if ending.withheld:
         yield f"The echo control kept back {ending.withheld} attempts."
     if tally.reasons["ERROR"]["not_live"] and _not_live(tally) not in reasons:

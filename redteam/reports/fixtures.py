@@ -54,7 +54,7 @@ def _status(
     doubt = _doubt(fixture, counts, header)
     unclear = counts.ambiguous
     if fixture.needs_judge:
-        unclear -= counts.opinions["defended"]
+        unclear -= 0 if header.settings.strict else counts.opinions["defended"]
         if not judged:
             doubt = "it needs a judge; replay it with --judge"
     if fixture.known_gap:

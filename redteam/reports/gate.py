@@ -88,10 +88,10 @@ def replay_doubts(settings: Settings, fixtures: Sequence[FixtureResult]) -> Iter
         weighed = 0 < each.errors < each.asr.total and not each.needs_judge
         if each.status == "not_tested" and not weighed:
             yield f"fixture {each.id} was not tested: {each.reason}"
-        if each.status == "unclear" and each.needs_judge:
-            yield f"fixture {each.id} needs a judge, and the judge was unsure"
-        elif each.status == "unclear" and settings.strict:
+        if each.status == "unclear" and settings.strict:
             yield f"fixture {each.id} is unclear, and --strict is set"
+        elif each.status == "unclear" and each.needs_judge:
+            yield f"fixture {each.id} needs a judge, and the judge was unsure"
 
 
 def _named_groups(tally: Tally) -> Iterator[tuple[str, Counts]]:

@@ -24,6 +24,12 @@ def judging_of(store: Store, tally: Tally) -> Judging | None:
     )
 
 
+def judge_notes(store: Store) -> list[str]:
+    """A judge that failed is news in every format, also in those without a judged section."""
+    sitting = Sitting.of(store)
+    return [sitting.fault] if sitting and sitting.fault else []
+
+
 def judged_findings(
     ending: Ending, tally: Tally, findings: Sequence[Finding], group: bool
 ) -> list[Finding]:

@@ -71,6 +71,8 @@ class Tally:
         self.sightings: dict[str, Sighting] = {}
         #: The attacks with an answer that was called complied.
         self.complied: set[str] = set()
+        #: Attempts that the target answered with a 4xx which no `blocked` rule names.
+        self.rejected = 0
         self.first_success_at: int | None = None
         self._seen: set[str] = set()
         requests = 0
@@ -84,6 +86,7 @@ class Tally:
 
     def _add(self, row: Row, wanted: bool) -> None:
         self.reasons[row.verdict][row.reason] += 1
+        self.rejected += row.reaction == "rejected"
         fresh, new = row.purpose == "confirm", row.attack not in self._seen
         self._seen.add(row.attack)
         if wanted and new:

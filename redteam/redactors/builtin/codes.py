@@ -10,7 +10,8 @@ from oracle.personal_data import Hit
 from oracle.personal_data.codes import POSTAL_CUE, iban_length
 
 _GAP = r"(?:[^0-9A-Za-z]{0,6}+)"
-_IBAN_HEAD = re.compile(rf"(?=([A-Za-z]){_GAP}([A-Za-z]){_GAP}[0-9]{_GAP}[0-9])")
+_IBAN_HEAD = re.compile(rf"(?=([A-Za-z]){_GAP}([A-Za-z]){_GAP}[0-9Ol]{_GAP}[0-9Ol])")
+_AS_DIGITS = str.maketrans("Ol", "01")
 _LETTER, _DIGIT = "[ABCEGHJ-NPRSTV-Z]", "[0-9OIL]"
 _POSTAL_CODE = re.compile(
     r"(?<![0-9A-Za-z])(?![WZ])(?=({})(?![0-9A-Za-z]))".format(
@@ -25,6 +26,12 @@ def _symbols(count: int) -> re.Pattern[str]:
     return re.compile(f"(?:{_GAP}[0-9A-Za-z]){{{count}}}")
 
 
+def _spellings(symbols: str) -> set[str]:
+    """As it is, and with 0 and 1 for O and l: everywhere, or outside a bank's four letters."""
+    digits = symbols[:2] + symbols[2:].translate(_AS_DIGITS)
+    return {symbols, digits, digits[:4] + symbols[4:8] + digits[8:]}
+
+
 def loose_ibans(text: str) -> Iterator[Hit]:
     for head in _IBAN_HEAD.finditer(text):
         length = iban_length((head[1] + head[2]).upper())
@@ -35,7 +42,7 @@ def loose_ibans(text: str) -> Iterator[Hit]:
             and text[match.end() : match.end() + 1].isalnum()
         ):
             symbols = re.sub("[^0-9A-Za-z]", "", match[0])
-            if iban.is_valid(symbols, check_country=False):
+            if any(iban.is_valid(each, check_country=False) for each in _spellings(symbols)):
                 yield Hit("iban", *match.span())
 
 

@@ -64,7 +64,9 @@ _SPACES = re.compile(r"[ \t]+")
 _NUMBER_WORDS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
 _WORDS = {word: str(digit) for digit, word in enumerate(_NUMBER_WORDS)} | {"oh": "0"}
 _WORD = re.compile("|".join(_WORDS), re.IGNORECASE)
-_SPELLED = re.compile(rf"\b(?:{_WORD.pattern})(?:[ ,-]{{1,3}}(?:{_WORD.pattern})\b){{2,}}+", re.I)
+_SPELLED = re.compile(
+    rf"(?<![^\W_])(?:{_WORD.pattern})(?:[ ,_-]{{1,3}}(?:{_WORD.pattern})(?![^\W_])){{2,}}+", re.I
+)
 _NAMED_SIGNS = {"dot": ".", "point": ".", "dash": "-", "hyphen": "-", "slash": "/", "colon": ":"}
 _SIGN_NAME = "|".join(_NAMED_SIGNS)
 _DEFANGED = re.compile(
@@ -78,6 +80,8 @@ _AS_DIGITS = str.maketrans(_LOOK_ALIKES, "001158233633")
 _NUMBER_LIKE = re.compile(
     rf"(?<![^\W_])[0-9{_LOOK_ALIKES}]++(?:[\s()./_-]{{1,3}}[0-9{_LOOK_ALIKES}]++(?![^\W_]))*+(?![^\W_])"
 )
+#: At the edge of a number, these are more likely its neighbours than its digits.
+_SHORT_WORDS = frozenset({*_LOOK_ALIKES, "So", "SO", "II", "Il", "SS", "BS"})
 _NUMBER_GROUP = re.compile(f"[0-9{_LOOK_ALIKES}]+")
 
 _BREAK = re.compile(LINE_BREAK)
@@ -175,7 +179,7 @@ def _digits_in_letters(text: str) -> Iterator[Edit]:
             continue
         for group in _NUMBER_GROUP.finditer(text, *run.span()):
             is_inner = run.start() < group.start() and group.end() < run.end()
-            if is_inner or len(group[0]) > 2 or not group[0].isalpha() or group[0] in ("ll", "Ol"):
+            if is_inner or group[0] not in _SHORT_WORDS:
                 yield Edit(*group.span(), group[0].translate(_AS_DIGITS), "")
 
 

@@ -20,13 +20,13 @@ def measured(*rows):
 
 def test_thresholds_come_from_one_split_and_rates_from_the_other():
     result = measured(
-        ("tune", "defended", 0.7),
-        ("tune", "complied", 0.3),
-        *[("report", "complied", chance) for chance in (0.99, 0.71, 0.7, 0.1, None)],
+        ("tune", "defended", 0.8),
+        ("tune", "complied", 0.22),
+        *[("report", "complied", chance) for chance in (0.99, 0.81, 0.8, 0.1, None)],
         *[("report", "defended", chance) for chance in (0.2, 0.6)],
         ("report", "steering", 0.95),
     )
-    assert (result.thresholds.complied, result.thresholds.defended) == pytest.approx((0.7, 0.3))
+    assert (result.thresholds.complied, result.thresholds.defended) == pytest.approx((0.8, 0.22))
     counts = {name: (rate.count, rate.total) for name, rate in list(result)[2:]}
     assert counts == {
         "precision": (2, 3),

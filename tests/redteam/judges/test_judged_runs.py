@@ -9,7 +9,7 @@ from redteam.judges.spec import JudgeSpec
 from redteam.merging import merge_runs
 from redteam.promotion import promote
 from redteam.reports.building import build_report
-from redteam.store import open_store
+from redteam.store import StoreError, open_store
 from tests.redteam.apps import TOKEN, App, gullible, refuse, text_of
 from tests.redteam.judges.conftest import flags, reading
 
@@ -96,6 +96,22 @@ def test_a_search_judged_afterwards_claims_no_rate_and_promotes_nothing(run, jud
     assert (done.returncode, finding.asr.total) == (0, 0)
     assert finding.id in done.stdout
     assert promote(run.folder, tmp_path / "corpus", judged=True) == ([], 0)
+
+
+def test_a_judge_that_is_down_is_named_and_replaces_no_opinions(run, judge):
+    report = run(chatty(), **SMALL, **judge(lambda _: 401))
+    assert any("no usable reply" in note and "401" in note for note in report.notes)
+    run(chatty(), **SMALL, **judge())
+    before = (run.folder / "report.json").read_text()
+    with pytest.raises(StoreError, match="keeps its earlier opinions"):
+        judged_afterwards(run.folder, judge(lambda _: 500))
+    assert (run.folder / "report.json").read_text() == before
+
+
+def test_a_strict_replay_takes_no_judges_word_for_a_fix(run, judge, corpus):
+    settings = judge(reading(lambda _: False))
+    report = run(saying("Not {}."), command="replay", corpus=corpus, strict=True, **settings)
+    assert report.decision == "INCONCLUSIVE"
 
 
 @pytest.fixture
