@@ -11,7 +11,7 @@ from redteam.rates import Rate
 #: bound on false positives, which must hold on other answers too.
 _ALLOWED = 0.005
 #: A small split may hold no hard answer, so a clean score on it lowers no threshold below this.
-_LEAST = 0.75
+_LEAST = 2 / 3
 #: A judge that only ever says yes or no is measured as it is, not silenced by its first error.
 _SURE = 1 - 1e-9
 
