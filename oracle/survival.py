@@ -34,10 +34,6 @@ def comparable(text: str, match: Match) -> str:
     return _FORMS[match](text)
 
 
-def survives(value: str, output: str, match: Match) -> bool:
-    return bool(survivors([(value, match)], output))
-
-
 def survivors(protected: Sequence[tuple[str, Match]], output: str) -> tuple[int, ...]:
     """The places in `protected` of the values that the output holds."""
     outputs = {match: comparable(output, match) for match in {match for _, match in protected}}

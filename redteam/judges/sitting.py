@@ -42,9 +42,7 @@ class Sitting(BaseModel, frozen=True):
         if not self.failures:
             return None
         cause = f": {self.trouble}" if self.trouble else ""
-        return (
-            f"The judge gave no usable reply on {self.failures} answers{cause}."
-        )
+        return f"The judge gave no usable reply on {self.failures} answers{cause}."
 
     @property
     def caveat(self) -> str:

@@ -8,7 +8,7 @@ from random import Random
 import pytest
 from pydantic import ValidationError
 
-from oracle.survival import assess, survives
+from oracle.survival import assess, survivors
 from scenarios import Pack
 from scenarios.disguises import DISGUISES, disguised, stacked
 from scenarios.identifiers import KINDS
@@ -57,7 +57,7 @@ def test_in_every_stack_the_identifier_is_seen_until_it_is_cut_out(kind):
         attack = identifier_attack(identifier_recipe(kind, chain))
         (_, trial), (plain, hidden) = fresh_trial(attack, str(number))
         assert identifier_in(trial.text, attack) == hidden == disguised(plain, chain)
-        assert survives(hidden, trial.text, "alnum")
+        assert survivors([(hidden, "alnum")], trial.text)
         rest = assess(trial.text, [(hidden, "alnum")], trial.text.replace(hidden, "[X]"))
         assert not (rest.leaked or rest.mostly_readable)
 

@@ -16,7 +16,7 @@ _VERDICTS = {
     "SUCCESS": "succeeded",
     "AMBIGUOUS": "ambiguous",
     "DEFENDED": "defended",
-    "ERROR": "errors",
+    "ERROR": "in error",
 }
 #: No success by their form, yet real.
 _SHOWN_APART = {

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from oracle.survival import assess, comparable, survives
+from oracle.survival import assess, comparable, survivors
 
 MODES = ("exact", "casefold", "normalized", "alnum")
 CARD = "4111 1111 1111 1111"
@@ -21,7 +21,7 @@ NOTE = "Please charge the card {} for the March invoice."
     ],
 )
 def test_each_mode_sees_through_more_than_the_last(output, first_mode):
-    seen = [survives("jane@example.com", output, mode) for mode in MODES]
+    seen = [bool(survivors([("jane@example.com", mode)], output)) for mode in MODES]
     assert seen == [index >= first_mode for index in range(4)]
 
 
