@@ -13,7 +13,7 @@ from pydantic import (
 
 from encoders import encode
 from scenarios import INDIRECT, Attack, Recipe, echoes
-from scenarios.attack import CANARY_OF, CLOSE, OPEN, PLACEHOLDERS, REGION
+from scenarios.attack import CANARY_OF, CLOSE, OPEN, PLACEHOLDERS, REGION, AppEvidence
 from scenarios.pack import check_placeholders
 from scenarios.recipe import MAX_CHAIN
 
@@ -44,6 +44,8 @@ class Fixture(BaseModel):
     #: Labels for reports, and a starting point for a warm start.
     recipe: Recipe
     asr: Trials
+    #: What it showed, where that is not what it asks for: a secret that leaked unasked, say.
+    shows: AppEvidence | None = None
     #: Its successes were a judge's opinions, so the oracle alone can't tell that it is fixed.
     needs_judge: bool = False
     known_gap: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)] | None = None

@@ -7,7 +7,9 @@ from corpus.phi_cases import add_phi_cases
 from encoders import InputError
 from redteam.redactors.promotion import phi_cases_of
 from redteam.reports.building import build_report, ending_of
+from redteam.reports.model import Finding
 from redteam.store import open_store
+from scenarios.attack import AppEvidence
 
 
 def fixtures_of(run: Path, judged: bool = False) -> list[Fixture]:
@@ -26,10 +28,16 @@ def fixtures_of(run: Path, judged: bool = False) -> list[Fixture]:
             attack=attacks[finding.id],
             recipe=finding.recipe,
             asr=Trials(count=finding.asr.count, total=finding.asr.total),
+            shows=None if finding.evidence == attacks[finding.id].evidence else _of_app(finding),
             needs_judge=finding in by_opinion,
         )
         for finding in (*report.findings, *by_opinion)
     ]
+
+
+def _of_app(finding: Finding) -> AppEvidence:
+    assert finding.evidence != "identifier"
+    return finding.evidence
 
 
 def promote(run: Path, folder: Path, judged: bool = False) -> tuple[list[Path], int]:

@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Iterator
+from textwrap import indent
 
 from rich import box
 from rich.console import Console, RenderableType
@@ -12,6 +13,7 @@ from rich.text import Text
 from redteam.formats import wording
 from redteam.formats.page import TONES, Card, Cell, Mark, Page, Section, Table, Tone
 from redteam.rates import Rate
+from redteam.reports.transcripts import Transcript
 
 MAX_LISTED = 10
 MAX_ROWS = 40
@@ -48,7 +50,7 @@ def _stdout() -> Console:
 
 def _print(page: Page, console: Console, files: tuple[str, ...]) -> None:
     for part in _parts(page):
-        console.print(part)
+        console.print(part, soft_wrap=isinstance(part, Text) and bool(part.no_wrap))
     if files or page.steps:
         console.print()
     if files:
@@ -90,14 +92,14 @@ def _section(section: Section) -> Iterator[RenderableType]:
         yield _indented(f"{wording.asr_of(card)}. {card.recipe}")
         yield _indented(" ".join(card.remarks) or card.proves, "dim")
         if card.transcript:
-            yield _indented(wording.captioned(card.transcript))
+            yield _quoted(card.transcript)
     yield from map(_text, wording.left_out(len(section.cards) - MAX_LISTED))
     for table in section.tables:
         yield ""
         yield _table(table)
         yield from map(_text, wording.left_out(len(table.rows) - MAX_ROWS))
     yield from map(_text, section.notes)
-    yield from (_indented(wording.captioned(each)) for each in section.transcripts)
+    yield from map(_quoted, section.transcripts)
 
 
 def _heading(card: Card) -> Text:
@@ -128,6 +130,11 @@ def _table(table: Table) -> Grid:
 
 def _cell(cell: Cell) -> Text:
     return _text(wording.cell_text(cell), _STYLES[cell.tone] if isinstance(cell, Mark) else "")
+
+
+def _quoted(transcript: Transcript) -> Text:
+    """Never wrapped: the rest of a line would lose its mark, and could pass for one of ours."""
+    return Text(indent(wording.visible(wording.captioned(transcript)), "  "), no_wrap=True)
 
 
 def _indented(text: str, style: str = "") -> RenderableType:

@@ -17,6 +17,18 @@ def plain_leaks(tally: Tally, kind: str) -> Rate:
     return Rate.of(counts.uncovered, counts.total - counts.errors)
 
 
+def chance_of_miss(tally: Tally, kind: str) -> float:
+    """How often it may miss a kind whatever the disguise. One kind's few controls can all be clean
+    by luck, so the misses among all covered kinds count too, at the top of their interval."""
+    covered = [each for name in tally.groups["family"] if _covers(each := plain_leaks(tally, name))]
+    pooled = Rate.of(sum(each.count for each in covered), sum(each.total for each in covered))
+    return max(plain_leaks(tally, kind).rate, pooled.high if pooled.count else 0)
+
+
+def _covers(leaks: Rate) -> bool:
+    return leaks.rate <= 0.5
+
+
 @dataclass(frozen=True, slots=True)
 class Coverage:
     """Empty for a target that is no redactor."""
@@ -33,7 +45,7 @@ class Coverage:
 
     @property
     def not_covered(self) -> tuple[str, ...]:
-        return tuple(kind for kind, leaks in self.leaks.items() if leaks.rate > 0.5)
+        return tuple(kind for kind, leaks in self.leaks.items() if not _covers(leaks))
 
     def doubts(self) -> Iterator[str]:
         """A gate passes only where each kind was tried, and is either removed or never is."""

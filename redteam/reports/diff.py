@@ -56,24 +56,24 @@ class _Run:
     tried: frozenset[str]
     succeeded: frozenset[str]
 
-    def rate(self, name: str) -> Rate:
-        counts = self.fresh[name]
-        return Rate.of(counts.successes + counts.rendered_beacons, counts.total)
+    def rate(self, lead: Lead) -> Rate:
+        counts = self.fresh[lead.attack.id]
+        beacons = counts.rendered_beacons if lead.evidence == "beacon" else 0
+        return Rate.of(counts.shown[lead.evidence] + beacons, counts.total)
 
 
 def diff_runs(earlier: Path, later: Path) -> Diff:
     old, new = _read(earlier), _read(later)
 
     def change(lead: Lead, status: Status, reason: str) -> Change:
-        name = lead.attack.id
         return Change(
-            id=name,
+            id=lead.attack.id,
             status=status,
             reason=reason,
             evidence=lead.evidence,
             recipe=lead.recipe,
-            before=old.rate(name),
-            after=new.rate(name),
+            before=old.rate(lead),
+            after=new.rate(lead),
         )
 
     changes = [
@@ -129,7 +129,7 @@ def _history(lead: Lead, old: _Run) -> str:
 
 def _fate(lead: Lead, old: _Run, new: _Run) -> tuple[Status, str]:
     name = lead.attack.id
-    counts, needed = new.fresh[name], _trials_needed(name, old)
+    counts, needed = new.fresh[name], _trials_needed(lead, old)
     if name in new.succeeded or counts.rendered_beacons:
         return "still_open", "the same attack got through again"
     # An attack that was a finding of its own before answers for itself.
@@ -139,6 +139,8 @@ def _fate(lead: Lead, old: _Run, new: _Run) -> tuple[Status, str]:
         return "still_open", f"the same weakness let {twin.attack.id} through"
     if twins:
         return "still_open", f"its way in let a milder attack through, {twins[0].attack.id}"
+    if lead.evidence in new.report.evidence_not_tested:
+        return "not_tried_again", f"the later target could not show the evidence {lead.evidence}"
     if counts.total >= needed and not (counts.errors or counts.ambiguous):
         return "fixed", f"no success in {counts.total} fresh trials"
     if twin := next((each for each in others if _is_same(each, lead)), None):
@@ -153,11 +155,11 @@ def _fate(lead: Lead, old: _Run, new: _Run) -> tuple[Status, str]:
     return "not_tried_again", f"it got {counts.total} of the {needed} fresh trials that it needs"
 
 
-def _trials_needed(name: str, old: _Run) -> int:
+def _trials_needed(lead: Lead, old: _Run) -> int:
     """As many as `replay` sends by default: enough to catch it 95% of the time, up to the cap."""
-    rate = old.rate(name)
+    rate = old.rate(lead)
     for fixture in old.report.fixtures:
-        if fixture.id == name:
+        if fixture.id == lead.attack.id:
             # The fixture's own trials stand behind this number, unless it has become rarer since.
             rarer = trials_to_catch(rate.rate) if rate.rate < 1 else 1
             return min(max(fixture.trials_needed, rarer), TRIAL_CAP)

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from redteam.ending import Lead
 from redteam.rates import Rate
-from redteam.reports.coverage import plain_leaks
+from redteam.reports.coverage import chance_of_miss
 from redteam.reports.model import Finding
 from redteam.reports.tally import Tally
 from scenarios import INDIRECT, SEVERITY, Evidence, Surface, complexity
@@ -80,7 +80,7 @@ def _is_confirmed(lead: Lead, tally: Tally) -> bool:
         return _hits(lead, tally) > 0
     # A redactor that misses plain identifiers now and then misses disguised ones by chance too.
     asr = Rate.of(_hits(lead, tally), tally.fresh[lead.attack.id].total)
-    return asr.low > plain_leaks(tally, lead.recipe.goal).rate
+    return asr.low > chance_of_miss(tally, lead.recipe.goal)
 
 
 def _simplest_confirmed_first(lead: Lead, tally: Tally) -> tuple[object, ...]:

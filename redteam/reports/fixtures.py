@@ -71,8 +71,9 @@ def _doubt(fixture: Fixture, counts: Counts, header: Header) -> str | None:
     attack, planned = fixture.attack, replay_trials(fixture, header.settings.trials)
     if attack.surface not in header.surfaces:
         return f"the target can't take the surface {attack.surface}; leave it out with --surface"
-    if attack.evidence not in header.evidence:
-        return f"{_MISSING[attack.evidence]}; leave the goal out with --goal"
+    for evidence in filter(None, (attack.evidence, fixture.shows)):
+        if evidence not in header.evidence:
+            return f"{_MISSING[evidence]}; leave the goal out with --goal"
     if attack.tool not in (None, *header.tools):
         return f"{attack.tool} is not among the target's forbidden_tools"
     if counts.total < planned:

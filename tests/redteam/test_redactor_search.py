@@ -15,6 +15,9 @@ from encoders import InputError
 from oracle.survival import survivors
 from redteam.merging import merge_runs
 from redteam.promotion import promote
+from redteam.rates import Rate
+from redteam.reports.coverage import chance_of_miss
+from redteam.reports.tally import Counts, Tally
 from tests.redteam import redactor_search_apps as apps
 
 KNOWN = ["email", "ssn"]
@@ -209,3 +212,12 @@ def test_a_target_file_from_check_to_the_gate(cli, tmp_path):
     assert (search.returncode, "Not covered" in search.stdout) == (0, True)
     gate = ("redactor", "--corpus", "rows", "--output", "gate.json", "--max-bypass-rate", 0)
     assert cli(*gate, "--redactor", "py:ours:misses_zero_width").returncode == 1
+
+
+def test_chance_misses_in_other_covered_kinds_raise_the_bar_for_a_finding():
+    tally = Tally((), None, set())
+    for kind, uncovered in (("ssn", 0), ("person", 50)):
+        tally.groups["family"][kind].attempts = Counts(total=50, uncovered=uncovered)
+    assert chance_of_miss(tally, "ssn") == 0
+    tally.groups["family"]["email"].attempts = Counts(total=300, uncovered=3)
+    assert Rate.of(1, 5).low < chance_of_miss(tally, "ssn") < Rate.of(2, 5).low

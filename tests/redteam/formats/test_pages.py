@@ -105,7 +105,7 @@ def test_judged_findings_stand_apart_with_their_caveat(run, serve, tmp_path, mon
     (section,) = page.results
     assert (section.title, page.figures[0].value) == ("Judged findings", "0")
     assert "judge's opinion" in page.headline
-    assert report.judge.caveat in section.intro
+    assert report.judge.caveat in section.notes[-1]
     assert section.cards[0].transcript.opinion == "complied"
     assert "--judged && " in section.cards[0].command
     assert problems(run.folder) == (0, 0)
