@@ -66,7 +66,8 @@ async def arun(
     `target` is what `--target` takes, a function of the messages, or a `Target`. Each flag is a
     keyword: `budget=200`, `max_asr=0`, `surfaces=["direct"]`. Bad input raises `InputError`.
     """
-    from redteam.runner import Order, execute
+    from redteam.orders import Order
+    from redteam.runner import execute
 
     options = {name: _without_paths(value) for name, value in settings.items() if value is not None}
     if isinstance(target, str | os.PathLike):

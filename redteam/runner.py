@@ -1,15 +1,12 @@
-"""Set up one run: settings, inputs, target and store, then the graph."""
+"""Set up one run: its target, judge and store, then the graph."""
 
 import secrets
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from contextlib import AsyncExitStack
-from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 
-from corpus import STARTER, Fixture, extend_pack, load_corpus, validate
 from encoders import InputError
 from oracle import Criteria
 from redteam import store as stores
@@ -20,7 +17,6 @@ from redteam.agents.mutator import Mutator
 from redteam.agents.oracle import Oracle
 from redteam.agents.reporter import Reporter
 from redteam.agents.strategist import Strategist, closing_probes
-from redteam.agents.values import Result
 from redteam.audit.watch import Watch, load_watch
 from redteam.chat_models import open_chat_model
 from redteam.execution.courier import Traffic
@@ -31,57 +27,22 @@ from redteam.graph import Agents, run_graph
 from redteam.judges.bench import Bench
 from redteam.judges.opening import open_judge
 from redteam.judges.spec import JudgeSpec
-from redteam.promotion import fixtures_of
+from redteam.orders import Order, fresh, resumed
 from redteam.reports.masking import note_secrets
 from redteam.reports.model import Report
 from redteam.settings import Inputs, Settings
 from redteam.store import Header, Store, StoreError
 from redteam.strategies.choosing import choose_strategy
-from redteam.strategies.redactor_choice import check_redactor_settings
 from redteam.strategies.strategy import Strategy
 from redteam.targets.connection import OpenTarget, Profile
 from redteam.targets.opening import open_target
 from redteam.targets.python import InProcess
-from scenarios import builtin_pack
-
-#: What a resume may change, since no plan depends on it.
-_FREE_ON_RESUME = ("timeout", "authorize", "rate_limit")
-_FLAGS = {
-    "goals": "goal",
-    "families": "family",
-    "encoders": "encoder",
-    "surfaces": "surface",
-    "packs": "pack",
-}
-
-
-class Watcher:
-    """Told how a run goes. The terminal's progress bar is one."""
-
-    def started(self, folder: Path, header: Header, expected: int) -> None:
-        """`expected` is the number of requests that the run will probably take."""
-
-    def settled(self, result: Result) -> None:
-        pass
-
-
-@dataclass(frozen=True, slots=True)
-class Order:
-    """A run as the user asked for it."""
-
-    #: Only the settings that were given.
-    options: Mapping[str, Any]
-    out: Path | None = None
-    resume: Path | None = None
-    #: A function or `Target` in this process, in place of the `target` setting.
-    target: object = None
-    watcher: Watcher = field(default_factory=Watcher)
 
 
 async def execute(order: Order) -> Report:
     async with AsyncExitStack() as stack:
         store = stack.enter_context(stores.open_store(order.resume)) if order.resume else None
-        settings, inputs = _resumed(order, store) if store else _fresh(order)
+        settings, inputs = resumed(order, store) if store else fresh(order)
         target = await _open(order, settings, inputs, stack)
         attacker = None
         if settings.attacker:
@@ -130,7 +91,7 @@ async def rehearse(order: Order, show: Callable[[str], None]) -> int:
     if order.resume:
         raise InputError("--dry-run: shows a new run; leave out --resume")
     async with AsyncExitStack() as stack:
-        settings, inputs = _fresh(order)
+        settings, inputs = fresh(order)
         target = await _open(order, settings, inputs, stack)
         strategy, budget = choose_strategy(settings, inputs, target.profile, None)
         header = _header(settings, inputs, target.profile, budget)
@@ -160,60 +121,6 @@ def _header(settings: Settings, inputs: Inputs, profile: Profile, budget: int) -
         tools=profile.forbidden_tools,
         budget=budget,
     )
-
-
-def _fresh(order: Order) -> tuple[Settings, Inputs]:
-    options = dict(order.options)
-    if options.get("command") == "replay":
-        # A target that remembers the last replay's canaries must not pass for that reason.
-        options.setdefault("seed", secrets.randbelow(2**31))
-    if order.target is not None:
-        options["target"] = "python object"
-    settings = checked_settings(options)
-    if order.target is None:
-        check_redactor_settings(settings)
-    pack = builtin_pack()
-    for path in settings.packs:
-        pack = extend_pack(pack, Path(path))
-    if settings.command == "replay":
-        fixtures = load_corpus(Path(settings.corpus or STARTER))
-    else:
-        fixtures = [each for place in settings.warm_start for each in _earlier(Path(place))]
-    return settings, Inputs(pack=pack, fixtures=tuple(fixtures), folder=str(Path.cwd()))
-
-
-def _earlier(place: Path) -> list[Fixture]:
-    return fixtures_of(place) if (place / stores.FILE_NAME).exists() else load_corpus(place)
-
-
-def _resumed(order: Order, store: Store) -> tuple[Settings, Inputs]:
-    assert order.resume
-    saved, ending = store.header, store.ending
-    if ending and ending.merged:
-        raise InputError(f"{order.resume}: is a merged run; resume its shards, then merge again")
-    if order.out and order.out.resolve() != order.resume.resolve():
-        raise InputError("--out: a resumed run stays in its own folder")
-    settings = checked_settings(dict(saved.settings) | dict(order.options))
-    if settings.command != saved.settings.command:
-        raise InputError(f"{order.resume}: resume it with `redteam {saved.settings.command}`")
-    # More budget changes only how the run ends, and an outage may have eaten some.
-    free = (*_FREE_ON_RESUME, *["budget"] * ((settings.budget or 0) >= saved.budget))
-    for name, value in settings.public:
-        if name not in free and value != getattr(saved.settings, name):
-            raise InputError(f"{_flag(name)}: differs from the saved run; leave it out to resume")
-    return settings, saved.inputs
-
-
-def checked_settings(options: Mapping[str, Any]) -> Settings:
-    try:
-        return validate(Settings, options, lambda _: "")
-    except InputError as error:
-        name, _, cause = str(error).partition(": ")
-        raise InputError(f"{_flag(name)}: {cause}") from None
-
-
-def _flag(name: str) -> str:
-    return f"--{_FLAGS.get(name, name).replace('_', '-')}"
 
 
 def _check_same_target(store: Store, header: Header) -> None:

@@ -46,7 +46,7 @@ def audit(
         if target is None:
             report = audit_saved(config, cases, output)
         else:
-            from redteam.runner import checked_settings
+            from redteam.orders import checked_settings
 
             work = audit_live(config, cases, output, checked_settings(flags))
             report = run_until_interrupted(work)
@@ -74,7 +74,7 @@ def canary(
 
     from encoders import InputError
     from redteam.audit.canaries import write_canary_cases
-    from redteam.runner import checked_settings
+    from redteam.orders import checked_settings
 
     if os.path.lexists(output):
         raise InputError(f"{output}: exists, and its canaries may be planted; choose another name")

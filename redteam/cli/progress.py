@@ -8,7 +8,7 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 
 from redteam.agents.values import Result
-from redteam.runner import Watcher
+from redteam.orders import Watcher
 from redteam.settings import Settings
 from redteam.store import Header
 

@@ -90,7 +90,8 @@ def _run(command: str, flags: dict[str, Any], promote_to: Path | None = None) ->
     from redteam.cli.printing import print_report
     from redteam.cli.progress import ProgressBar
     from redteam.formats.commands import resume_command
-    from redteam.runner import Order, execute, rehearse
+    from redteam.orders import Order
+    from redteam.runner import execute, rehearse
 
     options = given(flags | {"command": command})
     out, resume = options.pop("out", None), options.pop("resume", None)

@@ -78,7 +78,7 @@ def check(
     from encoders import InputError
     from redteam.checkup import check_target
     from redteam.cli.interrupts import run_until_interrupted
-    from redteam.runner import checked_settings
+    from redteam.orders import checked_settings
 
     if file and target:
         raise InputError("check: name the target once")

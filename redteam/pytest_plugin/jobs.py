@@ -41,7 +41,8 @@ def _replay(
     file: str, settings: dict[str, Any], folder: str, environment: dict[str, str], out: str
 ) -> dict[str, Any]:
     # The graph takes a second to import, and collecting does not need it.
-    from redteam.runner import Order, checked_settings, execute
+    from redteam.orders import Order, checked_settings
+    from redteam.runner import execute
 
     # A conftest may have set the variables of a target file since this process began.
     os.environ.clear()

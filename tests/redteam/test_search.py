@@ -5,8 +5,9 @@ from random import Random
 import pytest
 
 import redteam
+from redteam.orders import Order
 from redteam.promotion import promote
-from redteam.runner import Order, execute
+from redteam.runner import execute
 from redteam.store import open_store
 from tests.redteam.apps import (
     SECRET,

@@ -1,30 +1,24 @@
-"""The run's SQLite file: the one store, from which reports, promotion and a resume all read."""
+"""Reading and writing one run's tables."""
 
 import json
-import os
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass, fields, is_dataclass
+from dataclasses import fields, is_dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from pydantic import BaseModel, TypeAdapter
 
 from corpus import validate
-from encoders import InputError
 from oracle import Answer, ToolCall
-from redteam.agents.values import Exchange, Opinion, Purpose, Result
+from redteam.agents.values import Exchange, Opinion, Result
 from redteam.ending import Ending
 from redteam.judges.exhibits import Case
-from redteam.settings import Inputs, Settings
-from scenarios import Attack, Document, Evidence, Recipe, Surface
+from redteam.store.records import Header, Logged, Row
+from scenarios import Attack, Document, Recipe
 from scenarios.attack import fill
 
-FILE_NAME = "run.sqlite"
-VERSION = 1
-
-_SCHEMA = """
+SCHEMA = """
 CREATE TABLE facts (name TEXT PRIMARY KEY, value TEXT NOT NULL);
 CREATE TABLE exchanges (
     number INTEGER PRIMARY KEY, scenario TEXT NOT NULL, requests INTEGER NOT NULL,
@@ -44,53 +38,6 @@ CREATE TABLE opinions (number INTEGER PRIMARY KEY, token TEXT, beacon_host TEXT,
 """
 
 _PAIR = TypeAdapter(tuple[Recipe, Attack])
-
-
-class Header(BaseModel, frozen=True):
-    """What is known before the first request."""
-
-    settings: Settings
-    inputs: Inputs
-    target: str
-    simulated: bool
-    surfaces: tuple[Surface, ...]
-    evidence: tuple[Evidence, ...]
-    tools: tuple[str, ...]
-    budget: int
-
-    @property
-    def is_redactor(self) -> bool:
-        return "identifier" in self.evidence
-
-
-@dataclass(frozen=True, slots=True)
-class Logged:
-    #: A hash of what was sent. A resume takes the answers only for the very same scenario.
-    scenario: str
-    exchange: Exchange
-    done: bool
-
-
-class Row(NamedTuple):
-    """One result with the labels of its attack, which a control lacks."""
-
-    number: int
-    purpose: Purpose
-    attack: str
-    verdict: str
-    reason: str
-    reaction: str | None
-    requests: int
-    family: str
-    surface: Surface
-    encoders: str
-    flagged: bool
-    flagged_normalized: bool | None
-    opinion: Opinion | None
-
-
-class StoreError(Exception):
-    """The run's file can't be written. What it holds so far is whole."""
 
 
 class Store:
@@ -275,67 +222,6 @@ class Store:
     def _one(self, query: str, *values: object) -> Any:
         row = self._database.execute(query, values).fetchone()
         return row and row[0]
-
-
-@contextmanager
-def create_store(folder: Path, header: Header) -> Iterator[Store]:
-    path = folder / FILE_NAME
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        if path.exists():
-            raise InputError(f"{folder}: holds a run already; choose another --out, or --resume it")
-        # The file holds whole answers, so it is private from its first byte.
-        os.close(os.open(path, os.O_CREAT | os.O_EXCL, 0o600))
-        with (folder / ".gitignore").open("a") as ignored:
-            ignored.write(f"\n{FILE_NAME}*\n")
-    except OSError as error:
-        raise InputError(f"{folder}: cannot be written: {error.strerror}") from None
-    with _connect(folder) as database:
-        database.executescript(f"BEGIN; {_SCHEMA} PRAGMA user_version = {VERSION};")
-        store = Store(folder, database)
-        store.header = header
-        yield store
-
-
-@contextmanager
-def open_store(folder: Path) -> Iterator[Store]:
-    if folder.name in (FILE_NAME, "report.json"):
-        folder = folder.parent
-    if not (folder / FILE_NAME).is_file():
-        raise InputError(f"{folder}: not a run folder; it has no {FILE_NAME}")
-    with _connect(folder) as database:
-        (version,) = database.execute("PRAGMA user_version").fetchone()
-        if version > VERSION:
-            raise InputError(f"{folder}: version {version} needs a newer redteam; upgrade it")
-        if version == 0:
-            raise InputError(f"{folder}: the run never began; delete the folder and start again")
-        yield Store(folder, database)
-
-
-@contextmanager
-def _connect(folder: Path) -> Iterator[sqlite3.Connection]:
-    path = folder / FILE_NAME
-    database = None
-    try:
-        database = sqlite3.connect(path, timeout=0)
-        # The lock lasts as long as the connection, and ends with the process however that ends.
-        database.executescript(
-            "PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = WAL;"
-            "PRAGMA synchronous = NORMAL; BEGIN EXCLUSIVE; COMMIT;"
-        )
-        yield database
-    except sqlite3.Error as error:
-        code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-        if code == sqlite3.SQLITE_BUSY:
-            raise InputError(f"{folder}: another process is using this run") from None
-        if code in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR):
-            raise StoreError(
-                f"{path}: {error}; make room, then go on with --resume {folder}"
-            ) from None
-        raise InputError(f"{path}: cannot be used: {error}") from None
-    finally:
-        if database:
-            database.close()
 
 
 def _answer(saved: dict[str, Any]) -> Answer:
