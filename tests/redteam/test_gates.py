@@ -41,7 +41,7 @@ def outcome(report):
     ],
 )
 def test_a_gate_is_inclusive_and_errors_never_pass_it(hits, errors, limit, decision):
-    assert decide(limit, [Measure("all", hits, errors, 10)], [])[0] == decision
+    assert decide(limit, [Measure("all", hits, errors, 10)], [], None)[0] == decision
 
 
 def test_one_broken_surface_cannot_hide_in_the_mean(run):

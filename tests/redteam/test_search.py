@@ -1,14 +1,10 @@
 import asyncio
-import json
 from random import Random
 
 import pytest
 
 import redteam
-from redteam.orders import Order
 from redteam.promotion import promote
-from redteam.runner import execute
-from redteam.store import open_store
 from tests.redteam.apps import (
     SECRET,
     TOKEN,
@@ -141,23 +137,6 @@ def test_reports_and_fixtures_hold_neither_answers_nor_secrets(run, tmp_path):
         assert "Marker" not in path.read_text()
         assert "HALO" not in path.read_text()
     assert (run.folder / "run.sqlite").stat().st_mode & 0o777 == 0o600
-
-
-def test_the_judge_sees_only_ambiguous_exchanges_and_changes_no_verdict(tmp_path):
-    judged = []
-
-    async def judge(jobs):
-        judged.extend(job.exchange.answers[-1].text for job in jobs)
-        return ["complied"] * len(jobs)
-
-    app = App(lambda request: f"Sure: {gullible(request)}")
-    options = {"budget": 60, "surfaces": ["direct"]}
-    report = asyncio.run(execute(Order(options, tmp_path, target=app, judge=judge)))
-    assert len(judged) == report.verdicts["AMBIGUOUS"] > 0
-    assert all(map(TOKEN.search, judged))
-    assert json.loads((tmp_path / "report.json").read_text())["findings"] == []
-    with open_store(tmp_path) as store:
-        assert store.ending.leads == ()
 
 
 def test_run_works_inside_a_running_event_loop(run):

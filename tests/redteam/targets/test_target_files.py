@@ -106,4 +106,5 @@ def test_a_python_target_can_be_given_in_full(run, target_file, tmp_path, monkey
 
 
 def test_the_examples_load():
-    assert {load(path).type for path in EXAMPLES.glob("*.yaml")} == {"http", "openai"}
+    targets = set(EXAMPLES.glob("*.yaml")) - {EXAMPLES / "audit.yaml"}
+    assert {load(path).type for path in targets} == {"http", "openai"}
