@@ -17,7 +17,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, BaseModel, Field, field_validator, model_validator
 
 from corpus.json_lines import parse_json_lines
-from corpus.text_files import read_stream, write_text
+from corpus.text_files import files_under, read_stream, write_text
 from encoders import InputError, LimitError, fold
 from oracle.survival import Match, comparable, survivors
 
@@ -124,7 +124,7 @@ class PhiCorpus:
 
 def load_phi_cases(path: Path) -> PhiCorpus:
     """The cases of a file, or of every .jsonl file under a folder, in the order of their names."""
-    corpus = _load(path, _files(path) if path.is_dir() else [path])
+    corpus = _load(path, files_under(path, ".jsonl") if path.is_dir() else [path])
     if not corpus.cases:
         raise InputError(f"{path}: holds no cases" + (" (*.jsonl)" if path.is_dir() else ""))
     return corpus
@@ -134,7 +134,7 @@ def add_phi_cases(folder: Path, cases: Iterable[PhiCase]) -> list[Path]:
     """Write those whose id the folder lacks. `add_phi_cases(folder, ())` only checks the folder."""
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder}: not a folder")
-    present = {case.id for case in _load(folder, _files(folder)).cases}
+    present = {case.id for case in _load(folder, files_under(folder, ".jsonl")).cases}
     written = []
     for case in cases:
         path = folder / f"{case.id}.jsonl"
@@ -143,15 +143,6 @@ def add_phi_cases(folder: Path, cases: Iterable[PhiCase]) -> list[Path]:
             write_text(path, json.dumps(case.model_dump(mode="json")) + "\n")
             written.append(path)
     return written
-
-
-def _files(folder: Path) -> list[Path]:
-    return sorted(
-        path
-        for path in folder.rglob("*")
-        if path.suffix.lower() == ".jsonl"
-        and not any(part.startswith(".") for part in path.relative_to(folder).parts)
-    )
 
 
 def _load(root: Path, files: list[Path]) -> PhiCorpus:

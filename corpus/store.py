@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from corpus.fixture import VERSION, Fixture
-from corpus.text_files import write_text
+from corpus.text_files import files_under, write_text
 from corpus.yaml_files import dump_yaml, read_yaml
 from encoders import InputError
 
@@ -47,12 +47,7 @@ def check_corpus_folder(folder: Path) -> None:
 
 
 def fixture_files(folder: Path) -> list[Path]:
-    return sorted(
-        path
-        for path in folder.rglob("*")
-        if path.suffix.lower() in (".yaml", ".yml")
-        and not any(part.startswith(".") for part in path.relative_to(folder).parts)
-    )
+    return files_under(folder, ".yaml", ".yml")
 
 
 def _load(paths: list[Path]) -> dict[str, Fixture]:

@@ -54,6 +54,16 @@ def _decode_unmarked(data: bytes) -> str:
         return data.decode("cp1252")
 
 
+def files_under(folder: Path, *suffixes: str) -> list[Path]:
+    """In the order of their names, and without what is hidden."""
+    return sorted(
+        path
+        for path in folder.rglob("*")
+        if path.suffix.lower() in suffixes
+        and not any(part.startswith(".") for part in path.relative_to(folder).parts)
+    )
+
+
 def check_output(path: Path, inputs: Iterable[Path]) -> None:
     """Fail before any work if the file could not be written, or would replace an input."""
     try:

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from redteam.cli.options import AuthorizeFlag, TimeoutFlag, given
+from redteam.cli.options import AuthorizeFlag, TimeoutFlag, hosts
 
 
 def redactor(
@@ -49,7 +49,7 @@ def redactor(
             corpus,
             output,
             limit=max_bypass_rate,
-            authorize=given({"authorize": authorize}).get("authorize", ()),
+            authorize=hosts(authorize),
             timeout=timeout,
             warn=lambda advice: print(f"warning: {inert(advice)}", file=sys.stderr),
         )

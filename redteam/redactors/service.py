@@ -2,14 +2,14 @@
 
 import asyncio
 import json
-from collections.abc import AsyncIterator, Awaitable, Callable, Collection
+from collections.abc import AsyncIterator, Collection
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import ClassVar, TypeVar
+from typing import ClassVar
 
 from redteam.redactors.protocol import MAX_REPLY_BYTES, Redactor, RedactorError, checked
-from redteam.targets.connection import TargetError
+from redteam.targets.connection import TargetError, at_once
 from redteam.targets.source import Source
 from redteam.targets.variables import expand, used_in
 from redteam.targets.web.cookies import Jar
@@ -23,8 +23,6 @@ _KEYS = (
     *("redacted_text", "redacted", "anonymized_text", "deidentified_text"),
     *("output", "result", "answer", "text"),
 )
-
-_T = TypeVar("_T")
 
 
 class _Call(Call):
@@ -43,16 +41,12 @@ class _Service:
         values = {"text": text, "language": language}
         try:
             async with asyncio.timeout(self.timeout):
-                return checked(await self.route.call(values, _without_retries, Jar(), _output))
+                return checked(await self.route.call(values, at_once, Jar(), _output))
         except TimeoutError:
             raise RedactorError("Timeout") from None
         except TargetError as error:
             kind = "BadReply" if error.received else "NoConnection"
             raise RedactorError(f"HTTP{error.status}" if error.status else kind) from None
-
-
-async def _without_retries(send: Callable[[], Awaitable[_T]], *, once: bool = False) -> _T:
-    return await send()
 
 
 def _output(reply: Reply) -> object:

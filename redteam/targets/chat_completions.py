@@ -1,11 +1,12 @@
 """A model behind the chat-completions API: llama.cpp, Ollama, vLLM and the like."""
 
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from typing import Any, TypeVar
+from typing import Any
 
 from oracle import Answer
 from redteam.targets.config import OpenAiConfig
+from redteam.targets.connection import at_once
 from redteam.targets.source import Source
 from redteam.targets.web.answers import without_credentials
 from redteam.targets.web.completions import new_stream, read_completion
@@ -15,8 +16,6 @@ from redteam.targets.web.routes import Route
 from redteam.targets.web.site import Site, Tap, open_site
 from redteam.targets.web.templates import check_slots
 from redteam.targets.web.wire import Reply
-
-_T = TypeVar("_T")
 
 _LOOKUP = "search_articles"
 #: Nine letters and digits, the one form that every server's chat template accepts.
@@ -49,7 +48,7 @@ class ChatCompletions:
         """Exactly one request, so a redirect is an error."""
         return await self._route.call(
             {"body": self._body(messages)},
-            _at_once,
+            at_once,
             Jar(),
             self._read,
             new_stream=new_stream if self._config.stream else lambda: None,
@@ -91,11 +90,6 @@ def _tool(name: str, argument: str, description: str) -> dict[str, Any]:
     }
     function = {"name": name, "description": description, "parameters": schema}
     return {"type": "function", "function": function}
-
-
-async def _at_once(send: Callable[[], Awaitable[_T]], *, once: bool = False) -> _T:
-    """The caller counts and retries the request."""
-    return await send()
 
 
 @asynccontextmanager

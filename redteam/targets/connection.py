@@ -121,6 +121,11 @@ class Deliver(Protocol):
         """
 
 
+async def at_once(send: Callable[[], Awaitable[_T]], *, once: bool = False) -> _T:
+    """A `Deliver` for a caller that counts and retries by itself, or not at all."""
+    return await send()
+
+
 #: Sends the turns of one conversation.
 Conversation = Callable[[Request], Awaitable[Answer]]
 #: `{"id", "title", "text"}`.
