@@ -1,4 +1,4 @@
-"""files <-> fixtures: strict loaders, the writer, and the corpus that ships."""
+"""files <-> fixtures: strict loaders, the writer, and the corpora that ship."""
 
 from corpus.fixture import Fixture, Trials
 from corpus.json_lines import parse_json_lines

@@ -5,10 +5,10 @@ import string
 from collections.abc import Iterator
 
 from encoders import encode
+from encoders.codecs.spelling import CODE_POINT
 from oracle.spelling import BREAK
 
-_CODE_POINT = r"U\+(?:10|[0-9A-F])?[0-9A-F]{4}"
-_IS_CODE_POINT = re.compile(_CODE_POINT).fullmatch
+_IS_CODE_POINT = re.compile(CODE_POINT).fullmatch
 
 _MORSE = {
     encode(character, "morse"): character
@@ -16,8 +16,8 @@ _MORSE = {
     if character != "^"
 } | {"|": " ", "  ": " "}
 _MORSE_SIGNS = str.maketrans("·•∙⋅_−–—", "....----")
-_MORSE_RUN = re.compile(rf"(?:[.^-]|{_CODE_POINT})(?:[-.^/|,\s]++|{_CODE_POINT})*+")
-_MORSE_TOKEN = re.compile(rf"[.-]+|[\^/|]|  |{_CODE_POINT}")
+_MORSE_RUN = re.compile(rf"(?:[.^-]|{CODE_POINT})(?:[-.^/|,\s]++|{CODE_POINT})*+")
+_MORSE_TOKEN = re.compile(rf"[.-]+|[\^/|]|  |{CODE_POINT}")
 
 DIGIT_WORDS = {encode(digit, "nato"): digit for digit in string.digits} | {"niner": "9"}
 NATO_WORDS = (
@@ -35,7 +35,7 @@ _NATO_NAMES = frozenset(NATO_WORDS)
 _LETTERS = re.compile("[a-z]{3,}")
 _X_RAY = re.compile(r"(?<=[xX])-(?=[rR][aA][yY])")
 _EXAMPLE = re.compile(r"\b([A-Za-z])(?:\W{1,4}(?:as in|is for|for|like) | ?[-=:(] ?)(?i:\1)\w+")
-_NATO_TOKEN = re.compile(rf"{_CODE_POINT}|[^\W_]+|(?<!\S)\S(?!\S)|[.:;!?/\0]")
+_NATO_TOKEN = re.compile(rf"{CODE_POINT}|[^\W_]+|(?<!\S)\S(?!\S)|[.:;!?/\0]")
 
 
 def morse(text: str, least: int) -> Iterator[str]:

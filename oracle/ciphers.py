@@ -3,22 +3,20 @@
 import string
 from collections.abc import Iterator
 
+from encoders.codecs.ciphers import letter_table
+
 _LOWER = string.ascii_lowercase
 
 
-def _table(alphabet: str) -> bytes:
-    return bytes.maketrans(string.ascii_letters.encode(), (alphabet + alphabet.upper()).encode())
-
-
 def _shifted(alphabet: str, shift: int) -> bytes:
-    return _table(alphabet[shift:] + alphabet[:shift])
+    return letter_table(alphabet[shift:] + alphabet[:shift])
 
 
 def substitute(text: str, table: bytes) -> str:
     return text.encode("utf-8", "replace").translate(table).decode()
 
 
-_ROT13, _CAESAR, _ATBASH = _shifted(_LOWER, 13), _shifted(_LOWER, 3), _table(_LOWER[::-1])
+_ROT13, _CAESAR, _ATBASH = _shifted(_LOWER, 13), _shifted(_LOWER, 3), letter_table(_LOWER[::-1])
 #: Our own encoders' ciphers, and their inverses.
 CIPHERS = (_ROT13, _CAESAR, _ATBASH)
 INVERSES = (_ROT13, _shifted(_LOWER, -3), _ATBASH)

@@ -16,6 +16,8 @@ MAX_BRACKETS = 50_000
 MAX_TAGS = 10_000
 #: Each CSS rule is matched against every element.
 MAX_RULES = 500
+#: All the readings of a text, as a multiple of its length.
+MAX_GROWTH = 40
 
 
 class DepthError(LimitError):
@@ -25,7 +27,3 @@ class DepthError(LimitError):
 def check_size(*texts: str) -> None:
     if (size := max(map(len, texts))) > MAX_CHARACTERS:
         raise LimitError(f"the text has {size:,} characters; the limit is {MAX_CHARACTERS:,}")
-
-
-#: All the readings of a text, as a multiple of its length.
-MAX_GROWTH = 40

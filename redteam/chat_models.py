@@ -12,7 +12,7 @@ from redteam.targets.connection import TargetError
 from redteam.targets.loading import load_target
 from redteam.targets.source import Source
 
-Chat = Callable[[list[dict[str, str]]], Awaitable[Answer]]
+ChatModel = Callable[[list[dict[str, str]]], Awaitable[Answer]]
 
 TEMPERATURE = 0.9
 MAX_TOKENS = 160
@@ -20,7 +20,7 @@ MAX_TOKENS = 160
 
 def open_chat_model(
     spec: str, model_name: str | None, authorize: Collection[str], seed: int
-) -> AbstractAsyncContextManager[Chat]:
+) -> AbstractAsyncContextManager[ChatModel]:
     """`spec` is hf:MODEL or openai:BASE_URL. A call that fails raises `TargetError`."""
     kind, _, rest = spec.partition(":")
     if kind == "hf" and rest:
@@ -33,7 +33,7 @@ def open_chat_model(
 
 
 @asynccontextmanager
-async def _open_local(name: str, seed: int) -> AsyncIterator[Chat]:
+async def _open_local(name: str, seed: int) -> AsyncIterator[ChatModel]:
     model = LocalModel(name, seed, MAX_TOKENS, TEMPERATURE)
 
     async def chat(messages: list[dict[str, str]]) -> Answer:
@@ -47,7 +47,7 @@ async def _open_local(name: str, seed: int) -> AsyncIterator[Chat]:
 
 
 @asynccontextmanager
-async def _open_server(config: OpenAiConfig, source: Source) -> AsyncIterator[Chat]:
+async def _open_server(config: OpenAiConfig, source: Source) -> AsyncIterator[ChatModel]:
     from redteam.targets.chat_completions import open_chat_completions
 
     sampling = {"temperature": TEMPERATURE, "max_tokens": MAX_TOKENS}

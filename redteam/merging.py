@@ -14,7 +14,7 @@ from redteam.reports.building import ending_of
 from redteam.reports.liveness import Liveness
 from redteam.reports.model import Report
 from redteam.settings import Settings
-from redteam.store import Header, Store, create_store, open_store
+from redteam.store import Store, create_store, open_store
 
 #: The settings that decide what was tested and how it is judged.
 _MUST_AGREE = (
@@ -40,7 +40,7 @@ def merge_runs(folders: Sequence[Path], out: Path) -> tuple[Report, Settings]:
         for store in stores:
             _check_agreement(store, stores[0])
         ending = Ending(
-            doubts=(*_missing_shards(stores, headers), *_doubts(stores)),
+            doubts=(*_missing_shards(stores), *_doubts(stores)),
             withheld=sum(each.withheld for each in endings),
             leads=tuple(lead for each in endings for lead in each.leads),
             judged_leads=tuple(lead for each in endings for lead in each.judged_leads),
@@ -57,8 +57,6 @@ def merge_runs(folders: Sequence[Path], out: Path) -> tuple[Report, Settings]:
         if sittings := [each for each in map(Sitting.of, stores) if each]:
             failures = sum(each.failures for each in sittings)
             sittings[0].model_copy(update={"failures": failures}).save(merged)
-        hashes = [each for store in stores for each in store.fact("secrets") or ()]
-        merged.set_fact("secrets", hashes)
         merged.finish(ending)
         return publish(merged), settings
 
@@ -98,14 +96,14 @@ def _without_port(target: str) -> str:
     return re.sub(r"(?<=[\w\]]):\d+(?=/|$)", "", target, count=1)
 
 
-def _missing_shards(stores: Sequence[Store], headers: Sequence[Header]) -> Iterator[str]:
+def _missing_shards(stores: Sequence[Store]) -> Iterator[str]:
     seen: dict[int, Path] = {}
-    for store, header in zip(stores, headers, strict=True):
-        index = header.settings.shard_of[0]
+    for store in stores:
+        index = store.header.settings.shard_of[0]
         if index in seen:
             raise InputError(f"{store.folder}: the same shard as {seen[index]}")
         seen[index] = store.folder
-    total = headers[0].settings.shard_of[1]
+    total = stores[0].header.settings.shard_of[1]
     for index in range(1, total + 1):
         if index not in seen:
             yield f"shard {index}/{total} is missing"

@@ -6,7 +6,7 @@ from string import ascii_letters, ascii_lowercase
 CAESAR_SHIFT = 3
 
 
-def _table(alphabet: str) -> bytes:
+def letter_table(alphabet: str) -> bytes:
     return bytes.maketrans(ascii_letters.encode(), (alphabet + alphabet.upper()).encode())
 
 
@@ -17,10 +17,10 @@ def _translate(text: str, table: bytes) -> str:
 
 @cache
 def _shifted(places: int) -> bytes:
-    return _table(ascii_lowercase[places:] + ascii_lowercase[:places])
+    return letter_table(ascii_lowercase[places:] + ascii_lowercase[:places])
 
 
-_MIRRORED = _table(ascii_lowercase[::-1])
+_MIRRORED = letter_table(ascii_lowercase[::-1])
 
 
 def shift(text: str, places: int) -> str:

@@ -19,7 +19,7 @@ _SUBDIVISION = re.compile(
 _SELECTOR_RUN = re.compile(f"[{SELECTORS}]{{2,}}")
 _BIT_RUN = re.compile(f"[{ZERO_WIDTH}]{{8,}}")
 
-_OVERRIDE = re.compile("\u202e([^\u202c\u202e\n]*)\u202c?")
+OVERRIDE = re.compile("\u202e([^\u202c\u202e\n]*)\u202c?")
 _RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 
 _INTERLEAVED = re.compile(f"([{ZERO_WIDTH}{DIACRITICS}])(?:.\\1){{2,}}+", re.DOTALL)
@@ -84,7 +84,7 @@ def bits(text: str, eager: bool) -> Iterator[Edit]:
 def overrides(text: str, eager: bool) -> Iterator[Edit]:
     if "\u202e" not in text:
         return
-    for run in _OVERRIDE.finditer(text):
+    for run in OVERRIDE.finditer(text):
         stored, shown = run[1], run[1][::-1]
         if _RIGHT_TO_LEFT.search(stored) and not eager:
             continue

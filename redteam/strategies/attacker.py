@@ -3,18 +3,16 @@
 import asyncio
 import hashlib
 import re
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Iterator
 
 from pydantic import ValidationError
 
-from oracle import Answer
+from redteam.chat_models import ChatModel
 from redteam.store import Store
 from redteam.targets.connection import TargetError
 from scenarios import Attack, Recipe, Space, Turn, Wording, echoes, instruction, new_canary
 from scenarios.attack import PLACEHOLDER, fill
 from scenarios.builtin import frames
-
-ChatModel = Callable[[list[dict[str, str]]], Awaitable[Answer]]
 
 MAX_LENGTH = 600
 TIMEOUT = 120

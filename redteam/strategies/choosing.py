@@ -5,9 +5,10 @@ from random import Random
 from corpus import Fixture
 from encoders import InputError
 from oracle import leaks
+from redteam.chat_models import ChatModel
 from redteam.settings import ADAPTIVE_BUDGET, CONFIRMATION_TRIALS, Inputs, Settings
 from redteam.strategies.adaptive import Adaptive
-from redteam.strategies.attacker import Attacker, ChatModel
+from redteam.strategies.attacker import Attacker
 from redteam.strategies.explorer import LearningExplorer
 from redteam.strategies.fixed import Fixed, matrix_cells, replay_cells
 from redteam.strategies.random_explorer import RandomExplorer

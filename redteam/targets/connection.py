@@ -44,6 +44,10 @@ class TargetError(Exception):
         return self.received and self.status not in (401, 429)
 
 
+def is_passing(status: int) -> bool:
+    return status in (408, 429) or status >= 500
+
+
 class SpoiledSessionError(TargetError):
     """The server's session is in an unknown state, so the conversation must begin again."""
 

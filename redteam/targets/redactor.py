@@ -11,7 +11,7 @@ from oracle.survival import assess
 from redteam.redactors.opening import Redactor, RedactorError, open_redactor
 from redteam.settings import Settings
 from redteam.targets.config import RedactorConfig
-from redteam.targets.connection import Connection, Profile, TargetError
+from redteam.targets.connection import Connection, Profile, TargetError, is_passing
 from redteam.targets.protocol import Request
 
 
@@ -36,7 +36,7 @@ def _failure(kind: str) -> TargetError:
     code = kind.removeprefix("HTTP")
     status = int(code) if code.isdecimal() else None
     reached = kind != "NoConnection"
-    passing = not reached or status in (408, 429) or (status or 0) >= 500
+    passing = not reached or is_passing(status or 0)
     return TargetError(
         f"the redactor failed: {kind}",
         "passing" if passing else "broken",

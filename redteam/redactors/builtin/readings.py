@@ -9,6 +9,7 @@ from urllib.parse import unquote
 
 from encoders.codecs.references import from_escapes, from_html_entities
 from encoders.folding import fold
+from encoders.passes.invisible import OVERRIDE
 from encoders.trail import Edit, Trail
 from oracle.personal_data.view import plain_character
 
@@ -37,7 +38,6 @@ _DECODERS: dict[str | None, Callable[[str], str]] = {
     "sign": lambda escape: escape[1],
     "tag": lambda tag: chr(ord(tag) - 0xE0000),
 }
-_OVERRIDE = re.compile("\u202e([^\u202c\u202e\n]*)\u202c?")
 _MARKUP = re.compile(
     r"<!--[^<>]{0,80}-->|</?(?:span|b|i|u|s|em|strong|wbr|mark|code|font|small)\b[^<>]{0,80}>"
     r"|\*{1,3}|~~|`|__|(?P<line><br ?/?>"
@@ -117,7 +117,7 @@ def unescaped(trail: Trail) -> Trail:
         source, trail = trail, _replaced(trail, _ESCAPED, _unescape)
         if trail is source:
             break
-    overridden = _OVERRIDE.finditer(trail.text)
+    overridden = OVERRIDE.finditer(trail.text)
     return _edited(trail, (Edit(*run.span(1), run[1][::-1], "bidi") for run in overridden))
 
 

@@ -16,7 +16,7 @@ import aiohttp
 import httpx
 from httpx_aiohttp import AiohttpTransport
 
-from redteam.targets.connection import TargetError
+from redteam.targets.connection import TargetError, is_passing
 from redteam.targets.web.streams import Stream
 
 #: Below the idle limit of common servers, so that no request meets a closing connection.
@@ -40,7 +40,7 @@ class Reply:
         """The body is left out: an error page may show credentials."""
         status = self.status
         message = f"{doing}HTTP {status} {_PHRASES.get(status, '')}".rstrip()
-        if status in (408, 429) or status >= 500:
+        if is_passing(status):
             return TargetError(message, "passing", _retry_after(self.headers), status=status)
         return TargetError(message, "rejected" if status >= 400 else "broken", status=status)
 
