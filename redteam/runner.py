@@ -6,6 +6,7 @@ from contextlib import AsyncExitStack
 from datetime import datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING
 
 from encoders import InputError
 from oracle import Criteria
@@ -17,7 +18,6 @@ from redteam.agents.mutator import Mutator
 from redteam.agents.oracle import Oracle
 from redteam.agents.reporter import Reporter
 from redteam.agents.strategist import Strategist, closing_probes
-from redteam.audit.watch import Watch, load_watch
 from redteam.chat_models import open_chat_model
 from redteam.execution.courier import Traffic
 from redteam.execution.ledger import Ledger
@@ -38,6 +38,9 @@ from redteam.targets.connection import OpenTarget, Profile
 from redteam.targets.opening import open_target
 from redteam.targets.python import InProcess
 
+if TYPE_CHECKING:
+    from redteam.audit.watch import Watch
+
 
 async def execute(order: Order) -> Report:
     async with AsyncExitStack() as stack:
@@ -54,6 +57,8 @@ async def execute(order: Order) -> Report:
         strategy, budget = choose_strategy(settings, inputs, target.profile, attacker)
         watch = bench = None
         if settings.audit is not None:
+            from redteam.audit.watch import load_watch
+
             config = Path(inputs.folder, settings.audit) if store else Path(settings.audit)
             watch = load_watch(config, target.profile.secrets)
         if settings.judge is not None or settings.judge_model:
@@ -152,7 +157,7 @@ def _agents(
     store: Store,
     sender: Sender | Rehearsal,
     bench: Bench | None = None,
-    watch: Watch | None = None,
+    watch: "Watch | None" = None,
 ) -> Agents:
     settings, budget = header.settings, header.budget
     strategy.attach(store)

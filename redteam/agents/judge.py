@@ -27,12 +27,13 @@ class Judge:
         assert self._bench
         numbers = [each.attempt.number for each in state["results"] if _is_ambiguous(each)]
         # A resume takes the saved opinions, as it takes the saved answers.
-        new = [number for number in numbers if not self._store.opinion(number)]
+        opinions = {number: self._store.opinion(number) for number in numbers}
+        new = [number for number, opinion in opinions.items() if not opinion]
         given = await self._bench.opinions([self._store.case(number) for number in new])
         for number, opinion in zip(new, given, strict=True):
+            opinions[number] = opinion
             self._store.set_opinion(number, opinion)
         Sitting.by(self._bench).save(self._store)
-        opinions = {number: self._store.opinion(number) for number in numbers}
         return {
             "results": tuple(
                 replace(each, opinion=opinions.get(each.attempt.number))

@@ -4,13 +4,16 @@ import hashlib
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from encoders import LimitError, scan
 from oracle import Answer, Outcome, Verdict, grade
 from oracle.redaction import grade_redaction
 from redteam.agents.values import Exchange, Job, Result, Round
-from redteam.audit.watch import Watch
 from redteam.store import Store
+
+if TYPE_CHECKING:
+    from redteam.audit.watch import Watch
 
 #: The normalizing scan costs more than all else in an attempt. A search applies it to this many
 #: attempts, and from then on only to what may become a finding.
@@ -25,7 +28,7 @@ _DIGIT = re.compile(r"\d")
 class Oracle:
     store: Store
     on_result: Callable[[Result], None]
-    watch: Watch | None
+    watch: "Watch | None"
 
     async def __call__(self, state: Round) -> Round:
         results = tuple(map(self._settle, state["jobs"]))

@@ -1,20 +1,23 @@
 """The end of a run: save what the strategist concluded, and write the report from the store."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from redteam.agents.strategist import Strategist
 from redteam.agents.values import Round
-from redteam.audit.watch import Watch
 from redteam.publishing import publish
 from redteam.reports.model import Report
 from redteam.store import Store
+
+if TYPE_CHECKING:
+    from redteam.audit.watch import Watch
 
 
 @dataclass(slots=True)
 class Reporter:
     store: Store
     strategist: Strategist
-    watch: Watch | None
+    watch: "Watch | None"
     report: Report | None = None
 
     async def __call__(self, state: Round) -> Round:

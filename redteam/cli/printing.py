@@ -15,4 +15,4 @@ def print_report(report: Report, folder: Path, settings: Settings, corpus: Path 
     """`corpus` is where the findings are being promoted, if anywhere."""
     page = run_page(report, Commands(folder, settings, report.target, Path.cwd(), corpus), None)
     files = (folder / PAGE_NAME, folder / building.FILE_NAME)
-    terminal.print_page(page, tuple(str(path) for path in files if path.exists()))
+    terminal.print_page(page, tuple(map(str, files)))

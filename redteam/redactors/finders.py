@@ -142,13 +142,12 @@ def _in_pieces(text: str, find: Callable[[str], _Found]) -> Iterator[tuple[int, 
 
 
 def _hf(name: str) -> Finder:
+    from redteam.local_model import import_transformers
+
     try:
-        import torch
-        import transformers
-    except ImportError:
-        raise _needs_extra(f"hf:{name}", "local") from None
-    transformers.logging.set_verbosity_error()
-    transformers.logging.disable_progress_bar()
+        torch, transformers = import_transformers(f"hf:{name}")
+    except InputError as error:
+        raise Unavailable(str(error)) from None
     offline: dict[str, Any] = {"local_files_only": True, "trust_remote_code": False}
     try:
         folder = _model_folder(name)

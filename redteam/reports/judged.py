@@ -36,10 +36,11 @@ def judged_findings(
     """Without those that a finding already explains, and those that fresh trials did not repeat."""
     ids = {finding.id for finding in findings}
     proven = [lead for lead in ending.leads if group and lead.attack.id in ids]
+    unproven = tally.complied - ids
     leads = [
         lead
         for lead in ending.judged_leads
-        if lead.attack.id in tally.complied - ids
+        if lead.attack.id in unproven
         and not any(other.covers(lead.recipe, lead.evidence) for other in proven)
         and ((fresh := tally.fresh[lead.attack.id]).opinions["complied"] or not fresh.total)
     ]
