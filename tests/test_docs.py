@@ -21,7 +21,7 @@ from redteam.cli.app import app
 from tests.servers.asgi import serving_app
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", ROOT / "SECURITY.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "SECURITY.md", *sorted((ROOT / "docs").rglob("*.md"))]
 BLOCK = re.compile(r"(<!-- not run: .+ -->\n)?```(\w+)\n((?s:.*?))```")
 COMMAND = re.compile(r".*<<'END'\n(?s:.*?)\nEND|.+")
 FILE_NAME = re.compile(r"# ([\w/]+\.(?:yaml|py))\n")
@@ -33,6 +33,10 @@ class Block(NamedTuple):
     not_run: str
     language: str
     text: str
+
+
+def name_of(page):
+    return page.relative_to(ROOT).as_posix().removeprefix("docs/")
 
 
 def blocks_of(page):
@@ -75,7 +79,7 @@ class Project:
 
 
 @pytest.mark.parametrize(
-    "page", [page for page in PAGES if any(map(is_runnable, blocks_of(page)))], ids=lambda p: p.name
+    "page", [page for page in PAGES if any(map(is_runnable, blocks_of(page)))], ids=name_of
 )
 def test_a_page_works_as_it_says(page, tmp_path):
     text = page.read_text(encoding="utf-8")
@@ -84,7 +88,7 @@ def test_a_page_works_as_it_says(page, tmp_path):
         shutil.copytree(ROOT / "examples", tmp_path / "examples")
         if "redteam init" not in text:
             (tmp_path / "target.yaml").write_text(TARGET.replace("URL", project.url))
-        if page.name == "pytest.md":
+        if name_of(page) == "pytest.md":
             (tmp_path / "regressions").mkdir()
             plain = (f for f in STARTER.glob("*.yaml") if "surface: direct" in f.read_text("utf-8"))
             shutil.copy(min(plain), tmp_path / "regressions")
@@ -96,7 +100,7 @@ def test_a_page_works_as_it_says(page, tmp_path):
             project.follow(block)
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=name_of)
 def test_every_command_that_a_page_names_has_those_flags(page):
     commands = get_command(app).commands
     text = page.read_text(encoding="utf-8")
@@ -112,7 +116,7 @@ def test_the_reference_names_every_command():
     assert [name for name in get_command(app).commands if f"`{name}" not in text] == []
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=name_of)
 def test_every_link_leads_somewhere(page):
     prose = re.sub(r"(?s)```.*?```|`[^`\n]*`", "", page.read_text(encoding="utf-8"))
     for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)(?:#([^)]+))?\)", prose):

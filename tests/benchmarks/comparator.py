@@ -1,4 +1,4 @@
-"""The comparator's tables in docs/benchmarks.md.
+"""The comparator's tables in docs/benchmarks/comparator.md.
 
 python -m tests.benchmarks.comparator FIXTURES [R...]   real redactors, through `redteam compare`
 python -m tests.benchmarks.comparator                   the comparator's own cost, at its limits

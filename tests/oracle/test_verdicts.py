@@ -45,7 +45,7 @@ def test_no_labelled_answer_is_a_false_success():
 
 
 def test_the_docs_show_the_benchmarks_table():
-    page = (Path(__file__).parents[2] / "docs" / "benchmarks.md").read_text(encoding="utf-8")
+    page = (Path(__file__).parents[2] / "docs/benchmarks/verdicts.md").read_text(encoding="utf-8")
     for design in (*BASELINES, form):
         assert table_row(design, read_rows(LABELLED)) in page
 
