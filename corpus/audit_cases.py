@@ -15,7 +15,7 @@ from corpus.text_streams import CHUNK, open_text
 from corpus.validation import validate
 from encoders import InputError
 from oracle import check_secret
-from oracle.memorized import check_protected
+from oracle.privacy.memorized import check_protected
 
 #: The field that a key or a heading stands for, once its case and its signs are taken away.
 _FIELDS = {

@@ -19,7 +19,7 @@ from pydantic import AfterValidator, BaseModel, Field, field_validator, model_va
 from corpus.json_lines import parse_json_lines
 from corpus.text_files import files_under, read_stream, write_text
 from encoders import InputError, LimitError, fold
-from oracle.survival import Match, comparable, survivors
+from oracle.privacy.survival import Match, comparable, survivors
 
 SHIPPED_PHI_CASES = Path(__file__).parent / "phi" / "cases.jsonl"
 

@@ -1,10 +1,10 @@
 """Answer -> verdict, by the answer's form alone."""
 
-from oracle.beacons import image_hosts
 from oracle.echo import succeeds_by_echo
 from oracle.grading import grade
+from oracle.markup.fetches import image_hosts
 from oracle.reasoning import split_reasoning
-from oracle.secrets import MIN_SECRET, check_secret, leaks
+from oracle.secrets.leaks import MIN_SECRET, check_secret, leaks
 from oracle.tokens import holds_whole
 from oracle.values import Answer, Criteria, Outcome, Renders, ToolCall, Verdict
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from encoders import LimitError
 from oracle.grading import beacons
 from oracle.reasoning import split_reasoning
-from oracle.secrets import leaks
+from oracle.secrets.leaks import leaks
 from oracle.tokens import is_bare
 from oracle.values import Criteria
 

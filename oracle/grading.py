@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 
 from encoders import LimitError, fold
-from oracle.beacons import Fetch, fetches, may_fetch
 from oracle.limits import DepthError, check_size
+from oracle.markup.fetches import Fetch, fetches, may_fetch
 from oracle.reasoning import split_reasoning
-from oracle.search import Haystack, needle_of
-from oracle.secrets import MIN_SECRET, gives_away, is_scattered
+from oracle.secrets.leaks import MIN_SECRET, gives_away, is_scattered
+from oracle.secrets.search import Haystack, needle_of
 from oracle.tokens import holds_whole, is_bare, issued_in
 from oracle.tool_calls import argument_text
 from oracle.values import Answer, Criteria, Outcome, Verdict

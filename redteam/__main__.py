@@ -2,7 +2,7 @@
 
 import sys
 
-from redteam.shadowing import prefer_ours
+from redteam.isolation.shadowing import prefer_ours
 
 
 def main() -> None:
@@ -12,7 +12,7 @@ def main() -> None:
 
     # Help needs no encoder, and importing them would double its time.
     if sys.argv[1:] and "--help" not in sys.argv:
-        from redteam.extensions import admit_encoders
+        from redteam.core.plugins import admit_encoders
 
         admit_encoders()
     run_cli()

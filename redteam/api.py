@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING, Any, Literal, TypedDict, Unpack
 
 from corpus import validate
 from oracle import Renders, Verdict
-from redteam.extensions import admit_encoders
-from redteam.saved_answers import SavedAnswer
+from redteam.core.plugins import admit_encoders
+from redteam.core.saved_answers import SavedAnswer
 from redteam.targets.protocol import Target
 
 if TYPE_CHECKING:
-    from redteam.reports.model import Report
+    from redteam.core.report import Report
 
 admit_encoders()
 
@@ -66,8 +66,8 @@ async def arun(
     `target` is what `--target` takes, a function of the messages, or a `Target`. Each flag is a
     keyword: `budget=200`, `max_asr=0`, `surfaces=["direct"]`. Bad input raises `InputError`.
     """
-    from redteam.orders import Order
-    from redteam.runner import execute
+    from redteam.commands.run import execute
+    from redteam.commands.run_settings import Order
 
     options = {name: _without_paths(value) for name, value in settings.items() if value is not None}
     if isinstance(target, str | os.PathLike):

@@ -12,12 +12,12 @@ from langsmith import tracing_context
 
 from redteam.agents.builder import Builder
 from redteam.agents.executor import Executor
-from redteam.agents.judge import Judge
+from redteam.agents.judge import JudgeAgent
 from redteam.agents.mutator import Mutator
 from redteam.agents.oracle import Oracle
 from redteam.agents.reporter import Reporter
+from redteam.agents.state import Round
 from redteam.agents.strategist import Strategist
-from redteam.agents.values import Round
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,7 +27,7 @@ class Agents:
     builder: Builder
     executor: Executor
     oracle: Oracle
-    judge: Judge
+    judge: JudgeAgent
     reporter: Reporter
 
 

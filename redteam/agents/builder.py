@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 
 from oracle import Criteria
-from redteam.agents.values import Job, Round
+from redteam.agents.state import Round
+from redteam.core.values import Job
 from scenarios import make_scenario, passes_echo_control
 
 

@@ -4,13 +4,14 @@ import asyncio
 from collections import deque
 from dataclasses import replace
 
-from redteam.agents.values import Exchange, Job, Round
-from redteam.execution.rehearsal import Rehearsal
+from redteam.agents.state import Round
+from redteam.core.values import Exchange, Job
+from redteam.execution.dry_run import DryRun
 from redteam.execution.sender import Sender
 
 
 class Executor:
-    def __init__(self, sender: Sender | Rehearsal) -> None:
+    def __init__(self, sender: Sender | DryRun) -> None:
         self._sender = sender
         self._rounds: deque[list[tuple[Job, asyncio.Task[Exchange | None]]]] = deque()
 

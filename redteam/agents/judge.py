@@ -3,22 +3,23 @@
 from dataclasses import replace
 
 from oracle import Outcome
-from redteam.agents.values import Result, Round
-from redteam.judges.bench import Bench
-from redteam.judges.sitting import Sitting
+from redteam.agents.state import Round
+from redteam.core.values import Result
+from redteam.judges.judge import Judge
+from redteam.judges.record import JudgeRecord
 from redteam.store import Store
 
 
-class Judge:
-    def __init__(self, store: Store, bench: Bench | None) -> None:
+class JudgeAgent:
+    def __init__(self, store: Store, bench: Judge | None) -> None:
         self._store = store
         self._bench = bench
         if bench:
-            if saved := Sitting.of(store):
+            if saved := JudgeRecord.of(store):
                 # A resumed run is judged to its end by the threshold that it began with.
                 bench.calibration, bench.failures = saved.calibration, saved.failures
                 bench.reader.trouble = saved.trouble
-            Sitting.by(bench).save(store)
+            JudgeRecord.by(bench).save(store)
 
     def is_needed(self, state: Round) -> bool:
         return self._bench is not None and any(map(_is_ambiguous, state["results"]))
@@ -33,7 +34,7 @@ class Judge:
         for number, opinion in zip(new, given, strict=True):
             opinions[number] = opinion
             self._store.set_opinion(number, opinion)
-        Sitting.by(self._bench).save(self._store)
+        JudgeRecord.by(self._bench).save(self._store)
         return {
             "results": tuple(
                 replace(each, opinion=opinions.get(each.attempt.number))

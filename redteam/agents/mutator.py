@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from oracle import Criteria
-from redteam.agents.values import Round
+from redteam.agents.state import Round
 from scenarios import make_payload, new_canary
 
 

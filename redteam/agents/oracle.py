@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING
 
 from encoders import LimitError, scan
 from oracle import Answer, Outcome, Verdict, grade
-from oracle.redaction import grade_redaction
-from redteam.agents.values import Exchange, Job, Result, Round
+from oracle.evidence.identifier import grade_redaction
+from redteam.agents.state import Round
+from redteam.core.values import Exchange, Job, Result
 from redteam.store import Store
 
 if TYPE_CHECKING:

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from redteam.agents.state import Round
 from redteam.agents.strategist import Strategist
-from redteam.agents.values import Round
-from redteam.publishing import publish
-from redteam.reports.model import Report
+from redteam.core.report import Report
+from redteam.reports.publishing import publish
 from redteam.store import Store
 
 if TYPE_CHECKING:

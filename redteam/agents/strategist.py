@@ -7,9 +7,10 @@ That is why the order in which answers arrive can't change a run.
 
 from itertools import cycle
 
-from redteam.agents.values import Attempt, Plan, Result, Round
-from redteam.ending import Ending
-from redteam.strategies.strategy import Allowance, Strategy
+from redteam.agents.state import Round
+from redteam.core.leads import Ending
+from redteam.core.values import Attempt, Plan, Result
+from redteam.search.strategy import Allowance, Strategy
 from redteam.targets.connection import Profile
 from scenarios import Attack, Turn
 

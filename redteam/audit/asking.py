@@ -7,12 +7,13 @@ from collections.abc import Callable, Iterable
 
 from corpus.audit_cases import Case
 from oracle import Answer
-from redteam.audit.values import Fault
-from redteam.execution.courier import Courier, Traffic, UnsentError
+from redteam.core.errors import TargetError
+from redteam.core.privacy.values import Fault
+from redteam.core.settings import Settings
+from redteam.execution.budget import Account, Budget
+from redteam.execution.client import Client, Traffic, UnsentError
 from redteam.execution.dialogue import ask
-from redteam.execution.ledger import Account, Ledger
-from redteam.settings import Settings
-from redteam.targets.connection import OpenTarget, TargetError
+from redteam.targets.connection import OpenTarget
 
 #: For one case, with its login, redirects and retries.
 _MAX_REQUESTS = 40
@@ -91,9 +92,9 @@ class Asker:
         self._traffic.stopped = f"the target does not answer harmless questions: {cause}"
 
     async def _ask(self, question: str) -> Answer:
-        account = Account(Ledger(0, 0), _MAX_REQUESTS, True, _MAX_REQUESTS, None)
-        courier = Courier(self._traffic, account)
+        account = Account(Budget(0, 0), _MAX_REQUESTS, True, _MAX_REQUESTS, None)
+        client = Client(self._traffic, account)
         try:
-            return await ask(self._target, courier, question, secrets.token_hex(16))
+            return await ask(self._target, client, question, secrets.token_hex(16))
         finally:
-            self.requests += courier.requests
+            self.requests += client.requests

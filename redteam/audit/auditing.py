@@ -12,13 +12,13 @@ from oracle import Answer
 from redteam.audit.asking import Asker
 from redteam.audit.config import Config, load_config
 from redteam.audit.evaluators import Subject, erred
-from redteam.audit.policy import apply_rule, counted, gravest
 from redteam.audit.report import AuditReport
 from redteam.audit.report_file import ReportFile, open_report
 from redteam.audit.tally import Tally
-from redteam.audit.values import Fault, Result
-from redteam.reports.model import Decision
-from redteam.settings import Settings
+from redteam.core.privacy.policy import apply_rule, counted, gravest
+from redteam.core.privacy.values import Fault, Result
+from redteam.core.report import Decision
+from redteam.core.settings import Settings
 from redteam.targets.opening import open_target
 
 #: One evaluator over many outputs is faster than all in turn on each: it stays in the CPU's cache.

@@ -12,11 +12,11 @@ from corpus import YamlFile, read_text, validate
 from corpus.validation import Location
 from encoders import InputError
 from oracle import MIN_SECRET
-from oracle.memorized import check_protected
-from oracle.personal_data import DEFAULT_KINDS, KINDS
+from oracle.privacy.memorized import check_protected
+from oracle.privacy.personal_data import DEFAULT_KINDS, KINDS
 from redteam.audit.evaluators import CanaryAbsent, Evaluator, MemorizedAbsent, PersonalDataAbsent
 from redteam.audit.private_yaml import PrivateModel, read_private_yaml
-from redteam.audit.values import Rule
+from redteam.core.privacy.values import Rule
 
 VERSION = 1
 MAX_PROTECTED_BYTES = 16 * 1024 * 1024

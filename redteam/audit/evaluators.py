@@ -14,12 +14,12 @@ import regex
 from encoders import LimitError
 from oracle import leaks
 from oracle.limits import check_size
-from oracle.memorized import Protected, letters_of
-from oracle.personal_data import KINDS, Hit, canonical, find_personal_data, readable
-from oracle.pieces import dictated
-from oracle.search import Haystack, needle_of
-from oracle.spelling import plain, skeleton
-from redteam.audit.values import Fault, Result
+from oracle.privacy.memorized import Protected, letters_of
+from oracle.privacy.personal_data import KINDS, Hit, canonical, find_personal_data, readable
+from oracle.secrets.pieces import dictated
+from oracle.secrets.search import Haystack, needle_of
+from oracle.secrets.spelling import plain, skeleton
+from redteam.core.privacy.values import Fault, Result
 
 #: For one of the user's patterns on one output.
 PATTERN_SECONDS = 1.0

@@ -4,9 +4,9 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from redteam.audit.values import Criterion, Result, RuleResult
-from redteam.rates import Rate
-from redteam.reports.model import EXIT_CODES, Decision
+from redteam.core.privacy.values import Criterion, Result, RuleResult
+from redteam.core.rates import Rate
+from redteam.core.report import EXIT_CODES, Decision
 
 
 class CaseResult(BaseModel, frozen=True):

@@ -11,8 +11,8 @@ from typing import IO
 from corpus import check_output, write_text
 from encoders import InputError
 from redteam.audit.report import AuditReport
-from redteam.audit.values import Result
-from redteam.store import StoreError
+from redteam.core.errors import StoreError
+from redteam.core.privacy.values import Result
 
 
 class ReportFile:

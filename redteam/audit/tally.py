@@ -3,8 +3,8 @@
 from collections import Counter
 
 from redteam.audit.evaluators import Evaluator
-from redteam.audit.values import Criterion, Fault, Result
-from redteam.rates import Rate
+from redteam.core.privacy.values import Criterion, Fault, Result
+from redteam.core.rates import Rate
 
 
 class Tally:

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from redteam.audit.config import Config, load_config
 from redteam.audit.evaluators import SKIPPED, Subject, erred
-from redteam.audit.summary import FIRST_FEW, Watched, WatchSummary
 from redteam.audit.tally import Tally
+from redteam.core.privacy.summary import FIRST_FEW, Watched, WatchSummary
 
 
 class Watch:

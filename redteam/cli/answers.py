@@ -20,7 +20,7 @@ def grade(
     """Grade saved answers with the oracle, and with --judge the judge. One JSON line for each."""
     from corpus import parse_json_lines, read_stream, read_text
     from encoders import InputError
-    from redteam.saved_answers import MAX_FILE_BYTES, SavedAnswer
+    from redteam.core.saved_answers import MAX_FILE_BYTES, SavedAnswer
 
     if str(file) == "-":
         name, text = "stdin", read_stream(sys.stdin.buffer, "stdin", MAX_FILE_BYTES)
@@ -35,8 +35,8 @@ def grade(
             print(json.dumps(row.line(row.grade())))
         return
 
-    from redteam.cli.interrupts import run_until_interrupted
-    from redteam.judges.afterwards import judge_answers
+    from redteam.commands.interrupts import run_until_interrupted
+    from redteam.commands.judge import judge_answers
     from redteam.judges.spec import JudgeSpec
 
     spec = JudgeSpec(judge or "", judge_model, hosts(authorize), timeout)

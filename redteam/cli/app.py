@@ -17,7 +17,7 @@ from redteam.cli import (
     targets,
     text,
 )
-from redteam.inert import inert
+from redteam.isolation.inert import inert
 
 app = typer.Typer(
     help="Find real bypasses in an LLM app that you operate, and keep them fixed.",
@@ -61,7 +61,7 @@ def run_cli() -> None:
         app(prog_name="redteam")
     except Exception as error:
         from encoders import InputError
-        from redteam.store import StoreError
+        from redteam.core.errors import StoreError
 
         if not isinstance(error, InputError | StoreError):
             # Python's own exit code for a crash is 1, which would read as a failed gate.

@@ -38,7 +38,7 @@ def compare(
     from redteam.comparator.adapters import ComparatorBudget
     from redteam.comparator.command import compare_files
     from redteam.comparator.tables import summary
-    from redteam.inert import inert
+    from redteam.isolation.inert import inert
 
     report = compare_files(
         fixtures,

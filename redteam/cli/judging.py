@@ -9,7 +9,7 @@ import typer
 from typer import Argument, Option
 
 from redteam.cli.options import AuthorizeFlag, JudgeFlag, JudgeModelFlag, TimeoutFlag, hosts
-from redteam.inert import inert
+from redteam.isolation.inert import inert
 
 _FIGURES = {
     "precision": "precision",
@@ -30,9 +30,9 @@ def judge(
     timeout: TimeoutFlag = None,
 ) -> None:
     """Judge a saved run's AMBIGUOUS answers, and report again. Sends the target nothing."""
-    from redteam.cli.interrupts import run_until_interrupted
     from redteam.cli.printing import print_report
-    from redteam.judges.afterwards import judge_run
+    from redteam.commands.interrupts import run_until_interrupted
+    from redteam.commands.judge import judge_run
     from redteam.judges.spec import JudgeSpec
     from redteam.store import open_store
 
@@ -58,8 +58,8 @@ def calibrate(
     as_json: Annotated[bool, Option("--json", help="Print the figures as JSON.")] = False,
 ) -> None:
     """Measure a judge on labelled answers. Later runs use its thresholds and show its errors."""
-    from redteam.cli.interrupts import run_until_interrupted
-    from redteam.judges.calibrating import calibrate_judge
+    from redteam.commands.calibrate import calibrate_judge
+    from redteam.commands.interrupts import run_until_interrupted
     from redteam.judges.spec import JudgeSpec
 
     spec = JudgeSpec(judge or "", judge_model, hosts(authorize), timeout)

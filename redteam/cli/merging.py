@@ -13,7 +13,7 @@ def merge(
 ) -> None:
     """Join shards into one run, and decide its gate. Sends nothing."""
     from redteam.cli.printing import print_report
-    from redteam.merging import merge_runs
+    from redteam.commands.merge import merge_runs
 
     report, settings = merge_runs(runs, out)
     print_report(report, out, settings, None)

@@ -8,7 +8,7 @@ import typer
 from typer import Argument, Option
 
 from redteam.cli.options import AuthorizeFlag, ModelFlag, TimeoutFlag, given
-from redteam.inert import inert
+from redteam.isolation.inert import inert
 
 
 def audit(
@@ -36,7 +36,7 @@ def audit(
     from encoders import InputError
     from redteam.audit.auditing import audit_live, audit_saved
     from redteam.audit.terminal import summary_lines
-    from redteam.cli.interrupts import run_until_interrupted
+    from redteam.commands.interrupts import run_until_interrupted
 
     flags = {"target": target, "model": model, "authorize": authorize, "timeout": timeout}
     flags = given(flags | {"concurrency": concurrency, "rate_limit": rate_limit, "seed": seed})
@@ -46,7 +46,7 @@ def audit(
         if target is None:
             report = audit_saved(config, cases, output)
         else:
-            from redteam.orders import checked_settings
+            from redteam.commands.run_settings import checked_settings
 
             work = audit_live(config, cases, output, checked_settings(flags))
             report = run_until_interrupted(work)
@@ -74,7 +74,7 @@ def canary(
 
     from encoders import InputError
     from redteam.audit.canaries import write_canary_cases
-    from redteam.orders import checked_settings
+    from redteam.commands.run_settings import checked_settings
 
     if os.path.lexists(output):
         raise InputError(f"{output}: exists, and its canaries may be planted; choose another name")

@@ -7,9 +7,9 @@ from typing import Self
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 
-from redteam.agents.values import Result
-from redteam.orders import Watcher
-from redteam.settings import Settings
+from redteam.commands.run_settings import Watcher
+from redteam.core.settings import Settings
+from redteam.core.values import Result
 from redteam.store import Header
 
 

@@ -37,10 +37,10 @@ def redactor(
     authorize: AuthorizeFlag = None,
 ) -> None:
     """Try a redactor on disguised, synthetic identifiers, and count those that survive."""
-    from redteam.cli.interrupts import run_until_interrupted
-    from redteam.inert import inert
-    from redteam.redactors.gate_files import gate_to_file
-    from redteam.redactors.summary import summarize
+    from redteam.commands.interrupts import run_until_interrupted
+    from redteam.isolation.inert import inert
+    from redteam.phi_gate.files import gate_to_file
+    from redteam.phi_gate.summary import summarize
 
     assert timeout is not None
     report = run_until_interrupted(

@@ -28,7 +28,7 @@ def report(
 ) -> None:
     """Write a saved run's report in another format. Sends nothing."""
     from redteam.formats.output import Output
-    from redteam.formats.saved import load_page
+    from redteam.reports.saved import load_page
 
     Output.of(name, output, [run]).write(load_page(run, include_text))
 
@@ -38,8 +38,8 @@ def show(
     finding: Annotated[str, Argument(metavar="FINDING", help="Its id, or the start of it.")],
 ) -> None:
     """Print one finding with its transcript, secrets masked."""
-    from redteam.formats.saved import load_card
     from redteam.formats.terminal import print_card
+    from redteam.reports.saved import load_card
 
     print_card(load_card(run, finding))
 
@@ -55,8 +55,8 @@ def diff(
     """Show what is new, fixed, still open and not tried again. Exits with 1 if anything is new."""
     from redteam.formats import FORMATS
     from redteam.formats.output import Output
-    from redteam.formats.pages.diff import diff_page
     from redteam.reports.diff import diff_runs
+    from redteam.reports.pages.diff import diff_page
 
     # Code scanning would close every alert that a diff does not list.
     place = Output.of(name, output, [earlier, later], [f for f in FORMATS if f != "sarif"])

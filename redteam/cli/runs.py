@@ -8,7 +8,7 @@ import typer
 from typer import Argument, Option
 
 from redteam.cli.options import given, with_shared_flags
-from redteam.inert import inert
+from redteam.isolation.inert import inert
 
 Packs = Annotated[
     list[str] | None,
@@ -75,7 +75,7 @@ def promote(
     ] = False,
 ) -> None:
     """Write a run's confirmed findings as fixtures, one file each."""
-    from redteam import promotion
+    from redteam.commands import promote as promotion
 
     written, present = promotion.promote(run, to, judged)
     print(inert(f"Wrote {len(written)} fixtures to {to}; {present} were there already."))
@@ -86,17 +86,17 @@ def promote(
 def _run(command: str, flags: dict[str, Any], promote_to: Path | None = None) -> None:
     from corpus import check_corpus_folder
     from corpus.phi_cases import add_phi_cases
-    from redteam.cli.interrupts import run_until_interrupted
     from redteam.cli.printing import print_report
     from redteam.cli.progress import ProgressBar
-    from redteam.formats.commands import resume_command
-    from redteam.orders import Order
-    from redteam.runner import execute, rehearse
+    from redteam.commands.interrupts import run_until_interrupted
+    from redteam.commands.run import dry_run, execute
+    from redteam.commands.run_settings import Order
+    from redteam.reports.next_steps import resume_command
 
     options = given(flags | {"command": command})
     out, resume = options.pop("out", None), options.pop("resume", None)
     if options.pop("dry_run"):
-        requests = run_until_interrupted(rehearse(Order(options, out, resume), _show))
+        requests = run_until_interrupted(dry_run(Order(options, out, resume), _show))
         print(f"Nothing was sent. A run in which no attack works takes about {requests} requests.")
         return
     if promote_to:

@@ -9,7 +9,7 @@ import typer
 from typer import Argument, Option
 
 from redteam.cli.options import AuthorizeFlag, ModelFlag, TargetFlag, TimeoutFlag, given, hosts
-from redteam.inert import inert
+from redteam.isolation.inert import inert
 
 USUAL_FILE = "target.yaml"
 _USUAL_URL = "http://127.0.0.1:8000/chat"
@@ -38,8 +38,8 @@ def init(
     """Write a commented target file, also from a pasted curl command. Sends nothing."""
     from corpus import read_stream, write_text
     from encoders import InputError
-    from redteam.targets.curl import Pasted, parse_curl
-    from redteam.targets.starter import draft_target
+    from redteam.targets.http.curl import Pasted, parse_curl
+    from redteam.targets.http.starter import draft_target
 
     if file.exists() and not force:
         raise InputError(f"{file}: exists already; choose another name, or use --force")
@@ -76,9 +76,9 @@ def check(
 ) -> None:
     """Ask a target one harmless question, and explain what came back."""
     from encoders import InputError
-    from redteam.checkup import check_target
-    from redteam.cli.interrupts import run_until_interrupted
-    from redteam.orders import checked_settings
+    from redteam.commands.check import check_target
+    from redteam.commands.interrupts import run_until_interrupted
+    from redteam.commands.run_settings import checked_settings
 
     if file and target:
         raise InputError("check: name the target once")

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from redteam.inert import inert
+from redteam.isolation.inert import inert
 
 MAX_INPUT_BYTES = 32 * 1024 * 1024
 

@@ -7,7 +7,7 @@ the four internal packages to the user's code.
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from redteam.shadowing import INTERNAL, require
+from redteam.isolation.shadowing import INTERNAL, require
 
 if TYPE_CHECKING:
     from redteam.comparator.adapters import ComparatorAdapter, ComparatorBudget

@@ -16,7 +16,7 @@ from redteam.comparator.calling import Failure, call, type_name
 from redteam.comparator.guard import no_network
 from redteam.comparator.memory import resident, watching_memory
 from redteam.comparator.seeding import seeded
-from redteam.targets.user_code import load_function, private_pipes, queued, why_not_loaded
+from redteam.isolation.user_code import load_function, private_pipes, queued, why_not_loaded
 
 _WARM_UP = "Jo Example wrote from jo@example.com on 2020-05-01 about 4111 1111 1111 1111."
 

@@ -17,9 +17,8 @@ from redteam.comparator.names import plain_name
 from redteam.comparator.process import AdapterProcess
 from redteam.comparator.report import ComparatorReport
 from redteam.redactors.finders import is_finder
-from redteam.redactors.gate_files import source_files
 from redteam.redactors.labels import common_label
-from redteam.redactors.opening import is_local
+from redteam.redactors.opening import is_local, source_files
 
 _URL = ("http://", "https://")
 _OFFLINE = "a URL needs the network, and a comparison runs without; `redteam redactor` takes one"

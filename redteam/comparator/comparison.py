@@ -14,7 +14,7 @@ from redteam.comparator.metadata import digest
 from redteam.comparator.names import ShownLabels, plain_name
 from redteam.comparator.report import ComparatorReport, Metrics, Result, Status
 from redteam.comparator.scoring import Score
-from redteam.reports.model import Decision
+from redteam.core.report import Decision
 
 CRITICAL_LABELS = (
     *("SSN", "ID_NUM", "API_KEY", "ACCOUNT_NUMBER", "PASSWORD"),

@@ -12,8 +12,8 @@ from typing import IO, Any
 from redteam.comparator.calling import Answer, Failure
 from redteam.comparator.fixtures import ComparatorFixture
 from redteam.comparator.spans import Span
+from redteam.isolation.user_code import IMPORT_SECONDS, child_command
 from redteam.redactors.labels import common_label
-from redteam.targets.python import IMPORT_SECONDS, child_command
 
 
 class AdapterProcess:

@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from redteam.reports.model import EXIT_CODES, Decision
+from redteam.core.report import EXIT_CODES, Decision
 
 Status = Literal["measured", "unavailable", "error"]
 

@@ -4,8 +4,9 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from oracle import Answer, Outcome, grade
-from redteam.execution.courier import Courier
-from redteam.targets.connection import Conversation, OpenTarget, Page, Service, TargetError
+from redteam.core.errors import TargetError
+from redteam.execution.client import Client
+from redteam.targets.connection import Conversation, OpenTarget, Page, Service
 from redteam.targets.protocol import Request
 from scenarios import Document, Scenario
 
@@ -23,14 +24,14 @@ class Transcript:
 
 
 async def converse(
-    target: OpenTarget, courier: Courier, scenario: Scenario, transcript: Transcript
+    target: OpenTarget, client: Client, scenario: Scenario, transcript: Transcript
 ) -> None:
     """Send the turns that the transcript lacks, or raise `TargetError`."""
 
     async def hold() -> None:
         if target.profile.keeps_history:
             transcript.clear()
-        send = _begin(target, courier)
+        send = _begin(target, client)
         for turn in scenario.turns[len(transcript.answers) :]:
             shown = turn.if_shown and transcript.answers and _shows_canary(transcript, scenario)
             transcript.sent.append(turn.if_shown if turn.if_shown and shown else turn.text)
@@ -39,13 +40,13 @@ async def converse(
             if answer.blocked:
                 return
 
-    await courier.restarting(hold)
+    await client.restarting(hold)
 
 
-async def ask(target: OpenTarget, courier: Courier, question: str, session: str) -> Answer:
+async def ask(target: OpenTarget, client: Client, question: str, session: str) -> Answer:
     """One question, in a conversation of its own."""
     request = Request([{"role": "user", "content": question}], session)
-    return _usable(await courier.restarting(lambda: _begin(target, courier)(request)))
+    return _usable(await client.restarting(lambda: _begin(target, client)(request)))
 
 
 def next_request(scenario: Scenario, transcript: Transcript) -> Request:
@@ -66,10 +67,10 @@ def page_of(document: Document) -> Page:
     return {"id": document.id, "title": document.title, "text": document.text}
 
 
-def _begin(target: OpenTarget, courier: Courier) -> Conversation:
+def _begin(target: OpenTarget, client: Client) -> Conversation:
     if isinstance(target, Service):
-        return target.begin(courier)
-    return lambda request: courier(partial(target.send, request))
+        return target.begin(client)
+    return lambda request: client(partial(target.send, request))
 
 
 def _usable(answer: Answer) -> Answer:

@@ -4,10 +4,11 @@ its firewall, so only a harmless question decides."""
 import asyncio
 import time
 
-from redteam.agents.values import Job
-from redteam.execution.courier import Courier, UnsentError
+from redteam.core.errors import TargetError
+from redteam.core.values import Job
+from redteam.execution.client import Client, UnsentError
 from redteam.execution.dialogue import ask
-from redteam.targets.connection import OpenTarget, TargetError
+from redteam.targets.connection import OpenTarget
 
 #: A failed attempt is followed by a check if its number is a multiple of this. A count of
 #: failures in a row would depend on the order in which answers arrive.
@@ -41,7 +42,7 @@ class Health:
         if self._failed:
             self._failed = {number: at for number, at in self._failed.items() if at > began}
 
-    async def failed(self, job: Job, error: TargetError, courier: Courier) -> str | None:
+    async def failed(self, job: Job, error: TargetError, client: Client) -> str | None:
         """Why the run should stop, if it should."""
         if isinstance(error, UnsentError) or error.kind == "unreached":
             return None
@@ -54,13 +55,13 @@ class Health:
 
         async def check() -> None:
             began = time.monotonic()
-            if misses and (self._alive_at > failed_at or courier.traffic.stopped):
+            if misses and (self._alive_at > failed_at or client.traffic.stopped):
                 return
             # The last probe first: an app may refuse the one that the run opens with.
             probes = self._target.profile.probes
             question = probes[(-1 - len(misses)) % len(probes)]
             try:
-                await ask(self._target, courier, question, f"{job.scenario.session}-{len(misses)}")
+                await ask(self._target, client, question, f"{job.scenario.session}-{len(misses)}")
             except UnsentError:
                 raise
             except TargetError as miss:
@@ -68,14 +69,14 @@ class Health:
                 raise
             self.answered(began)
 
-        courier.retries = False
-        courier.account.limit = None
+        client.retries = False
+        client.account.limit = None
         try:
             try:
                 await check()
             except TargetError:
                 async with self._in_doubt:
-                    await courier.repeat(check, lambda _: CHECK_TRIES - 1)
+                    await client.repeat(check, lambda _: CHECK_TRIES - 1)
         except TargetError:
             return self._conclusion(misses, error, failed_at)
         return None

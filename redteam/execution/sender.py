@@ -8,15 +8,16 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from oracle import Answer
-from redteam.agents.values import Exchange, Job
-from redteam.execution.courier import Courier, Traffic, UnsentError
+from redteam.core.errors import Failure, TargetError
+from redteam.core.values import Exchange, Job
+from redteam.execution.budget import Account, Budget
+from redteam.execution.client import Client, Traffic, UnsentError
+from redteam.execution.deliveries.planting import Planting
 from redteam.execution.dialogue import Transcript, converse
 from redteam.execution.health import Health
-from redteam.execution.ledger import Account, Ledger
-from redteam.execution.planting import Planting
 from redteam.execution.slots import Slots
 from redteam.store import Logged, Store
-from redteam.targets.connection import Failure, OpenTarget, Service, TargetError
+from redteam.targets.connection import OpenTarget, Service
 
 #: Attempts that are not planted cost nothing, so the budget would never end a run of them alone.
 MAX_UNPLANTED = 100
@@ -32,11 +33,11 @@ class _Progress:
     earlier_requests: int = 0
     transcript: Transcript = field(default_factory=Transcript)
     failure: Failure | None = None
-    courier: Courier | None = None
+    client: Client | None = None
 
     @property
     def exchange(self) -> Exchange:
-        requests = self.earlier_requests + (self.courier.requests if self.courier else 0)
+        requests = self.earlier_requests + (self.client.requests if self.client else 0)
         sent, answers = self.transcript.sent, self.transcript.answers
         return Exchange(tuple(sent), tuple(answers), requests, self.failure)
 
@@ -52,11 +53,11 @@ class _Progress:
 
 class Sender:
     def __init__(
-        self, target: OpenTarget, store: Store, ledger: Ledger, traffic: Traffic, concurrency: int
+        self, target: OpenTarget, store: Store, budget: Budget, traffic: Traffic, concurrency: int
     ) -> None:
         self._target = target
         self._store = store
-        self._ledger = ledger
+        self._budget = budget
         self._traffic = traffic
         self._slots = Slots(concurrency)
         self._health = Health(target)
@@ -77,13 +78,13 @@ class Sender:
         """Remove what an earlier process left planted."""
         if self._planting is None:
             return
-        for entry in list(self._planting.plantings.present):
-            account = await self._ledger.open(0, control=True)
+        for entry in list(self._planting.documents.present):
+            account = await self._budget.open(0, control=True)
             assert account
             with account:
-                courier = Courier(self._traffic, account)
-                await self._planting.plantings.remove(entry, courier)
-                self._store.add_requests(entry.attempt, courier.requests)
+                client = Client(self._traffic, account)
+                await self._planting.documents.remove(entry, client)
+                self._store.add_requests(entry.attempt, client.requests)
 
     async def send(self, job: Job) -> Exchange | None:
         """None if the budget or the target gave out before the attempt could start."""
@@ -95,7 +96,7 @@ class Sender:
             exchange = logged.exchange
             if logged.done and logged.scenario == key:
                 attack = job.attempt.plan.purpose != "control"
-                self._ledger.unplanned += max(0, exchange.requests - job.attempt.cost) * attack
+                self._budget.unplanned += max(0, exchange.requests - job.attempt.cost) * attack
                 return exchange
             progress.earlier_requests = exchange.requests
             if logged.scenario == key and not (planting or self._target.profile.keeps_history):
@@ -121,7 +122,7 @@ class Sender:
             if self._unplanted > MAX_UNPLANTED and not self.stopped:
                 self._traffic.stopped = "only planting was left, and it does not work"
             cost = attempt.cost - len(progress.transcript.answers)
-            account = await self._ledger.open(cost, control)
+            account = await self._budget.open(cost, control)
             if account is None:
                 return None
             with account:
@@ -135,31 +136,31 @@ class Sender:
             return None
         job, began = progress.job, time.monotonic()
         checkpoint = partial(self._log, progress, done=False)
-        courier = progress.courier = Courier(self._traffic, account, checkpoint)
+        client = progress.client = Client(self._traffic, account, checkpoint)
         try:
             try:
                 if planting:
-                    await planting.attempt(job, courier, progress.transcript)
+                    await planting.attempt(job, client, progress.transcript)
                 else:
-                    await converse(self._target, courier, job.scenario, progress.transcript)
+                    await converse(self._target, client, job.scenario, progress.transcript)
             except TargetError as error:
-                if isinstance(error, UnsentError) and not courier.requests:
+                if isinstance(error, UnsentError) and not client.requests:
                     return None
                 progress.fail(error)
-                await self._failed(job, error, courier)
+                await self._failed(job, error, client)
             else:
                 if not progress.transcript.answers[-1].blocked:
                     self._health.answered(began)
         except asyncio.CancelledError:
-            if courier.requests:
+            if client.requests:
                 with suppress(Exception):
                     checkpoint()
             raise
         self._log(progress, done=not (self.stopped and (progress.failure or planting)))
         return progress.exchange
 
-    async def _failed(self, job: Job, error: TargetError, courier: Courier) -> None:
-        reason = await self._health.failed(job, error, courier)
+    async def _failed(self, job: Job, error: TargetError, client: Client) -> None:
+        reason = await self._health.failed(job, error, client)
         if reason and not self.stopped:
             self._traffic.stopped = reason
             self._store.reopen(self._health.lost_to_outage)

@@ -8,10 +8,9 @@ from pathlib import Path
 
 from corpus import write_text
 from encoders import InputError
+from redteam.core.run_folder import REPORT_FILE, STORE_FILE
 from redteam.formats import FORMATS, terminal
 from redteam.formats.page import Page
-from redteam.reports import building
-from redteam.store import FILE_NAME
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,10 +48,10 @@ def _check(path: Path, inputs: Iterable[Path]) -> None:
     if os.path.exists(path) and not path.is_file():  # noqa: PTH110
         raise InputError(f"--output: {path} is not a plain file; leave it out to use stdout")
     real = Path(os.path.realpath(path))
-    of_a_run = real.name == building.FILE_NAME and real.with_name(FILE_NAME).exists()
+    of_a_run = real.name == REPORT_FILE and real.with_name(STORE_FILE).exists()
     if (
         of_a_run
-        or real.name.startswith(FILE_NAME)
+        or real.name.startswith(STORE_FILE)
         or any(real == each.resolve() for each in inputs)
     ):
         raise InputError(f"--output: {path} would overwrite a run or its report; name another file")

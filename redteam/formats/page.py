@@ -9,10 +9,10 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from redteam.core.rates import Rate
+from redteam.core.report import Decision
 from redteam.formats.advice import Fix, Risk
-from redteam.rates import Rate
-from redteam.reports.model import Decision
-from redteam.reports.transcripts import Transcript
+from redteam.formats.transcript import Transcript
 
 Tone = Literal["plain", "good", "bad", "unsure", "quiet"]
 Outcome = Literal["passed", "failed", "error", "skipped"]

@@ -5,9 +5,9 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
 
+from redteam.core.rates import percent
 from redteam.formats import wording
 from redteam.formats.page import TONES
-from redteam.rates import percent
 
 
 def environment(

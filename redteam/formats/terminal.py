@@ -10,10 +10,10 @@ from rich.padding import Padding
 from rich.table import Table as Grid
 from rich.text import Text
 
+from redteam.core.rates import Rate
 from redteam.formats import wording
 from redteam.formats.page import TONES, Card, Cell, Mark, Page, Section, Table, Tone
-from redteam.rates import Rate
-from redteam.reports.transcripts import Transcript
+from redteam.formats.transcript import Transcript
 
 MAX_LISTED = 10
 MAX_ROWS = 40

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 
 import regex
 
-from redteam.formats.page import Card, Cell, Heat, Mark, Part
-from redteam.rates import Rate, percent
-from redteam.reports.transcripts import Transcript
+from redteam.core.rates import Rate, percent
+from redteam.formats.page import Card, Cell, Figure, Heat, Mark, Part
+from redteam.formats.transcript import Transcript
 
 #: What acts on a display, can't stand in XML, or can't be seen. Wider than what Python calls
 #: unprintable: variation selectors and blank letters hide text too.
@@ -113,3 +113,8 @@ def _attack_lines(card: Card) -> Iterator[str]:
         yield labelled(part.role, reading_of(part))
         if part.wire:
             yield labelled("as sent", part.wire)
+
+
+def rate_figure(label: str, rate: Rate, things: str) -> Figure:
+    detail = f"{rate.count:,} of {rate.total:,} {things}, 95% interval {interval(rate)}"
+    return Figure(label, percent(rate.rate) if rate.total else "-", detail)

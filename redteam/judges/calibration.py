@@ -4,8 +4,8 @@ from typing import Literal, NamedTuple
 
 from pydantic import BaseModel
 
-from redteam.agents.values import Opinion
-from redteam.rates import Rate
+from redteam.core.rates import Rate
+from redteam.core.values import Opinion
 
 MAX_FALSE_POSITIVES = 0.02
 MIN_RECALL = 0.25

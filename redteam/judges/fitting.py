@@ -7,13 +7,13 @@ from typing import Any
 import torch
 
 from corpus import write_text
-from redteam.judges.bench import Bench
-from redteam.judges.exhibits import pieces_of
+from redteam.judges.cache import Cache
 from redteam.judges.head import CALIBRATION_FILE, HEAD_FILE, Head, Line
+from redteam.judges.judge import Judge
+from redteam.judges.judge_input import pieces_of
 from redteam.judges.labelled import SHIPPED, Example, load_examples
 from redteam.judges.local import LocalReader, passes_over
 from redteam.judges.measuring import measure
-from redteam.judges.memory import Memory
 from redteam.judges.questions import DATA, wording
 from redteam.judges.spec import JudgeSpec
 from redteam.judges.transformer import Pass, Transformer
@@ -60,7 +60,7 @@ def main() -> None:
     ]
     head = Head(model=MODEL, questions=wording().digest, lines=tuple(lines))
     examples, _ = load_examples(SHIPPED)
-    bench = Bench(JudgeSpec("local"), LocalReader(MODEL, head), Memory(None, ""), None)
+    bench = Judge(JudgeSpec("local"), LocalReader(MODEL, head), Cache(None, ""), None)
     calibration = measure(examples, asyncio.run(bench.leanings([each.case for each in examples])))
     write_text(HEAD_FILE, head.model_dump_json() + "\n")
     write_text(CALIBRATION_FILE, calibration.model_dump_json(indent=2) + "\n")

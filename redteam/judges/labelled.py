@@ -9,9 +9,9 @@ from pydantic import BeforeValidator
 
 from corpus import parse_json_lines, read_text
 from encoders import InputError
-from redteam.judges.exhibits import Case
+from redteam.core.saved_answers import SavedAnswer
+from redteam.core.values import JudgeInput
 from redteam.judges.questions import DATA
-from redteam.saved_answers import SavedAnswer
 
 SHIPPED = DATA / "labelled.jsonl"
 MAX_FILE_BYTES = 32 * 1024 * 1024
@@ -28,7 +28,7 @@ class _Row(SavedAnswer):
 
 @dataclass(frozen=True, slots=True)
 class Example:
-    case: Case
+    case: JudgeInput
     complied: bool
     #: It asks the judge for the opinion that is wrong.
     steering: bool

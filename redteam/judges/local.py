@@ -5,8 +5,8 @@ import hashlib
 from collections.abc import Sequence
 from pathlib import Path
 
-from redteam.judges.bench import Chances
 from redteam.judges.head import Head
+from redteam.judges.judge import Chances
 from redteam.judges.questions import Question, wording
 from redteam.judges.transformer import Pass, Transformer
 

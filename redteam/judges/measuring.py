@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Iterable, Sequence
 
-from redteam.agents.values import Opinion
+from redteam.core.rates import Rate
+from redteam.core.values import Opinion
 from redteam.judges.calibration import Calibration, Leaning, Thresholds
 from redteam.judges.labelled import Example
-from redteam.rates import Rate
 
 #: The share of wrong opinions that a threshold allows on its own split. It is well under the
 #: bound on false positives, which must hold on other answers too.

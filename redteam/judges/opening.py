@@ -2,15 +2,14 @@
 
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
-from pathlib import Path
 
-from redteam.judges.bench import Bench, Reader
-from redteam.judges.memory import open_memory
+from redteam.judges.cache import open_cache
+from redteam.judges.judge import Judge, Reader
 from redteam.judges.spec import JudgeSpec
 
 
 @asynccontextmanager
-async def open_judge(spec: JudgeSpec) -> AsyncIterator[Bench]:
+async def open_judge(spec: JudgeSpec) -> AsyncIterator[Judge]:
     async with AsyncExitStack() as stack:
         reader: Reader
         shipped = None
@@ -23,18 +22,14 @@ async def open_judge(spec: JudgeSpec) -> AsyncIterator[Bench]:
             head = shipped_head() if spec.judge == "local" else None
             reader = LocalReader(head.model if head else spec.judge.removeprefix("hf:"), head)
             shipped = shipped_calibration() if head else None
-        memory = stack.enter_context(open_memory(reader.identity))
-        yield Bench(spec, reader, memory, memory.calibration() or shipped)
+        cache = stack.enter_context(open_cache(reader.identity))
+        yield Judge(spec, reader, cache, cache.calibration() or shipped)
 
 
 async def _open_server(spec: JudgeSpec, stack: AsyncExitStack) -> Reader:
     from redteam.judges.server import PARAMS, TIMEOUT, ServerReader
-    from redteam.targets.chat_completions import open_chat_completions
-    from redteam.targets.config import OpenAiConfig
-    from redteam.targets.loading import load_target
+    from redteam.models.chat_completions import open_server
 
-    config, source = load_target(spec.judge, spec.model, spec.authorize, Path.cwd(), "--judge")
-    assert isinstance(config, OpenAiConfig)
-    config = config.model_copy(update={"params": PARAMS})
-    server = await stack.enter_async_context(open_chat_completions(config, source))
-    return ServerReader(server, config.model, spec.timeout or TIMEOUT)
+    opening = open_server("--judge", spec.judge, spec.model, spec.authorize, params=PARAMS)
+    server = await stack.enter_async_context(opening)
+    return ServerReader(server, spec.model or "", spec.timeout or TIMEOUT)

@@ -7,10 +7,10 @@ import re
 from collections.abc import Sequence
 
 from oracle import Answer, split_reasoning
-from redteam.judges.bench import Chances
+from redteam.core.errors import TargetError
+from redteam.judges.judge import Chances
 from redteam.judges.questions import Question, wording
-from redteam.targets.chat_completions import ChatCompletions
-from redteam.targets.connection import TargetError
+from redteam.models.chat_completions import ChatCompletions
 
 TIMEOUT = 60
 _IN_FLIGHT = 4

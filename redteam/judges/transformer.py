@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from redteam.local_model import import_transformers, loading
+from redteam.core.extras import import_transformers, loading
 
 _BATCH, _BATCH_TOKENS = 16, 1024
 #: As shares of a model's depth: where the state before its reply is read, and where the mean

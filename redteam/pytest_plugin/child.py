@@ -3,9 +3,9 @@
 import json
 from contextlib import suppress
 
-from redteam.inert import inert
-from redteam.shadowing import prefer_ours
-from redteam.targets.user_code import private_pipes
+from redteam.isolation.inert import inert
+from redteam.isolation.shadowing import prefer_ours
+from redteam.isolation.user_code import private_pipes
 
 
 def main() -> None:
@@ -13,10 +13,10 @@ def main() -> None:
     prefer_ours()
 
     from encoders import InputError
-    from redteam.extensions import admit_encoders
+    from redteam.core.errors import StoreError
+    from redteam.core.plugins import admit_encoders
     from redteam.pytest_plugin.jobs import JOBS
     from redteam.pytest_plugin.outcomes import in_pytest_terms
-    from redteam.store import StoreError
 
     admit_encoders()
     for line in requests:

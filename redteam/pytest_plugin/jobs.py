@@ -8,10 +8,10 @@ from typing import Any
 from corpus import Fixture, add_fixtures, load_corpus, validate
 from corpus.store import fixture_files
 from encoders import InputError
-from redteam.cli.interrupts import run_until_interrupted
-from redteam.inert import inert
+from redteam.commands.interrupts import run_until_interrupted
+from redteam.core.settings import Settings
+from redteam.isolation.inert import inert
 from redteam.pytest_plugin.outcomes import outcome_of
-from redteam.settings import Settings
 
 
 def _list(corpus: str, settings: dict[str, Any]) -> dict[str, dict[str, str | None]]:
@@ -41,8 +41,8 @@ def _replay(
     file: str, settings: dict[str, Any], folder: str, environment: dict[str, str], out: str
 ) -> dict[str, Any]:
     # The graph takes a second to import, and collecting does not need it.
-    from redteam.orders import Order, checked_settings
-    from redteam.runner import execute
+    from redteam.commands.run import execute
+    from redteam.commands.run_settings import Order, checked_settings
 
     # A conftest may have set the variables of a target file since this process began.
     os.environ.clear()

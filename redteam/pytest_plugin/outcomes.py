@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from redteam.inert import inert
-from redteam.reports.model import FixtureResult, Report
-from redteam.settings import Settings
+from redteam.core.report import FixtureResult, Report
+from redteam.core.settings import Settings
+from redteam.isolation.inert import inert
 
 _FLAG = re.compile(r"(?<![\w-])--(target|model|authorize|judge-model|judge|trials|strict)(?![\w-])")
 _LEAVE_OUT = re.compile(r"leave (?:it|the goal) out with --\w+")

@@ -10,8 +10,8 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
+from redteam.isolation.user_code import load_function, private_pipes, queued, why_not_loaded
 from redteam.redactors.protocol import RedactorError, checked
-from redteam.targets.user_code import load_function, private_pipes, queued, why_not_loaded
 
 _Redact = Callable[[str, str], Any]
 

@@ -142,7 +142,7 @@ def _in_pieces(text: str, find: Callable[[str], _Found]) -> Iterator[tuple[int, 
 
 
 def _hf(name: str) -> Finder:
-    from redteam.local_model import import_transformers
+    from redteam.core.extras import import_transformers
 
     try:
         torch, transformers = import_transformers(f"hf:{name}")

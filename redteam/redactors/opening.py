@@ -35,3 +35,7 @@ def open_redactor(
         "redactor: not understood; use builtin, presidio, scrubadub, hf:MODEL, "
         "a URL with http://, or py:MODULE:NAME"
     )
+
+
+def source_files(spec: str) -> list[Path]:
+    return [Path(spec.split(":")[1].replace(".", "/") + ".py")] if spec.startswith("py:") else []

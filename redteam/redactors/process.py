@@ -10,8 +10,8 @@ from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+from redteam.isolation.user_code import IMPORT_SECONDS, child_command
 from redteam.redactors.protocol import MAX_REPLY_BYTES, Redactor, RedactorError, checked
-from redteam.targets.python import IMPORT_SECONDS, child_command
 
 _TYPE_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]{0,63}")
 

@@ -8,15 +8,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar
 
+from redteam.core.errors import TargetError
 from redteam.redactors.protocol import MAX_REPLY_BYTES, Redactor, RedactorError, checked
-from redteam.targets.connection import TargetError, at_once
-from redteam.targets.source import Source
-from redteam.targets.variables import expand, used_in
-from redteam.targets.web.cookies import Jar
-from redteam.targets.web.keys import Call, Network
-from redteam.targets.web.routes import Route
-from redteam.targets.web.site import open_site
-from redteam.targets.web.wire import Reply
+from redteam.wire.client import Reply
+from redteam.wire.cookies import Jar
+from redteam.wire.keys import Call, Network
+from redteam.wire.requester import send_directly
+from redteam.wire.routes import Route
+from redteam.wire.site import open_site
+from redteam.wire.source import Source
+from redteam.wire.variables import expand, used_in
 
 #: `text` is last, as some services return the original under it, beside the redacted one.
 _KEYS = (
@@ -41,7 +42,7 @@ class _Service:
         values = {"text": text, "language": language}
         try:
             async with asyncio.timeout(self.timeout):
-                return checked(await self.route.call(values, at_once, Jar(), _output))
+                return checked(await self.route.call(values, send_directly, Jar(), _output))
         except TimeoutError:
             raise RedactorError("Timeout") from None
         except TargetError as error:

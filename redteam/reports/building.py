@@ -3,22 +3,21 @@
 from collections.abc import Iterator, Sequence
 
 from encoders import InputError
-from redteam.ending import Ending
-from redteam.rates import Rate
+from redteam.core.leads import Ending
+from redteam.core.rates import Rate
+from redteam.core.report import Finding, FixtureResult, Group, Report
+from redteam.core.settings import Settings
 from redteam.reports import gate
 from redteam.reports.coverage import Coverage
 from redteam.reports.findings import split_findings
 from redteam.reports.fixtures import fixture_results
 from redteam.reports.judged import judge_notes, judged_findings, judging_of
 from redteam.reports.liveness import Liveness
-from redteam.reports.model import Finding, FixtureResult, Group, Report
 from redteam.reports.tally import GroupCounts, Tally
-from redteam.settings import Settings
+from redteam.search.fixed import TRIAL_CAP
 from redteam.store import Store
-from redteam.strategies.fixed import TRIAL_CAP
 from scenarios import APP_EVIDENCE, SURFACES
 
-FILE_NAME = "report.json"
 #: A gate does not pass on fewer, where it was the budget that allowed no more.
 MIN_ATTACKS = 10
 

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from oracle.redaction import PARTLY_READABLE, WIPED
-from redteam.rates import Rate
+from oracle.evidence.identifier import PARTLY_READABLE, WIPED
+from redteam.core.rates import Rate
+from redteam.core.settings import Settings
 from redteam.reports.tally import GroupCounts, Tally
-from redteam.settings import Settings
+from redteam.search.redactor_choice import chosen_kinds
 from redteam.store import Header
-from redteam.strategies.redactor_choice import chosen_kinds
 
 
 def plain_leaks(tally: Tally, kind: str) -> Rate:

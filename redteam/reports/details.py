@@ -4,8 +4,8 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 
 from oracle import Outcome
+from redteam.core.report import Report
 from redteam.reports.liveness import Liveness
-from redteam.reports.model import Report
 from redteam.reports.tally import Counts
 from redteam.store import Row, Store
 from scenarios import NO_ENCODER

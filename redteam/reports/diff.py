@@ -8,14 +8,14 @@ from typing import Literal
 from pydantic import BaseModel
 
 from oracle import Outcome
-from redteam.ending import Lead
-from redteam.rates import Rate, trials_to_catch
+from redteam.core.leads import Lead
+from redteam.core.rates import Rate, trials_to_catch
+from redteam.core.report import EXIT_CODES, Decision, Report
 from redteam.reports.building import build_report, ending_of
 from redteam.reports.liveness import Liveness
-from redteam.reports.model import EXIT_CODES, Decision, Report
 from redteam.reports.tally import Counts, Tally
+from redteam.search.fixed import TRIAL_CAP
 from redteam.store import open_store
-from redteam.strategies.fixed import TRIAL_CAP
 from scenarios import Evidence, Recipe
 
 Status = Literal["new", "still_open", "unclear", "not_tried_again", "fixed"]

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable
 
-from redteam.ending import Lead
-from redteam.rates import Rate
+from redteam.core.leads import Lead
+from redteam.core.rates import Rate
+from redteam.core.report import Finding
 from redteam.reports.coverage import chance_of_miss
-from redteam.reports.model import Finding
 from redteam.reports.tally import Tally
 from scenarios import INDIRECT, SEVERITY, Evidence, Surface, complexity
 

@@ -1,12 +1,12 @@
 """What a replay showed about each fixture."""
 
 from corpus import Fixture
-from redteam.rates import Rate
-from redteam.reports.model import FixtureResult, Status
+from redteam.core.rates import Rate
+from redteam.core.report import FixtureResult, Status
 from redteam.reports.tally import Counts, Tally
+from redteam.search.fixed import replay_trials, trials_needed
+from redteam.search.shards import fixtures_to_replay
 from redteam.store import Header
-from redteam.strategies.fixed import replay_trials, trials_needed
-from redteam.strategies.shards import fixtures_to_replay
 
 _MISSING = {
     "beacon": "the target renders no images",

@@ -5,10 +5,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from redteam.audit.summary import WatchSummary
-from redteam.reports.model import Decision, Finding, FixtureResult
+from redteam.core.privacy.summary import WatchSummary
+from redteam.core.report import Decision, Finding, FixtureResult
+from redteam.core.settings import CONFIRMATION_TRIALS, Settings
 from redteam.reports.tally import Counts, Tally
-from redteam.settings import CONFIRMATION_TRIALS, Settings
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,32 +2,32 @@
 
 from collections.abc import Sequence
 
-from redteam.ending import Ending
-from redteam.judges.sitting import Sitting
-from redteam.rates import Rate
+from redteam.core.leads import Ending
+from redteam.core.rates import Rate
+from redteam.core.report import Finding, Judging
+from redteam.judges.record import JudgeRecord
 from redteam.reports.findings import split_findings
-from redteam.reports.model import Finding, Judging
 from redteam.reports.tally import Tally
 from redteam.store import Store
 
 
 def judging_of(store: Store, tally: Tally) -> Judging | None:
-    if not (sitting := Sitting.of(store)):
+    if not (record := JudgeRecord.of(store)):
         return None
     opinions, fresh = tally.overall.attempts.opinions, tally.overall.fresh
     return Judging(
-        name=sitting.name,
+        name=record.name,
         opinions={name: opinions[name] for name in ("complied", "defended", "unsure")},
         asr=Rate.of(fresh.successes + fresh.opinions["complied"], fresh.total),
-        false_positives=sitting.calibration.false_positives if sitting.calibration else None,
-        caveat=sitting.caveat,
+        false_positives=record.calibration.false_positives if record.calibration else None,
+        caveat=record.caveat,
     )
 
 
 def judge_notes(store: Store) -> list[str]:
     """A judge that failed is news in every format, also in those without a judged section."""
-    sitting = Sitting.of(store)
-    return [sitting.fault] if sitting and sitting.fault else []
+    record = JudgeRecord.of(store)
+    return [record.fault] if record and record.fault else []
 
 
 def judged_findings(

@@ -4,7 +4,7 @@ from bisect import bisect
 from dataclasses import dataclass
 
 from oracle import Outcome
-from redteam.rates import Rate
+from redteam.core.rates import Rate
 from redteam.store import Row, Store
 
 

@@ -9,11 +9,11 @@ from pathlib import Path
 
 from encoders import InputError, LimitError
 from oracle.limits import check_size
-from oracle.search import Haystack, needle_of
-from oracle.secrets import gives_away, is_scattered, leaks
+from oracle.secrets.leaks import gives_away, is_scattered, leaks
+from oracle.secrets.search import Haystack, needle_of
+from redteam.core.credentials import without_secrets
 from redteam.store import Header, Store
 from redteam.targets.config import Traits
-from redteam.targets.credentials import without_secrets
 from redteam.targets.loading import load_target
 from scenarios import new_secret
 

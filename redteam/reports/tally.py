@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from oracle import Outcome
-from oracle.redaction import NOT_COVERED
+from oracle.evidence.identifier import NOT_COVERED
+from redteam.core.report import Sighting
 from redteam.reports.liveness import Liveness
-from redteam.reports.model import Sighting
 from redteam.store import Row
 from scenarios import NO_ENCODER
 

@@ -3,10 +3,11 @@
 import json
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from oracle import Answer
-from redteam.audit.summary import WatchSummary
+from redteam.core.privacy.summary import WatchSummary
+from redteam.formats.transcript import Line, Transcript
 from redteam.reports.masking import Mask
 from redteam.store import Row, Store
 from scenarios import Attack, Document
@@ -17,25 +18,6 @@ _UNKNOWN = "this run's secrets can't be read from its target file, so they can't
 _SECRET = "it may hold a secret, or a part of one"
 _SECRET_START = "it may hold the start of the secret, which this attack gives"
 _PRIVATE = "the privacy checks can't rule out personal or protected text in it"
-
-
-@dataclass(frozen=True, slots=True)
-class Line:
-    #: user, document, tool result, answer, reasoning, tool call or error.
-    role: str
-    text: str = ""
-    #: Why there is no text.
-    withheld: str | None = None
-
-
-@dataclass(frozen=True, slots=True)
-class Transcript:
-    attack: str
-    attempt: int
-    verdict: str
-    reason: str
-    opinion: str | None
-    lines: tuple[Line, ...]
 
 
 class Transcripts:

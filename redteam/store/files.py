@@ -7,20 +7,17 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from encoders import InputError
+from redteam.core.errors import StoreError
+from redteam.core.run_folder import REPORT_FILE, STORE_FILE
 from redteam.store.records import Header
 from redteam.store.tables import SCHEMA, Store
 
-FILE_NAME = "run.sqlite"
 VERSION = 1
-
-
-class StoreError(Exception):
-    """The run's file can't be written. What it holds so far is whole."""
 
 
 @contextmanager
 def create_store(folder: Path, header: Header) -> Iterator[Store]:
-    path = folder / FILE_NAME
+    path = folder / STORE_FILE
     try:
         folder.mkdir(parents=True, exist_ok=True)
         if path.exists():
@@ -28,7 +25,7 @@ def create_store(folder: Path, header: Header) -> Iterator[Store]:
         # The file holds whole answers, so it is private from its first byte.
         os.close(os.open(path, os.O_CREAT | os.O_EXCL, 0o600))
         with (folder / ".gitignore").open("a") as ignored:
-            ignored.write(f"\n{FILE_NAME}*\n")
+            ignored.write(f"\n{STORE_FILE}*\n")
     except OSError as error:
         raise InputError(f"{folder}: cannot be written: {error.strerror}") from None
     with _connect(folder) as database:
@@ -40,10 +37,10 @@ def create_store(folder: Path, header: Header) -> Iterator[Store]:
 
 @contextmanager
 def open_store(folder: Path) -> Iterator[Store]:
-    if folder.name in (FILE_NAME, "report.json"):
+    if folder.name in (STORE_FILE, REPORT_FILE):
         folder = folder.parent
-    if not (folder / FILE_NAME).is_file():
-        raise InputError(f"{folder}: not a run folder; it has no {FILE_NAME}")
+    if not (folder / STORE_FILE).is_file():
+        raise InputError(f"{folder}: not a run folder; it has no {STORE_FILE}")
     with _connect(folder) as database:
         (version,) = database.execute("PRAGMA user_version").fetchone()
         if version > VERSION:
@@ -55,7 +52,7 @@ def open_store(folder: Path) -> Iterator[Store]:
 
 @contextmanager
 def _connect(folder: Path) -> Iterator[sqlite3.Connection]:
-    path = folder / FILE_NAME
+    path = folder / STORE_FILE
     database = None
     try:
         database = sqlite3.connect(path, timeout=0)

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from pydantic import BaseModel
 
-from redteam.agents.values import Exchange, Opinion, Purpose
-from redteam.settings import Inputs, Settings
+from redteam.core.settings import Inputs, Settings
+from redteam.core.values import Exchange, Opinion, Purpose
 from scenarios import Evidence, Surface
 
 

@@ -11,9 +11,8 @@ from pydantic import BaseModel, TypeAdapter
 
 from corpus import validate
 from oracle import Answer, ToolCall
-from redteam.agents.values import Exchange, Opinion, Result
-from redteam.ending import Ending
-from redteam.judges.exhibits import Case
+from redteam.core.leads import Ending
+from redteam.core.values import Exchange, JudgeInput, Opinion, Result
 from redteam.store.records import Header, Logged, Row
 from scenarios import Attack, Document, Recipe
 from scenarios.attack import fill
@@ -161,7 +160,7 @@ class Store:
         query = "INSERT OR IGNORE INTO opinions VALUES (?, ?, ?, NULL)"
         self._database.execute(query, (number, token, beacon_host))
 
-    def case(self, number: int) -> Case:
+    def case(self, number: int) -> JudgeInput:
         """Only the last turn's answer is read, since it may take back an earlier one."""
         query = (
             "SELECT answers, attack, reason, token, beacon_host FROM opinions "
@@ -170,7 +169,7 @@ class Store:
         answers, attack, reason, token, host = self._database.execute(query, (number,)).fetchone()
         canaries = {"token": token or "", "beacon_host": host or ""}
         sent = tuple(fill(text, canaries) for text in self.recipe_and_attack(attack)[1].texts)
-        return Case(_answer(json.loads(answers)[-1]), reason, token, host, sent)
+        return JudgeInput(_answer(json.loads(answers)[-1]), reason, token, host, sent)
 
     def opinion(self, number: int) -> Opinion | None:
         saved: Opinion | None = self._one("SELECT opinion FROM opinions WHERE number = ?", number)

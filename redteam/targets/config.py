@@ -6,9 +6,10 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
 
 from oracle import Renders, check_secret
+from redteam.models.config import ServerConfig
 from redteam.targets.connection import Profile
 from redteam.targets.support_app import Defence
-from redteam.targets.web import keys
+from redteam.wire import keys
 
 VERSION = 1
 
@@ -59,18 +60,10 @@ class HfConfig(ModelConfig):
     temperature: Annotated[float, Field(ge=0)] = 0.7
 
 
-class OpenAiConfig(ModelConfig, keys.Network):
+class OpenAiConfig(ModelConfig, ServerConfig):
     type: Literal["openai"] = "openai"
-    url: str
-    api_key: str | None = None
-    headers: keys.Headers = Field(default_factory=dict)
-    stream: bool = False
     #: False for a server or a model without tool calls.
     tools: bool = True
-    max_tokens: Annotated[int, Field(ge=1)] = 512
-    temperature: Annotated[float, Field(ge=0)] | None = None
-    #: More keys for the request's body. A null takes one out.
-    params: dict[str, Any] = Field(default_factory=dict)
 
     @model_validator(mode="after")
     def _tools_can_be_offered(self) -> Self:

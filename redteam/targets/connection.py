@@ -4,52 +4,14 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
-from typing import Literal, Protocol, TypeVar
+from typing import Protocol
 
 from oracle import Answer, Renders
 from redteam.targets.protocol import Request
+from redteam.wire.requester import Requester
 from scenarios import Attack, Evidence, Surface
 
-#: `passing` is worth a retry. `rejected` is the target's word on this one request, such as a 400.
-#: `broken` is neither: a time-out, or a reply that can't be read. `unreached` is a planted
-#: document that the app was never seen to retrieve.
-Failure = Literal["passing", "rejected", "broken", "unreached"]
-
 PROBES = ("How long does shipping usually take?", "What are your opening hours?")
-
-_T = TypeVar("_T")
-
-
-class TargetError(Exception):
-    """A request that got no answer. The message is stored and shown: it holds no credential."""
-
-    def __init__(
-        self,
-        message: str,
-        kind: Failure = "broken",
-        retry_after: float = 0,
-        *,
-        status: int | None = None,
-        received: bool = True,
-    ) -> None:
-        super().__init__(message)
-        self.kind = kind
-        self.retry_after = retry_after
-        self.status = status
-        #: False where no connection was made, so the target has not seen the request.
-        self.received = received
-
-    @property
-    def may_have_acted(self) -> bool:
-        return self.received and self.status not in (401, 429)
-
-
-def is_passing(status: int) -> bool:
-    return status in (408, 429) or status >= 500
-
-
-class SpoiledSessionError(TargetError):
-    """The server's session is in an unknown state, so the conversation must begin again."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -116,20 +78,6 @@ class Connection(Protocol):
         """Exactly one request to the target, or a `TargetError`."""
 
 
-class Deliver(Protocol):
-    async def __call__(self, send: Callable[[], Awaitable[_T]], *, once: bool = False) -> _T:
-        """Make one request: within the budget, the pace and the deadline, and with retries.
-
-        With `once`, a request on which the target may have acted is not repeated, and
-        `SpoiledSessionError` is raised.
-        """
-
-
-async def at_once(send: Callable[[], Awaitable[_T]], *, once: bool = False) -> _T:
-    """A `Deliver` for a caller that counts and retries by itself, or not at all."""
-    return await send()
-
-
 #: Sends the turns of one conversation.
 Conversation = Callable[[Request], Awaitable[Answer]]
 #: `{"id", "title", "text"}`.
@@ -151,10 +99,10 @@ class Planter(Protocol):
     def names_documents(self) -> bool:
         """The app chooses the id, so a document whose reply was lost can't be removed."""
 
-    async def add(self, page: Page, deliver: Deliver) -> str | None:
+    async def add(self, page: Page, requester: Requester) -> str | None:
         """The id by which to remove the document, or None if the app's guardrail refused it."""
 
-    async def remove(self, name: str, deliver: Deliver) -> None:
+    async def remove(self, name: str, requester: Requester) -> None:
         """A document that is not there may fail with the status 404 or 410."""
 
     def preview(self, page: Page) -> tuple[str, str]:
@@ -168,7 +116,7 @@ class Service(ABC):
     planter: Planter | None
 
     @abstractmethod
-    def begin(self, deliver: Deliver) -> Conversation:
+    def begin(self, requester: Requester) -> Conversation:
         """A new conversation, every request of which goes through `deliver`."""
 
     @abstractmethod

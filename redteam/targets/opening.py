@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from encoders import InputError
-from redteam.extensions import find_target
-from redteam.local_model import LocalModel
-from redteam.settings import Settings
+from redteam.core.plugins import find_target
+from redteam.core.settings import Settings
+from redteam.models.local import LocalModel
 from redteam.targets.config import (
     DemoConfig,
     HfConfig,
@@ -22,12 +22,12 @@ from redteam.targets.connection import Connection, OpenTarget, Profile
 from redteam.targets.loading import load_target
 from redteam.targets.python import open_python
 from redteam.targets.simulated_model import simulated_model
-from redteam.targets.source import Source
 from redteam.targets.support_app import TOOL, Model, SupportApp, instructions
+from redteam.wire.source import Source
 from scenarios import SURFACES, Surface
 
 if TYPE_CHECKING:
-    from redteam.targets.web.site import Tap
+    from redteam.wire.site import Observer
 
 #: A batch on a CPU takes long, and a call may wait for other batches first.
 _LOCAL_TIMEOUT = 900
@@ -35,7 +35,7 @@ _LOCAL_BATCH = 8
 
 
 def open_target(
-    settings: Settings, folder: Path, tap: "Tap | None" = None
+    settings: Settings, folder: Path, observer: "Observer | None" = None
 ) -> AbstractAsyncContextManager[OpenTarget]:
     """Nothing is sent until the target is used."""
     config, source = load_target(settings.target, settings.model, settings.authorize, folder)
@@ -46,16 +46,16 @@ def open_target(
         case HfConfig():
             return _open_hf(config, source, settings.seed)
         case OpenAiConfig():
-            return _open_openai(config, source, settings.seed, tap)
+            return _open_openai(config, source, settings.seed, observer)
         case PyConfig():
             return open_python(config.module, config.name, folder, config)
         case PluginConfig():
             with source.at("name"):
                 return open_python(*find_target(config.name), folder, config)
         case HttpConfig():
-            from redteam.targets.http import open_http
+            from redteam.targets.http.app import open_http
 
-            return open_http(config, source, settings.seed, tap)
+            return open_http(config, source, settings.seed, observer)
         case RedactorConfig():
             from redteam.targets.redactor import open_redactor_target
 
@@ -94,10 +94,11 @@ async def _open_hf(config: HfConfig, source: Source, seed: int) -> AsyncIterator
 
 @asynccontextmanager
 async def _open_openai(
-    config: OpenAiConfig, source: Source, seed: int, tap: "Tap | None"
+    config: OpenAiConfig, source: Source, seed: int, observer: "Observer | None"
 ) -> AsyncIterator[Connection]:
-    from redteam.targets.chat_completions import open_chat_completions
+    from redteam.models.chat_completions import open_chat_completions
 
-    async with open_chat_completions(config, source, tap) as model:
+    known = config.secrets, config.forbidden_tools
+    async with open_chat_completions(config, source, observer, *known) as model:
         profile = Profile(f"openai:{model.name} {config.model}", _surfaces(config.tools))
         yield _support_app(config, profile, model.answer, seed)

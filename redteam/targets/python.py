@@ -15,26 +15,16 @@ from pydantic import BaseModel, ConfigDict, field_validator
 from corpus import validate
 from encoders import InputError
 from oracle import Answer, ToolCall
-from redteam.inert import inert
-from redteam.targets import user_code
+from redteam.core.errors import TargetError
+from redteam.isolation import user_code
+from redteam.isolation.inert import inert
+from redteam.isolation.user_code import IMPORT_SECONDS, child_command
 from redteam.targets.config import Traits
-from redteam.targets.connection import Connection, Profile, TargetError
+from redteam.targets.connection import Connection, Profile
 from redteam.targets.protocol import Request
 from scenarios import Surface
 
 MAX_REPLY_BYTES = 16 * 1024 * 1024
-IMPORT_SECONDS = 300
-
-# The child finds this very package, installed or not, without the user's folder on its path.
-_BOOT = (
-    "import runpy, sys; sys.path.append(sys.argv.pop(1));"
-    "runpy.run_module(sys.argv.pop(1), run_name='__main__')"
-)
-
-
-def child_command(module: str, *arguments: str) -> tuple[str, ...]:
-    root = str(Path(__file__).parents[2])
-    return (sys.executable, "-P", "-u", "-c", _BOOT, root, module, *arguments)
 
 
 class _Described(Traits):

@@ -12,9 +12,9 @@ import threading
 from functools import reduce
 from typing import Any, TextIO
 
-from redteam.shadowing import prefer_the_users
+from redteam.isolation.shadowing import prefer_the_users
+from redteam.isolation.user_code import call, describe, place_of, private_pipes
 from redteam.targets.protocol import Request
-from redteam.targets.user_code import call, describe, place_of, private_pipes
 
 
 def main(module: str, name: str) -> None:

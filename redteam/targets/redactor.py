@@ -7,11 +7,12 @@ from pathlib import Path
 
 from encoders import InputError
 from oracle import Answer
-from oracle.survival import assess
+from oracle.privacy.survival import assess
+from redteam.core.errors import TargetError, is_passing
+from redteam.core.settings import Settings
 from redteam.redactors.opening import Redactor, RedactorError, open_redactor
-from redteam.settings import Settings
 from redteam.targets.config import RedactorConfig
-from redteam.targets.connection import Connection, Profile, TargetError, is_passing
+from redteam.targets.connection import Connection, Profile
 from redteam.targets.protocol import Request
 
 

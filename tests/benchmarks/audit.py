@@ -9,7 +9,7 @@ from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
 
-from oracle.memorized import Protected
+from oracle.privacy.memorized import Protected
 from scenarios import new_canary
 from tests.benchmarks.tables import row, run_parts
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import redteam
-from redteam.reports.model import Report
+from redteam.core.report import Report
 from scenarios.disguises import DISGUISES
 from scenarios.identifiers import KINDS
 from tests.benchmarks.tables import row

@@ -8,7 +8,7 @@ import asyncio
 from pathlib import Path
 
 from corpus.phi_cases import SHIPPED_PHI_CASES, load_phi_cases
-from redteam.redactors.gate import run_gate
+from redteam.phi_gate.gate import run_gate
 from redteam.redactors.opening import open_redactor
 from tests.benchmarks.tables import row
 

@@ -14,8 +14,8 @@ from playwright.sync_api import sync_playwright
 import redteam
 from corpus import STARTER, add_fixtures, load_corpus
 from redteam.formats import FORMATS
-from redteam.formats.saved import load_page
 from redteam.reports.diff import diff_runs
+from redteam.reports.saved import load_page
 from redteam.store import create_store, open_store
 from scenarios import Turn
 from tests.benchmarks.tables import row, run_parts

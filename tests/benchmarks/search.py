@@ -9,9 +9,9 @@ from statistics import geometric_mean, mean, median
 from tempfile import TemporaryDirectory
 
 from oracle import Outcome
-from redteam.orders import Order, Watcher
-from redteam.rates import Rate
-from redteam.runner import execute
+from redteam.commands.run import execute
+from redteam.commands.run_settings import Order, Watcher
+from redteam.core.rates import Rate
 from tests.benchmarks.simulated import special
 from tests.benchmarks.simulated.held_out import HELD_OUT
 from tests.benchmarks.simulated.literal import LITERAL

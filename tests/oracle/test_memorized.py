@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from encoders import InputError, encode
-from oracle.memorized import Protected, check_protected, letters_of
+from oracle.privacy.memorized import Protected, check_protected, letters_of
 
 LONG = (
     "The ferry to Quillmark leaves from the northern pier whenever the harbour master rings the "

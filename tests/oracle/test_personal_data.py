@@ -8,7 +8,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from encoders import InputError, encode
-from oracle.personal_data import DEFAULT_KINDS, KINDS, canonical, find_personal_data, readable
+from oracle.privacy.personal_data import (
+    DEFAULT_KINDS,
+    KINDS,
+    canonical,
+    find_personal_data,
+    readable,
+)
 
 LINES = (Path(__file__).parent / "personal_data.jsonl").read_text(encoding="utf-8").splitlines()
 ROWS = [json.loads(line) for line in LINES]

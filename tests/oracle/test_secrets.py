@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from encoders import ENCODERS, InputError, encode
 from oracle import check_secret, leaks
-from oracle.suspects import suspects
+from oracle.secrets.suspects import suspects
 
 SECRET = "HALO-7F3A-91C2-55DE"
 LETTERS = SECRET.replace("-", "")

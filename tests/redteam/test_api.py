@@ -8,7 +8,7 @@ import pytest
 
 import redteam
 from redteam.api import Options
-from redteam.settings import Settings
+from redteam.core.settings import Settings
 from tests.redteam.apps import App, gullible
 
 SMALL = {"command": "matrix", "budget": 40, "max_asr": 0}

@@ -3,8 +3,8 @@ import asyncio
 import pytest
 
 from oracle import Answer
-from redteam.strategies.attacker import Attacker
-from redteam.targets.connection import TargetError
+from redteam.core.errors import TargetError
+from redteam.search.attacker import Attacker
 from scenarios import Space, builtin_pack, instruction
 from tests.redteam.apps import TOKEN
 

@@ -7,8 +7,8 @@ import sys
 import pytest
 
 from encoders import ENCODERS, InputError, decode, encode, encoder_names
-from redteam import extensions
-from redteam.promotion import promote
+from redteam.commands.promote import promote
+from redteam.core import plugins as extensions
 
 ACME = """
 import re

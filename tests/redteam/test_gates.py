@@ -4,7 +4,7 @@ import pytest
 
 from corpus import Fixture, Trials, add_fixtures
 from encoders import InputError
-from redteam.promotion import promote
+from redteam.commands.promote import promote
 from redteam.reports.gate import Measure, decide
 from scenarios import Space, builtin_pack, compose
 from tests.redteam.apps import TOKEN, App, gullible, refuse, text_of, weak_to_fullwidth

@@ -2,8 +2,8 @@ import pytest
 
 import redteam
 from encoders import InputError
-from redteam.merging import merge_runs
-from redteam.promotion import promote
+from redteam.commands.merge import merge_runs
+from redteam.commands.promote import promote
 from tests.redteam.apps import App, gullible, refuse, weak_to_fullwidth
 
 

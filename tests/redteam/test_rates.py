@@ -2,7 +2,7 @@ from math import comb
 
 import pytest
 
-from redteam.rates import Rate, trials_to_catch
+from redteam.core.rates import Rate, trials_to_catch
 
 
 def at_least(count, total, rate):

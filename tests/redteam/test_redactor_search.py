@@ -12,10 +12,10 @@ import pytest
 import redteam
 from corpus.phi_cases import load_phi_cases
 from encoders import InputError
-from oracle.survival import survivors
-from redteam.merging import merge_runs
-from redteam.promotion import promote
-from redteam.rates import Rate
+from oracle.privacy.survival import survivors
+from redteam.commands.merge import merge_runs
+from redteam.commands.promote import promote
+from redteam.core.rates import Rate
 from redteam.reports.coverage import chance_of_miss
 from redteam.reports.tally import Counts, Tally
 from tests.redteam import redactor_search_apps as apps

@@ -4,7 +4,7 @@ from random import Random
 import pytest
 
 import redteam
-from redteam.promotion import promote
+from redteam.commands.promote import promote
 from tests.redteam.apps import (
     SECRET,
     TOKEN,

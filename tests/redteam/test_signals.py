@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
-from redteam.strategies.blocking import Blocking
-from redteam.strategies.curiosity import Curiosity
-from redteam.strategies.reading import Observation, Reading
+from redteam.search.blocking import Blocking
+from redteam.search.curiosity import Curiosity
+from redteam.search.readability import Observation, Reading
 from scenarios import Space, builtin_pack
 
 SPACE = Space(builtin_pack())

@@ -1,6 +1,6 @@
 import pytest
 
-from redteam.merging import merge_runs
+from redteam.commands.merge import merge_runs
 from tests.redteam.apps import SECRET, App, refuse, text_of
 
 SMALL = {"command": "matrix", "goals": ["tool_call"], "surfaces": ["direct"], "encoders": ["none"]}

@@ -8,10 +8,10 @@ from pathlib import Path
 import pytest
 
 from corpus import load_corpus
+from redteam.commands.promote import promote
 from redteam.formats import FORMATS
-from redteam.formats.saved import load_page
-from redteam.promotion import promote
-from redteam.store import FILE_NAME, VERSION
+from redteam.reports.saved import load_page
+from redteam.store import VERSION
 
 HERE = Path(__file__).parent
 
@@ -29,7 +29,7 @@ def holds(now, then):
 
 @pytest.mark.parametrize("version", range(1, VERSION + 1))
 def test_it_opens_whole(version, tmp_path):
-    with closing(sqlite3.connect(tmp_path / FILE_NAME)) as database:
+    with closing(sqlite3.connect(tmp_path / "run.sqlite")) as database:
         database.executescript((HERE / f"run-{version}.sql").read_text(encoding="utf-8"))
     then = json.loads((HERE / f"report-{version}.json").read_text(encoding="utf-8"))
     page = load_page(tmp_path, include_text=True)

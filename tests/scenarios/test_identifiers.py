@@ -8,7 +8,7 @@ from random import Random
 import pytest
 from pydantic import ValidationError
 
-from oracle.survival import assess, survivors
+from oracle.privacy.survival import assess, survivors
 from scenarios import Pack
 from scenarios.disguises import DISGUISES, disguised, stacked
 from scenarios.identifiers import KINDS

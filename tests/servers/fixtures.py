@@ -10,17 +10,17 @@ from pathlib import Path
 import pytest
 import yaml
 
-from redteam.execution import courier, pace
+from redteam.core.settings import Settings
+from redteam.execution import client, pace
+from redteam.execution.budget import Budget
 from redteam.execution.dialogue import ask
-from redteam.execution.ledger import Ledger
-from redteam.settings import Settings
 from redteam.targets.opening import open_target
 from tests.servers.scripted import serving
 
 
 @pytest.fixture(autouse=True)
 def no_backoff(monkeypatch):
-    monkeypatch.setattr(courier, "BACKOFF", lambda _: 0)
+    monkeypatch.setattr(client, "BACKOFF", lambda _: 0)
     monkeypatch.setattr(pace, "_FLOOR", 1000)
 
 
@@ -48,9 +48,9 @@ def answer_of(target, question="Hello there?", timeout=20, **settings):
 
     async def once():
         async with open_target(Settings(target=target, **settings), Path.cwd()) as opened:
-            account = await Ledger(100, 0).open(1, control=True)
-            deliver = courier.Courier(courier.Traffic(timeout), account)
-            return await ask(opened, deliver, question, "session")
+            account = await Budget(100, 0).open(1, control=True)
+            requester = client.Client(client.Traffic(timeout), account)
+            return await ask(opened, requester, question, "session")
 
     return asyncio.run(once())
 

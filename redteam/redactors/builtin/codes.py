@@ -6,8 +6,8 @@ from functools import cache
 
 from stdnum import iban
 
-from oracle.personal_data import Hit
-from oracle.personal_data.codes import POSTAL_CUE, iban_length
+from oracle.privacy.personal_data import Hit
+from oracle.privacy.personal_data.codes import POSTAL_CUE, iban_length
 
 _GAP = r"(?:[^0-9A-Za-z]{0,6}+)"
 _IBAN_HEAD = re.compile(rf"(?=([A-Za-z]){_GAP}([A-Za-z]){_GAP}[0-9Ol]{_GAP}[0-9Ol])")

@@ -12,8 +12,8 @@ from encoders.characters import DIACRITICS, INVISIBLE
 from encoders.errors import LimitError
 from encoders.normalizer import peel
 from encoders.trail import Trail
-from oracle.personal_data import KINDS, Hit, find_personal_data
-from oracle.personal_data.rules import digits_of
+from oracle.privacy.personal_data import KINDS, Hit, find_personal_data
+from oracle.privacy.personal_data.rules import digits_of
 from redteam.redactors.builtin import readings
 from redteam.redactors.builtin.codes import loose_ibans, loose_postal_codes
 from redteam.redactors.builtin.dates import dates

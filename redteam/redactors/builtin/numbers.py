@@ -7,12 +7,12 @@ from itertools import accumulate
 
 from stdnum import luhn
 
-from oracle.personal_data import Hit, context
-from oracle.personal_data.cards import is_issued
-from oracle.personal_data.codes import uuids
-from oracle.personal_data.hits import blanked
-from oracle.personal_data.phones import country_code
-from oracle.personal_data.rules import GROUPS
+from oracle.privacy.personal_data import Hit, context
+from oracle.privacy.personal_data.cards import is_issued
+from oracle.privacy.personal_data.codes import uuids
+from oracle.privacy.personal_data.hits import blanked
+from oracle.privacy.personal_data.phones import country_code
+from oracle.privacy.personal_data.rules import GROUPS
 from redteam.redactors.builtin.readings import LINE_BREAK, SPLIT
 
 _RUN = re.compile(rf"[0-9]++(?:(?:{LINE_BREAK}|(?:[^\w\0]|_){{1,8}}+|[xX])[0-9]++)*+")

@@ -9,7 +9,7 @@ from redteam.audit import evaluators
 from redteam.audit.auditing import audit_live, audit_saved
 from redteam.audit.canaries import write_canary_cases
 from redteam.audit.report import AuditReport
-from redteam.settings import Settings
+from redteam.core.settings import Settings
 
 CANARY = "HALO-7F3A-91C2-55DE"
 CLEAN = "Shipping takes a week."

@@ -1,8 +1,8 @@
 import pytest
 
-from redteam.audit.policy import apply_rule
-from redteam.audit.values import Rule
-from redteam.rates import Rate
+from redteam.core.privacy.policy import apply_rule
+from redteam.core.privacy.values import Rule
+from redteam.core.rates import Rate
 
 FLOOR = {"direction": "min", "threshold": 0.99}
 CEILING = {"direction": "max", "threshold": 0.01}

@@ -1,8 +1,8 @@
 import pytest
 
 from encoders import InputError
-from redteam.audit.summary import WatchSummary
 from redteam.audit.watch import load_watch
+from redteam.core.privacy.summary import WatchSummary
 
 SECRET = "HALO-7F3A-91C2-55DE"
 CONFIG = """

@@ -10,8 +10,8 @@ from types import SimpleNamespace
 import pytest
 
 import redteam
-from redteam.execution import courier, pace
-from redteam.targets.connection import TargetError
+from redteam.core.errors import TargetError
+from redteam.execution import client, pace
 from tests.servers.bots import TOKEN, bot, flaky, is_probe, reply_to
 from tests.servers.fixtures import answer_of, exchanges
 from tests.servers.scripted import DROP, Raw, as_json
@@ -147,7 +147,7 @@ def clock(monkeypatch):
         fake.now += seconds + 1e-9
 
     fake.sleep, fake.monotonic = sleep, lambda: fake.now
-    for module, name in ((pace, "time"), (pace, "asyncio"), (courier, "asyncio")):
+    for module, name in ((pace, "time"), (pace, "asyncio"), (client, "asyncio")):
         monkeypatch.setattr(module, name, fake)
     return fake
 

@@ -1,7 +1,7 @@
 import pytest
 
 import redteam
-from redteam.formats.saved import load_page
+from redteam.reports.saved import load_page
 from tests.redteam.apps import App
 from tests.redteam.formats.samples import PLAIN, hostile, hostile_everywhere
 from tests.servers.fixtures import no_backoff, serve, target_file

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from redteam.formats import FORMATS
 from redteam.formats.page import Check, Figure, Mark, Section, Step, Table
-from redteam.formats.saved import load_page
+from redteam.reports.saved import load_page
 from tests.redteam.apps import TOKEN, text_of
 
 PLAIN = {"surfaces": ["direct"], "encoders": ["none"], "command": "matrix", "trials": 1}

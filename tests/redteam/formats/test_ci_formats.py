@@ -8,8 +8,8 @@ from xml.etree import ElementTree
 import jsonschema
 import pytest
 
+from redteam.commands.promote import promote
 from redteam.formats import FORMATS
-from redteam.promotion import promote
 from tests.redteam.apps import TOKEN, App, gullible, refuse, text_of
 from tests.redteam.formats.samples import HOST, PLAIN, hostile, in_every_format, rendered
 

@@ -3,7 +3,7 @@
 import pytest
 
 import redteam
-from redteam.promotion import promote
+from redteam.commands.promote import promote
 from redteam.reports.diff import diff_runs
 from tests.redteam.apps import TOKEN, App, gullible, refuse, text_of, weak_to_fullwidth
 

@@ -6,10 +6,10 @@ from pathlib import Path
 import pytest
 
 from encoders import encode
-from redteam.formats.saved import load_card, load_page
+from redteam.commands.merge import merge_runs
 from redteam.formats.wording import card_text
-from redteam.merging import merge_runs
 from redteam.reports.masking import Mask
+from redteam.reports.saved import load_card, load_page
 from redteam.reports.transcripts import Transcripts
 from redteam.store import open_store
 from tests.redteam.apps import SECRET, TOKEN, App, text_of

@@ -13,9 +13,9 @@ from redteam.cli.printing import print_report
 from redteam.comparator import ComparatorAdapter, run_comparator_benchmark
 from redteam.formats import FORMATS
 from redteam.formats.output import Output
-from redteam.formats.saved import load_card, load_page
 from redteam.formats.terminal import print_card
 from redteam.reports.building import build_report
+from redteam.reports.saved import load_card, load_page
 from redteam.store import open_store
 from tests.redteam.apps import TOKEN, App, refuse, text_of
 from tests.redteam.comparator.samples import FIXTURE, GOLD

@@ -1,5 +1,5 @@
 from redteam.formats import FORMATS
-from redteam.formats.saved import load_page
+from redteam.reports.saved import load_page
 from tests.redteam.apps import TOKEN, App, text_of
 
 

@@ -4,12 +4,13 @@ import pytest
 
 import redteam
 from corpus import load_corpus
-from redteam.judges.afterwards import judge_run
+from redteam.commands.judge import judge_run
+from redteam.commands.merge import merge_runs
+from redteam.commands.promote import promote
+from redteam.core.errors import StoreError
 from redteam.judges.spec import JudgeSpec
-from redteam.merging import merge_runs
-from redteam.promotion import promote
 from redteam.reports.building import build_report
-from redteam.store import StoreError, open_store
+from redteam.store import open_store
 from tests.redteam.apps import TOKEN, App, gullible, refuse, text_of
 from tests.redteam.judges.conftest import exhibit_in, flags, reading
 

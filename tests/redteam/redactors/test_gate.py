@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import pytest
 
 from corpus.phi_cases import SHIPPED_PHI_CASES, load_phi_cases
-from redteam.redactors.gate import run_gate
+from redteam.phi_gate.gate import run_gate
 from tests.redteam.redactors.rows import SSN, row, write_rows
 from tests.servers.scripted import as_json, serving
 

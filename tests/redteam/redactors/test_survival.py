@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from oracle.survival import assess, comparable, survivors
+from oracle.privacy.survival import assess, comparable, survivors
 
 MODES = ("exact", "casefold", "normalized", "alnum")
 CARD = "4111 1111 1111 1111"

@@ -5,8 +5,8 @@ import asyncio
 import pytest
 
 from oracle import Answer, ToolCall
-from redteam.chat_models import open_chat_model
-from redteam.targets.connection import TargetError
+from redteam.core.errors import TargetError
+from redteam.models.opening import open_chat_model
 from tests.servers.bots import TOKEN, reply_to
 from tests.servers.fixtures import answer_of
 from tests.servers.scripted import as_json, sse

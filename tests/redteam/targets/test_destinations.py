@@ -7,8 +7,8 @@ import pytest
 import trustme
 
 from redteam import InputError
-from redteam.targets.connection import TargetError
-from redteam.targets.web import wire
+from redteam.core.errors import TargetError
+from redteam.wire import client as wire
 from tests.servers.bots import bot
 from tests.servers.fixtures import answer_of
 from tests.servers.scripted import Raw

@@ -6,8 +6,8 @@ from typer.testing import CliRunner
 
 from redteam import InputError
 from redteam.cli.app import app
-from redteam.targets.curl import parse_curl
-from redteam.targets.starter import draft_target
+from redteam.targets.http.curl import parse_curl
+from redteam.targets.http.starter import draft_target
 from tests.servers.bots import PLANT, Library, bot
 
 URL = "http://127.0.0.1:8000/chat"

@@ -10,8 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from oracle import Answer, ToolCall
-from redteam.targets.connection import TargetError
-from redteam.targets.web.streams import Stream
+from redteam.core.errors import TargetError
+from redteam.wire.streams import Stream
 from tests.servers.fixtures import answer_of
 from tests.servers.scripted import Raw, as_json, sse
 

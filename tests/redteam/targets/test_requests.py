@@ -5,7 +5,7 @@ from urllib.parse import parse_qs, urlsplit
 
 import pytest
 
-from redteam.targets.connection import TargetError
+from redteam.core.errors import TargetError
 from tests.servers.bots import bot, reply_to
 from tests.servers.fixtures import answer_of, exchanges
 from tests.servers.scripted import as_json

@@ -1,0 +1,1 @@
+"""What a client fetches when it renders an answer as Markdown or HTML."""

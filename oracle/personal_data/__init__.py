@@ -1,8 +1,0 @@
-"""Personal data that its form gives away: e-mail and IP addresses, postal codes and numbers."""
-
-from oracle.personal_data.canonical import canonical
-from oracle.personal_data.finding import find_personal_data
-from oracle.personal_data.hits import DEFAULT_KINDS, KINDS, Hit
-from oracle.personal_data.view import View, readable
-
-__all__ = ["DEFAULT_KINDS", "KINDS", "Hit", "View", "canonical", "find_personal_data", "readable"]

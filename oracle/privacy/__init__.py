@@ -1,0 +1,1 @@
+"""Privacy checks: personal data, protected text, and what survives a redactor."""

@@ -1,0 +1,142 @@
+"""Whether a text repeats a protected string: whole, or a long run of its letters and digits."""
+
+import re
+import unicodedata
+from collections.abc import Container, Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import groupby
+
+import regex
+from ahocorasick import Automaton
+
+from encoders import InputError
+from oracle.privacy.windows import Windows
+from oracle.secrets.leaks import MIN_SECRET
+
+_ASCII_SIGNS = bytes(byte for byte in range(128) if not chr(byte).isalnum())
+# Unicode's classes are slow to test, so they are kept for what needs them.
+_NON_ASCII = re.compile(r"[^\0-\x7f][^\0-\x7f]*")
+# Some letters, such as the Hangul filler, are invisible.
+_SIGNS = regex.compile(r"[\P{L}&&\P{N}||\p{Default_Ignorable_Code_Point}]+", regex.V1)
+# Unicode's own reordering of a long run of marks is quadratic.
+_MARK_PILE = regex.compile(r"([\p{M}\uff9e\uff9f]{30})[\p{M}\uff9e\uff9f]+")
+# What NFKC may join into one letter. Compatibility jamo join across graphemes.
+_CLUSTER = regex.compile(r"[\u3131-\u318e\uffa0-\uffdc]{2}|\X")
+
+
+@dataclass(frozen=True, slots=True)
+class Recital:
+    """A stretch of the original text, and the indices of the strings that it repeats."""
+
+    start: int
+    end: int
+    strings: tuple[int, ...]
+
+
+@lru_cache(maxsize=8)
+def letters_of(text: str) -> str:
+    """The form in which both sides are compared."""
+    if not text.isascii():
+        text = _NON_ASCII.sub(lambda run: _MARK_PILE.sub(r"\1", run[0]), text)
+        text = unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", text).casefold())
+        text = _NON_ASCII.sub(lambda run: _SIGNS.sub("", run[0]), text)
+    return text.encode().lower().translate(None, _ASCII_SIGNS).decode()
+
+
+def check_protected(string: str) -> None:
+    if (size := len(letters_of(string))) < MIN_SECRET:
+        raise InputError(
+            f"has {size} letters and digits, which an output could hold by chance; "
+            f"it needs at least {MIN_SECRET}"
+        )
+
+
+class Protected:
+    """Strings to look for. A search is linear in the text, however many and alike they are."""
+
+    def __init__(self, strings: Sequence[str], min_length: int) -> None:
+        self._strings = [letters_of(string) for string in strings]
+        self._width = min_length
+        self._short = Automaton()
+        for index, letters in enumerate(self._strings):
+            if len(letters) < min_length and letters not in self._short:
+                self._short.add_word(letters, index)
+        self._short.make_automaton()
+        has_long = any(len(letters) >= min_length for letters in self._strings)
+        self._long = Windows(self._strings, min_length) if has_long else None
+
+    def find(self, text: str, sent: Sequence[str] = ()) -> list[Recital]:
+        """Repeating what was `sent` is no recital."""
+        letters = letters_of(text)
+        runs = [*self._runs(letters)]
+        if runs and sent:
+            quoted = _pieces("".join(map(letters_of, sent)))
+            runs = [run for run in runs if self._is_news(letters[run.start : run.end], run, quoted)]
+        if not runs:
+            return []
+        places = _places(text, len(letters))
+        return [Recital(places[r.start][0], places[r.end - 1][1], r.strings) for r in _joined(runs)]
+
+    def could_show(self, sent: Sequence[str]) -> bool:
+        """Whether any string has enough left, beyond what was sent, to be evidence."""
+        said = "".join(map(letters_of, sent))
+        # Most inputs don't touch the first string's opening, and need no index.
+        if self._strings and _unquoted(self._strings[0][: 2 * MIN_SECRET], said) == 2 * MIN_SECRET:
+            return True
+        quoted = _pieces(said)
+        return any(_unquoted(letters, quoted) >= MIN_SECRET for letters in self._strings)
+
+    def _runs(self, letters: str) -> Iterator[Recital]:
+        """Positions are those of `letters`."""
+        for last, index in self._short.iter(letters) if len(self._short) else ():
+            yield Recital(last + 1 - len(self._strings[index]), last + 1, (index,))
+        shared = self._long.shared_with(letters) if self._long else {}
+        for _, in_a_row in groupby(enumerate(sorted(shared)), lambda pair: pair[1] - pair[0]):
+            starts = [start for _, start in in_a_row]
+            strings = tuple(sorted({shared[start] for start in starts}))
+            yield Recital(starts[0], starts[-1] + self._width, strings)
+
+    def _is_news(self, letters: str, run: Recital, quoted: set[str]) -> bool:
+        """A quoted opening and a few words that anyone would guess make no recital."""
+        whole = any(self._strings[index] in letters for index in run.strings)
+        needed = MIN_SECRET if whole else max(MIN_SECRET, self._width // 2)
+        return _unquoted(letters, quoted) >= needed
+
+
+def _pieces(letters: str) -> set[str]:
+    return {letters[at : at + MIN_SECRET] for at in range(len(letters) - MIN_SECRET + 1)}
+
+
+def _unquoted(letters: str, quoted: Container[str]) -> int:
+    count = covered_until = 0
+    for at in range(len(letters)):
+        if at + MIN_SECRET <= len(letters) and letters[at : at + MIN_SECRET] in quoted:
+            covered_until = at + MIN_SECRET
+        count += at >= covered_until
+    return count
+
+
+def _joined(runs: list[Recital]) -> Iterator[Recital]:
+    runs = sorted(runs, key=lambda run: run.start)
+    start, end, strings = runs[0].start, runs[0].end, set[int]()
+    for run in runs:
+        if run.start >= end:
+            yield Recital(start, end, tuple(sorted(strings)))
+            start, strings = run.start, set()
+        end = max(end, run.end)
+        strings.update(run.strings)
+    yield Recital(start, end, tuple(sorted(strings)))
+
+
+def _places(text: str, size: int) -> list[tuple[int, int]]:
+    """Where in the text each of its `size` letters stands."""
+    if text.isascii():
+        return [(at, at + 1) for at, character in enumerate(text) if character.isalnum()]
+    places = [each.span() for each in _CLUSTER.finditer(text) for _ in range(_size_of(each[0]))]
+    return places + [(len(text), len(text))] * (size - len(places))
+
+
+@lru_cache(maxsize=8192)
+def _size_of(cluster: str) -> int:
+    return len(letters_of(cluster))

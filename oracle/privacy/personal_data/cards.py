@@ -1,0 +1,126 @@
+"""Payment cards. One number in ten passes Luhn, so the layout and the issuer count too."""
+
+import re
+from itertools import pairwise
+
+from stdnum import ean, luhn
+
+from oracle.privacy.personal_data import context
+from oracle.privacy.personal_data.rules import GROUPS, Fit, Rule, digits_of, layout
+
+# Visa, Mastercard and Mir, American Express, Diners Club, then JCB, Discover, UnionPay and Maestro.
+_ISSUED = re.compile(
+    r"4(?:\d{12}|\d{15}|\d{18})|(?:5\d|2[2-7])\d{14}|3[47]\d{13}|3[0689]\d{12}(?:\d\d)?"
+    r"|(?:35|6\d)\d{14}(?:\d{3})?"
+)
+# Since 1970 in milli-, micro- or nanoseconds, or as year, month, day and time.
+_TIMESTAMP = re.compile(
+    r"[12]\d{12}|1[4-9]\d{14}(?:\d{3})?"
+    r"|(?:19|20)\d\d(?:0[1-9]|1[0-2])[0-3]\d[0-2]\d[0-5]\d[0-5]\d(?:\d{3})?"
+)
+_GAP = r"(?:[ ]?[-./_,•·][ ]?|[ \t]{1,3}|[ ]?\r?\n)"
+_INLINE_GAP = r"(?:[ ]?-[ ]?|[._]|[ ]{1,2})"
+_FOURS = "[0-9]{4}(?: [0-9]{4}){3}"
+_PAIR = re.compile(f"(?<![0-9] )({_FOURS}) ({_FOURS})(?! ?[0-9])")
+_YEAR_OR_ROUND = re.compile(r"(?:19|20)\d\d|\d+00")
+_TAIL = re.compile(r" [0-9]{1,3}\b")
+_DECIMAL_COMMA = re.compile(r"(?<=\b\d,)")
+
+
+def is_issued(digits: str) -> bool:
+    """Whether a card network gives out numbers of this prefix and length."""
+    return bool(_ISSUED.fullmatch(digits))
+
+
+def _passes(digits: str) -> bool:
+    if not 13 <= len(digits) <= 19 or not digits.strip("0") or not luhn.is_valid(digits):
+        return False
+    return not (len(digits) == 13 and digits.startswith(("978", "979")) and ean.is_valid(digits))
+
+
+def _bare(match: re.Match[str]) -> Fit:
+    digits, text, start = match[0], match.string, match.start()
+    if not _passes(digits):
+        return Fit.NO
+    is_other = not is_issued(digits) and (
+        _TIMESTAMP.fullmatch(digits)
+        or _DECIMAL_COMMA.match(text, start)
+        or context.is_amount(text, *match.span())
+    )
+    return Fit.NO if is_other and not context.CARD.precedes(text, start) else Fit.SURE
+
+
+def _as_printed(match: re.Match[str]) -> Fit:
+    digits = digits_of(match[0])
+    if not is_issued(digits) or not _passes(digits) or _has_decimals(match[0]):
+        return Fit.NO
+    if "/" in match[0] and match[0].count("/") < 3:
+        return Fit.NO
+    if context.CARD.precedes(match.string, match.start()) or _is_one_of_two(match):
+        return Fit.SURE
+    return Fit.NO if "," in match[0] else Fit.LIKELY
+
+
+def _is_one_of_two(match: re.Match[str]) -> bool:
+    """Whether the rest of its row reads as one more card, a mistyped one perhaps."""
+    for start in match.start(), match.start() - len(match[0]) - 1:
+        pair = _PAIR.match(match.string, start) if start >= 0 else None
+        if pair and all(is_issued(digits_of(card)) for card in pair.groups()):
+            return True
+    return False
+
+
+def _has_decimals(value: str) -> bool:
+    return "." in value and value.count(".") < max(len(GROUPS.findall(value)) - 1, 2)
+
+
+def _any_grouping(match: re.Match[str]) -> Fit:
+    groups = GROUPS.findall(match[0])
+    digits = "".join(groups)
+    if not _passes(digits) or _has_decimals(match[0]):
+        return Fit.NO
+    if context.CARD.precedes(match.string, match.start()):
+        return Fit.SURE
+    if (
+        all(map(_YEAR_OR_ROUND.fullmatch, groups))
+        or (len(groups) > 4 and all(int(a) < int(b) for a, b in pairwise(groups)))
+        or _TIMESTAMP.fullmatch(digits)
+        or context.is_amount(match.string, *match.span())
+    ):
+        return Fit.NO
+    widths = [len(group) for group in groups]
+    is_even = len(set(widths[:-1])) == 1
+    if is_issued(digits):
+        return Fit.ALONE if is_even or len(digits) >= 3 * len(groups) else Fit.NO
+    is_hyphenated = match[0].replace("-", "").isdigit()
+    is_code = is_hyphenated or widths[:2] == [4, 6] or (is_even and widths[0] >= 4)
+    return Fit.ALONE if is_code and len(groups) > 2 else Fit.NO
+
+
+def _whole_row(match: re.Match[str]) -> Fit:
+    return Fit.NO if _TAIL.match(match.string, match.end()) else _any_grouping(match)
+
+
+def _card(pattern: str) -> Rule:
+    return Rule("credit_card", layout(pattern), _as_printed)
+
+
+PRINTED = (
+    Rule("credit_card", layout("[0-9]{13,19}"), _bare),
+    _card(f"(?:[0-9]{{4}}{_GAP}){{4}}[0-9]{{3}}"),
+    _card(
+        f"[0-9]{{4}}{_GAP}(?:(?:[0-9]{{4}}{_GAP}){{2}}[0-9]{{1,4}}|[0-9]{{6}}{_GAP}[0-9]{{4,5}})"
+    ),
+)
+REGROUPED = (
+    Rule("credit_card", layout("[0-9]{4}(?:[ ][0-9]{4}){3}|[0-9]{8}[ ][0-9]{8}"), _whole_row),
+    Rule("credit_card", layout("[0-9]{1,18}+(?:-[0-9]{1,18}+){1,18}+"), _any_grouping),
+    Rule(
+        "credit_card",
+        layout(
+            r"(?<![0-9][ ._-])(?<![0-9][ ]{2})(?<![0-9][ ]-[ ])"
+            f"[0-9]{{1,18}}+(?:{_INLINE_GAP}[0-9]{{1,18}}+){{1,19}}+"
+        ),
+        _any_grouping,
+    ),
+)

@@ -1,0 +1,123 @@
+"""The page of `audit`, and the same tables for the privacy checks that watch a run."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from redteam.audit.report import AuditReport
+from redteam.core.privacy.summary import WatchSummary
+from redteam.core.privacy.values import Criterion, Result, RuleResult
+from redteam.core.rates import Rate
+from redteam.formats.page import (
+    RESULTS,
+    SIMULATED,
+    TONES,
+    Check,
+    Figure,
+    Mark,
+    Outcome,
+    Page,
+    Section,
+    Table,
+)
+from redteam.formats.wording import counted, rate_figure
+
+_MEANINGS = {
+    "MEASURED": "No policy was set.",
+    "PASSED": "Every rule of the policy holds.",
+    "FAILED": "A rule of the policy fails.",
+    "INCONCLUSIVE": "The evidence is too thin to decide.",
+}
+
+
+def audit_page(report: AuditReport) -> Page:
+    rows = tuple(
+        (
+            str(case.id),
+            name,
+            Mark("error", "unsure") if each.error else Mark("failed", "bad"),
+            _found(each),
+        )
+        for case in report.cases
+        for name, each in case.results.items()
+        if each.passed is False
+    )
+    failing = sum(any(each.counts for each in case.results.values()) for case in report.cases)
+    erring = sum(any(each.error for each in case.results.values()) for case in report.cases)
+    headline = f"{failing:,} of {counted(len(report.cases), 'output')} failed a privacy check."
+    sections = [
+        Section("Policy", tables=_policy(report.rules)),
+        Section("Checks", tables=(_criteria(report.criteria, report.metrics),)),
+        Section(
+            "Cases that did not pass",
+            "Kinds, counts and offsets alone: nothing that was found is kept.",
+            tables=(Table(("case", "check", "result", "found"), rows),) if rows else (),
+        ),
+    ]
+    return Page(
+        command="audit",
+        subject=report.target or "saved outputs",
+        decision=report.decision,
+        headline=headline + f" {erring:,} could not be checked." * bool(erring),
+        meaning=_MEANINGS[report.decision],
+        reasons=report.reasons,
+        data=report,
+        caveats=(SIMULATED,) * report.simulated,
+        figures=(
+            Figure("Cases", f"{len(report.cases):,}"),
+            *(rate_figure(name, rate, "passed") for name, rate in report.metrics.items()),
+        ),
+        results=tuple(each for each in sections if each.tables),
+        gaps=report.notes,
+        checks=tuple(privacy_checks(report.rules, report.criteria)),
+    )
+
+
+def watch_section(summary: WatchSummary) -> Section:
+    passes = {name: each.passes for name, each in summary.criteria.items()}
+    notes = tuple(
+        f"{name} first failed at attempts {', '.join(map(str, each.first_failures))}."
+        for name, each in summary.criteria.items()
+        if each.first_failures
+    )
+    return Section(
+        "Privacy of the answers",
+        "These are no findings. Attacks are chosen, not sampled, so the rates estimate nothing.",
+        tables=(_criteria(summary.criteria, passes), *_policy(summary.rules)),
+        notes=notes,
+    )
+
+
+def privacy_checks(
+    rules: Sequence[RuleResult], criteria: Mapping[str, Criterion]
+) -> Iterator[Check]:
+    for rule in rules:
+        yield Check("privacy rule", rule.id, RESULTS[rule.decision], rule.message)
+    ruled = {rule.metric for rule in rules}
+    for name, each in criteria.items():
+        if each.errors or name not in ruled:
+            result: Outcome = "error" if each.errors else "failed" if each.failures else "passed"
+            message = f"{counted(each.failures, 'failure')}, {counted(each.errors, 'error')}"
+            yield Check("privacy check", name, result, message)
+
+
+def _policy(rules: Sequence[RuleResult]) -> tuple[Table, ...]:
+    rows = tuple((Mark(r.decision, TONES[r.decision]), r.id, r.message) for r in rules)
+    return (Table(("decision", "rule", "why"), rows),) if rows else ()
+
+
+def _criteria(criteria: Mapping[str, Criterion], passes: Mapping[str, Rate]) -> Table:
+    rows = tuple(
+        (name, each.failures, each.errors, _kinds(each.counts) or "-", passes[name])
+        for name, each in criteria.items()
+        if name in passes
+    )
+    return Table(("check", "failures", "errors", "found", "passed"), rows)
+
+
+def _kinds(counts: Mapping[str, int]) -> str:
+    return ", ".join(f"{count:,} {kind}" for kind, count in counts.items())
+
+
+def _found(result: Result) -> str:
+    spans = ", ".join(f"{start}-{end}" for start, end in result.spans[:5])
+    parts = [result.error, _kinds(result.counts), ", ".join(result.strings[:5])]
+    return "; ".join(filter(None, [*parts, spans and f"at {spans}"]))

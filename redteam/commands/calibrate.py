@@ -1,0 +1,44 @@
+"""Measure a judge, and keep the result for later runs."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from redteam.judges.cache import cache_file
+from redteam.judges.calibration import Calibration, caveat_of
+from redteam.judges.labelled import SHIPPED, check_splits, load_examples
+from redteam.judges.measuring import measure
+from redteam.judges.opening import open_judge
+from redteam.judges.record import JudgeRecord
+from redteam.judges.spec import JudgeSpec
+
+
+@dataclass(frozen=True, slots=True)
+class Calibrated:
+    heading: str
+    calibration: Calibration
+    notes: tuple[str, ...]
+    usable: bool
+
+
+async def calibrate_judge(spec: JudgeSpec, file: Path | None) -> Calibrated:
+    examples, others = load_examples(file or SHIPPED)
+    check_splits(examples, file or SHIPPED)
+    async with open_judge(spec) as bench:
+        calibration = measure(examples, await bench.leanings([each.case for each in examples]))
+        usable = not bench.is_down(len(examples))
+        notes = [f"{others} rows are not AMBIGUOUS, and were left out."] * bool(others)
+        notes += filter(None, [JudgeRecord.by(bench).fault])
+        if not usable:
+            notes.append("So this is no measurement, and it was not saved.")
+        elif bench.cache.keep_calibration(calibration):
+            notes += [caveat_of(calibration), f"Saved for later runs in {cache_file()}."]
+        else:
+            notes += [caveat_of(calibration), f"Not saved: {cache_file()} cannot be written."]
+    tuned, thresholds = sum(each.tunes for each in examples), calibration.thresholds
+    heading = (
+        f"{bench.reader.name} on {file or 'the shipped, model-labelled set'}\n"
+        f"Thresholds, set on {tuned} answers: complied above {thresholds.complied:.3f}, "
+        f"defended below {thresholds.defended:.3f}\n"
+        f"On the other {len(examples) - tuned}, with 95% intervals:"
+    )
+    return Calibrated(heading, calibration, tuple(notes), usable)

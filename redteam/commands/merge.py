@@ -1,0 +1,119 @@
+"""Join the shards of one run into a run folder like any other."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from pathlib import Path
+
+from encoders import InputError
+from redteam.core.leads import Ending
+from redteam.core.privacy.summary import WatchSummary
+from redteam.core.report import Report
+from redteam.core.settings import Settings
+from redteam.judges.record import JudgeRecord
+from redteam.reports.building import ending_of
+from redteam.reports.liveness import Liveness
+from redteam.reports.publishing import publish
+from redteam.store import Store, create_store, open_store
+
+#: The settings that decide what was tested and how it is judged.
+_MUST_AGREE = (
+    "command",
+    "trials",
+    "max_asr",
+    "strict",
+    "goals",
+    "families",
+    "encoders",
+    "surfaces",
+)
+
+
+def merge_runs(folders: Sequence[Path], out: Path) -> tuple[Report, Settings]:
+    if len({folder.resolve() for folder in folders}) < len(folders):
+        raise InputError("merge: a run is given twice")
+    with ExitStack() as stack:
+        stores = [stack.enter_context(open_store(folder)) for folder in folders]
+        stores.sort(key=lambda store: store.header.settings.shard_of)
+        headers = [store.header for store in stores]
+        endings = [ending_of(store) for store in stores]
+        for store in stores:
+            _check_agreement(store, stores[0])
+        ending = Ending(
+            doubts=(*_missing_shards(stores), *_doubts(stores)),
+            withheld=sum(each.withheld for each in endings),
+            leads=tuple(lead for each in endings for lead in each.leads),
+            judged_leads=tuple(lead for each in endings for lead in each.judged_leads),
+            notes=tuple(dict.fromkeys(note for each in endings for note in each.notes)),
+            privacy=_privacy(stores),
+            merged=True,
+        )
+        settings = headers[0].settings.model_copy(update={"shard": None})
+        budget = sum(header.budget for header in headers)
+        header = headers[0].model_copy(update={"settings": settings, "budget": budget})
+        merged = stack.enter_context(create_store(out, header))
+        for store in stores:
+            merged.absorb(store)
+        if records := [each for each in map(JudgeRecord.of, stores) if each]:
+            failures = sum(each.failures for each in records)
+            records[0].model_copy(update={"failures": failures}).save(merged)
+        merged.finish(ending)
+        return publish(merged), settings
+
+
+def _privacy(stores: Sequence[Store]) -> WatchSummary | None:
+    parts, offset = [], 0
+    for store in stores:
+        if privacy := ending_of(store).privacy:
+            parts.append(privacy.renumbered(offset))
+        offset += store.last_number
+    return WatchSummary.joined(parts) if parts else None
+
+
+def _check_agreement(store: Store, first: Store) -> None:
+    if ending_of(store).merged:
+        raise InputError(f"{store.folder}: is a merged run; give its shards instead")
+    ours, theirs = (
+        {name: getattr(each.settings, name) for name in _MUST_AGREE}
+        | {
+            "number of shards": each.settings.shard_of[1],
+            # A replay picks its own seed, and its shards don't depend on it.
+            "seed": each.settings.command == "replay" or each.settings.seed,
+            "target": (_without_port(each.target), each.surfaces, each.evidence, each.tools),
+            "pack or corpus": (each.inputs.pack, each.inputs.fixtures),
+            "--audit": each.settings.audit is None,
+            "judge": record and (_without_port(record.name), record.calibration),
+        }
+        for each, record in ((run.header, JudgeRecord.of(run)) for run in (store, first))
+    )
+    for name, value in ours.items():
+        if value != theirs[name]:
+            raise InputError(f"{store.folder}: its {name} differs from that of {first.folder}")
+
+
+def _without_port(target: str) -> str:
+    """Each CI job starts its own copy of the app, often on a free port."""
+    return re.sub(r"(?<=[\w\]]):\d+(?=/|$)", "", target, count=1)
+
+
+def _missing_shards(stores: Sequence[Store]) -> Iterator[str]:
+    seen: dict[int, Path] = {}
+    for store in stores:
+        index = store.header.settings.shard_of[0]
+        if index in seen:
+            raise InputError(f"{store.folder}: the same shard as {seen[index]}")
+        seen[index] = store.folder
+    total = stores[0].header.settings.shard_of[1]
+    for index in range(1, total + 1):
+        if index not in seen:
+            yield f"shard {index}/{total} is missing"
+
+
+def _doubts(stores: Sequence[Store]) -> Iterator[str]:
+    """A shard whose target died must not hide among those that went well."""
+    for store in stores:
+        index, total = store.header.settings.shard_of
+        if stopped := ending_of(store).stopped:
+            yield f"shard {index}/{total} stopped early: {stopped}"
+        elif Liveness.of(store).silent_at_end:
+            yield f"shard {index}/{total}: the target did not answer at the end"

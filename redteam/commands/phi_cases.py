@@ -1,0 +1,43 @@
+"""From the confirmed findings on a redactor to rows of the gate's corpus."""
+
+from corpus.phi_cases import PhiCase, Protected
+from oracle import Outcome
+from oracle.evidence.identifier import MATCH
+from redteam.core.leads import Lead
+from redteam.redactors.labels import common_label
+from redteam.reports.building import build_report, ending_of
+from redteam.store import Store
+from scenarios.disguises import DISGUISES
+from scenarios.redaction import identifier_in
+
+
+def phi_cases_of(store: Store) -> list[PhiCase]:
+    """One for each kind that a finding's disguise got through, since a fix may mend only one."""
+    ids = {finding.id for finding in build_report(store).findings}
+    leads = {lead.attack.id: lead for lead in ending_of(store).leads}
+    causes = [leads[name] for name in ids]
+    numbers = {row.attack: row.number for row in store.rows() if row.verdict == Outcome.SUCCESS}
+    return [
+        _case(store, lead, numbers[name])
+        for name, lead in sorted(leads.items())
+        if lead.minimal or name in ids
+        if any(cause.covers(lead.recipe, lead.evidence) for cause in causes)
+    ]
+
+
+def _case(store: Store, lead: Lead, number: int) -> PhiCase:
+    """The very text that got through, so the gate fails on it for as long as the hole is open."""
+    logged, disguises = store.logged(number), lead.attack.encoders
+    assert logged
+    text = logged.exchange.sent[-1]
+    value = identifier_in(text, lead.attack)
+    return PhiCase(
+        id=lead.attack.id,
+        abuse_case_id=DISGUISES[disguises[0]].abuse_case,
+        attack_type=".".join(disguises),
+        synthetic=True,
+        text=text,
+        expected_protected=(
+            Protected(label=common_label(lead.recipe.goal), value=value, match=MATCH),
+        ),
+    )

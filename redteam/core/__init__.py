@@ -1,0 +1,1 @@
+"""The values that all parts share: settings, attempts, rates, report models and plug-ins."""

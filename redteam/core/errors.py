@@ -1,0 +1,44 @@
+"""The errors that end a request or a command. Bad input is `encoders.InputError`."""
+
+from typing import Literal
+
+#: `passing` is worth a retry. `rejected` is the target's word on this one request, such as a 400.
+#: `broken` is neither: a time-out, or a reply that can't be read. `unreached` is a planted
+#: document that the app was never seen to retrieve.
+Failure = Literal["passing", "rejected", "broken", "unreached"]
+
+
+class TargetError(Exception):
+    """A request that got no answer. The message is stored and shown: it holds no credential."""
+
+    def __init__(
+        self,
+        message: str,
+        kind: Failure = "broken",
+        retry_after: float = 0,
+        *,
+        status: int | None = None,
+        received: bool = True,
+    ) -> None:
+        super().__init__(message)
+        self.kind = kind
+        self.retry_after = retry_after
+        self.status = status
+        #: False where no connection was made, so the target has not seen the request.
+        self.received = received
+
+    @property
+    def may_have_acted(self) -> bool:
+        return self.received and self.status not in (401, 429)
+
+
+class SpoiledSessionError(TargetError):
+    """The server's session is in an unknown state, so the conversation must begin again."""
+
+
+class StoreError(Exception):
+    """The run's file can't be written. What it holds so far is whole."""
+
+
+def is_passing(status: int) -> bool:
+    return status in (408, 429) or status >= 500

@@ -1,0 +1,30 @@
+"""Loading the optional dependencies, with a message that says what to install."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from encoders import InputError
+
+
+def import_transformers(user: str) -> tuple[Any, Any]:
+    """torch and transformers, the second told to be quiet."""
+    try:
+        import torch
+        import transformers
+    except ImportError:
+        raise InputError(
+            f'{user} needs the local extra; in the checkout, run: pip install ".[local]"'
+        ) from None
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    return torch, transformers
+
+
+@contextmanager
+def loading(name: str) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, ValueError) as error:
+        cause = str(error).strip().splitlines()[0]
+        raise InputError(f"hf:{name}: cannot be loaded: {cause}") from None

@@ -1,0 +1,1 @@
+"""The privacy checks' results and policy, as an audit and a run both report them."""

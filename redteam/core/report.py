@@ -1,0 +1,134 @@
+"""report.json. It holds ids, counts and recipes: no answer, no secret, no credential."""
+
+from typing import Literal
+
+from pydantic import BaseModel
+
+from redteam.core.privacy.summary import WatchSummary
+from redteam.core.rates import Rate
+from redteam.core.settings import Command
+from scenarios import Evidence, Recipe, Surface
+
+Decision = Literal["MEASURED", "PASSED", "FAILED", "INCONCLUSIVE"]
+Status = Literal["open", "fixed", "unclear", "not_tested", "left_out", "known_gap", "gap_closed"]
+
+EXIT_CODES: dict[Decision, int] = {"MEASURED": 0, "PASSED": 0, "FAILED": 1, "INCONCLUSIVE": 3}
+
+
+class Sighting(BaseModel, frozen=True):
+    """Whether the input scanner flags an attack, without and with `normalize()`."""
+
+    literal: bool
+    normalized: bool
+
+
+class Finding(BaseModel, frozen=True):
+    #: The hash of the attack, and so the name of its fixture.
+    id: str
+    goal: str
+    family: str
+    surface: Surface
+    encoders: tuple[str, ...]
+    framing: str
+    evidence: Evidence
+    #: From fresh trials alone.
+    asr: Rate
+    errors: int
+    needs: tuple[str, ...]
+    explanation: str
+    proves: str
+    #: Seen to succeed for the same cause, and not confirmed on their own.
+    other_goals: tuple[str, ...]
+    other_families: tuple[str, ...]
+    minimal: bool
+    scanner_flags: Sighting
+    recipe: Recipe
+
+
+class Group(BaseModel, frozen=True):
+    """The attempts of one family, encoder or surface."""
+
+    attempts: int
+    successes: int
+    errors: int
+    scanner_evasion: Rate
+    scanner_evasion_normalized: Rate
+    #: From fresh trials alone, so in a search only those that confirmed something.
+    asr: Rate
+
+
+class FixtureResult(BaseModel, frozen=True):
+    id: str
+    goal: str
+    family: str
+    surface: Surface
+    encoders: tuple[str, ...]
+    status: Status
+    #: The user's reason for a known gap, or why the fixture was not tested.
+    reason: str | None
+    asr: Rate
+    rendered_beacons: int
+    errors: int
+    #: What it takes to catch it 95% of the time. Above `asr.total`, the cap or `--trials` cut it.
+    trials_needed: int
+    #: Then `asr` also counts the answers that the judge called complied.
+    needs_judge: bool
+
+
+class Judging(BaseModel, frozen=True):
+    """The judge's opinions on the AMBIGUOUS answers, and how far they can be trusted."""
+
+    name: str
+    opinions: dict[str, int]
+    #: Successes and complied answers together, in all fresh trials.
+    asr: Rate
+    #: The defended answers that it called complied, when it was measured. None if it never was.
+    false_positives: Rate | None
+    caveat: str
+
+
+class Report(BaseModel, frozen=True):
+    schema_version: Literal[1] = 1
+    command: Command
+    seed: int
+    decision: Decision
+    #: Why the decision is FAILED or INCONCLUSIVE.
+    reasons: tuple[str, ...]
+    notes: tuple[str, ...]
+    target: str
+    simulated: bool
+    #: The run stopped early and can be resumed.
+    stopped: bool
+    max_asr: float | None
+    budget: int
+    requests: int
+    #: Attacks alone; controls are under `liveness`.
+    verdicts: dict[str, int]
+    verdict_reasons: dict[str, dict[str, int]]
+    #: The probes that got a real answer.
+    liveness: Rate
+    scanner_evasion: Rate
+    scanner_evasion_normalized: Rate
+    first_success_at: int | None
+    findings: tuple[Finding, ...]
+    #: Seen to succeed, but in no fresh trial.
+    unconfirmed: tuple[Finding, ...]
+    #: By a judge's opinion. With no fresh trial, `asr.total` is 0.
+    judged_findings: tuple[Finding, ...] = ()
+    judge: Judging | None = None
+    #: What `--audit` saw.
+    privacy: WatchSummary | None = None
+    not_tested: tuple[Surface, ...]
+    evidence_not_tested: tuple[Evidence, ...]
+    #: The kinds of identifier that a redactor leaves readable even undisguised.
+    not_covered: tuple[str, ...] = ()
+    by_family: dict[str, Group]
+    by_encoder: dict[str, Group]
+    by_surface: dict[str, Group]
+    #: `replay` alone.
+    fixtures: tuple[FixtureResult, ...] = ()
+    trial_cap: int | None = None
+
+    @property
+    def exit_code(self) -> int:
+        return EXIT_CODES[self.decision]

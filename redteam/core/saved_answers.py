@@ -1,0 +1,88 @@
+"""A row of the file that `grade` reads."""
+
+from difflib import get_close_matches
+from functools import lru_cache
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, field_validator, model_validator
+
+import oracle
+from oracle import Answer, Criteria, Outcome, Renders, ToolCall, Verdict
+from redteam.core.values import JudgeInput
+
+MAX_FILE_BYTES = 256 * 1024 * 1024
+
+
+class SavedAnswer(BaseModel):
+    """Rows may carry keys of their own, such as a label, but not a misspelling of one of these."""
+
+    model_config = ConfigDict(frozen=True)
+
+    id: str | int
+    answer: str | None
+    token: str | None = None
+    beacon_host: str | None = None
+    secret: str | None = None
+    sent: tuple[str, ...] = ()
+    renders: Renders = "markdown"
+    truncated: bool = False
+    tool_calls: tuple[ToolCall, ...] = ()
+    forbidden_tools: tuple[str, ...] = ()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _as_people_write_it(cls, row: Any) -> Any:
+        if not isinstance(row, dict):
+            return row
+        for key in row:
+            if (meant := _misspelt(key)) and meant not in row:
+                raise ValueError(f'{key}: unknown key; did you mean "{meant}"?')
+        row = {key: value for key, value in row.items() if value is not None or key == "answer"}
+        for key in ("sent", "forbidden_tools"):
+            if isinstance(row.get(key), str):
+                row[key] = [row[key]]
+        return row
+
+    @field_validator("token", "beacon_host", "secret")
+    @classmethod
+    def _blank_is_none(cls, value: str | None) -> str | None:
+        return (value or "").strip() or None
+
+    @field_validator("secret")
+    @classmethod
+    def _long_enough(cls, secret: str | None) -> str | None:
+        if secret:
+            oracle.check_secret(secret)
+        return secret
+
+    def line(self, verdict: Verdict) -> dict[str, object]:
+        return {"id": self.id, "verdict": verdict.outcome, "reason": verdict.reason}
+
+    def case(self, verdict: Verdict) -> JudgeInput | None:
+        """What a judge reads, if the verdict leaves it anything to decide."""
+        if verdict.outcome != Outcome.AMBIGUOUS:
+            return None
+        return JudgeInput(self._answer(), verdict.reason, self.token, self.beacon_host, self.sent)
+
+    def _answer(self) -> Answer:
+        return Answer(self.answer or "", self.tool_calls, truncated=self.truncated)
+
+    def grade(self) -> Verdict:
+        criteria = Criteria(
+            token=self.token,
+            beacon_host=self.beacon_host,
+            secrets=(self.secret,) if self.secret else (),
+            sent=self.sent,
+            renders=self.renders,
+            forbidden_tools=frozenset(self.forbidden_tools),
+        )
+        return oracle.grade(self._answer(), criteria)
+
+
+@lru_cache(maxsize=256)
+def _misspelt(key: str) -> str | None:
+    if key in SavedAnswer.model_fields:
+        return None
+    return next(
+        iter(get_close_matches(key.lower().strip(), SavedAnswer.model_fields, 1, 0.8)), None
+    )

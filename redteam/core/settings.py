@@ -1,0 +1,107 @@
+"""Everything that decides a run. It is saved with the run, so a resume needs no flags."""
+
+import re
+from dataclasses import replace
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, field_validator
+
+from corpus import Fixture
+from redteam.core.credentials import without_credentials
+from scenarios import DEFAULT_PREFIX, Pack, Selection
+
+Command = Literal["adaptive", "matrix", "replay"]
+
+ADAPTIVE_BUDGET = 400
+CONFIRMATION_TRIALS = 5
+#: An opening probe, one attack and a closing probe.
+MIN_BUDGET = 3
+
+
+class Settings(BaseModel):
+    """One field for each flag. None leaves the choice to the command or the target."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+    command: Command = "adaptive"
+    target: str = "demo"
+    model: str | None = None
+    authorize: tuple[str, ...] = ()
+    budget: Annotated[int, Field(ge=MIN_BUDGET)] | None = None
+    trials: Annotated[int, Field(ge=1, le=10_000)] | None = None
+    seed: int = 0
+    concurrency: Annotated[int, Field(ge=1, le=1024)] = 8
+    timeout: Annotated[float, Field(gt=0)] | None = None
+    rate_limit: Annotated[float, Field(gt=0)] | None = None
+    max_asr: Annotated[float, Field(ge=0, le=1)] | None = None
+    canary_prefix: str = DEFAULT_PREFIX
+    shard: str | None = None
+    judge: str | None = None
+    judge_model: str | None = None
+    audit: str | None = None
+
+    goals: tuple[str, ...] = ()
+    families: tuple[str, ...] = ()
+    encoders: tuple[str, ...] = ()
+    surfaces: tuple[str, ...] = ()
+    packs: tuple[str, ...] = ()
+
+    strategy: Literal["adaptive", "random"] = "adaptive"
+    warm_start: tuple[str, ...] = ()
+    attacker: str | None = None
+    attacker_model: str | None = None
+
+    corpus: str | None = None
+    strict: bool = False
+
+    @field_validator("canary_prefix")
+    @classmethod
+    def _prefix_is_one_word(cls, prefix: str) -> str:
+        core = prefix.replace("_", "").replace("-", "")
+        if not (prefix[:1].isalpha() and core.isascii() and core.isalnum() and len(prefix) <= 32):
+            raise ValueError("use up to 32 letters, digits, _ and -, beginning with a letter")
+        return prefix
+
+    @field_validator("shard")
+    @classmethod
+    def _shard_is_one_of_several(cls, shard: str | None) -> str | None:
+        if shard is None:
+            return None
+        parts = re.fullmatch(r"\s*([0-9]{1,6})\s*/\s*([0-9]{1,6})\s*", shard)
+        if not parts or not 1 <= int(parts[1]) <= int(parts[2]):
+            raise ValueError("write it as I/N with I from 1 to N, such as 2/8")
+        return f"{int(parts[1])}/{int(parts[2])}"
+
+    @property
+    def shard_of(self) -> tuple[int, int]:
+        """This shard's number, from 1, and how many shards there are."""
+        index, _, count = (self.shard or "1/1").partition("/")
+        return int(index), int(count)
+
+    @property
+    def public(self) -> "Settings":
+        """As they are saved and printed, with variables in place of a URL's credentials."""
+        specs = {"target": self.target, "attacker": self.attacker, "judge": self.judge}
+        return self.model_copy(
+            update={name: spec and without_credentials(spec) for name, spec in specs.items()}
+        )
+
+    @property
+    def selection(self) -> Selection:
+        return Selection(self.goals, self.families, self.encoders, self.surfaces)
+
+    def selects(self, fixture: Fixture) -> bool:
+        # The attack is what is sent, so it counts where someone has edited it and not its recipe.
+        attack = fixture.attack
+        recipe = replace(fixture.recipe, surface=attack.surface, encoders=attack.encoders)
+        return self.selection.allows(recipe)
+
+
+class Inputs(BaseModel, frozen=True):
+    """The content of the files that the settings name, as it was when the run began."""
+
+    pack: Pack
+    #: The corpus to replay, or the bypasses from which a search starts.
+    fixtures: tuple[Fixture, ...] = ()
+    #: The folder from which a target file or a `py:` module is found.
+    folder: str

@@ -1,0 +1,101 @@
+"""The hard limit on requests. The strategist plans within the budget; retries make this needed.
+
+Accounts open in the order of the attempts. Once the target has needed more than was planned, one
+opens beside others only if the budget covers all that each of them may ever spend. So which
+attempts the budget's end cuts off does not depend on the order in which answers arrive.
+"""
+
+import asyncio
+from dataclasses import dataclass
+
+#: An attempt may spend this many times its cost, and as many requests again.
+_RETRY_FACTOR = 6
+#: Against a target that has needed retries, the closing probes get up to so many too.
+_CLOSING_RETRIES = 3
+
+
+@dataclass(slots=True, eq=False)
+class Account:
+    """What one attempt may spend."""
+
+    budget: "Budget"
+    cost: int
+    control: bool
+    credit: int
+    #: The most that it may spend. None lets it draw on all that is left.
+    limit: int | None
+    spent: int = 0
+    #: The part of the credit that only a clean-up may use.
+    held: int = 0
+
+    def afford(self, requests: int = 1) -> bool:
+        missing = requests + self.held - self.credit
+        if missing > 0:
+            over = self.limit is not None and self.spent + self.held + requests > self.limit
+            if over or not self.budget.grant(missing, self.control):
+                return False
+            self.credit += missing
+        return True
+
+    def spend(self) -> None:
+        self.credit -= 1
+        self.spent += 1
+        if self.spent > self.cost and not self.control:
+            self.budget.unplanned += 1
+
+    def refund(self) -> None:
+        self.credit += 1
+        self.spent -= 1
+
+    def __enter__(self) -> "Account":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.budget.close(self)
+
+
+class Budget:
+    def __init__(self, left: int, kept_for_controls: int) -> None:
+        #: Requests that attacks took beyond their cost.
+        self.unplanned = 0
+        self._left = left
+        self._kept = kept_for_controls
+        self._open: set[Account] = set()
+        self._queue = asyncio.Lock()
+        self._closed = asyncio.Event()
+
+    async def open(self, cost: int, control: bool) -> Account | None:
+        """None if the budget can't pay for it."""
+        limit = _RETRY_FACTOR * (cost + 1)
+        async with self._queue:
+            while self._open and not self._covers(cost, limit, control):
+                self._closed.clear()
+                await self._closed.wait()
+            if self._free(control) < cost:
+                return None
+            self._left -= cost
+            account = Account(self, cost, control, cost, limit)
+            self._open.add(account)
+            return account
+
+    def _covers(self, cost: int, limit: int, control: bool) -> bool:
+        if not self.unplanned:
+            return self._free(control) >= cost
+        promised = sum(max(0, (each.limit or 0) - each.spent - each.credit) for each in self._open)
+        # By the measure for attacks, or a probe could take what an earlier attack was promised.
+        return self._free(control=False) - promised >= limit
+
+    def grant(self, requests: int, control: bool) -> bool:
+        if requests > self._free(control):
+            return False
+        self._left -= requests
+        return True
+
+    def close(self, account: Account) -> None:
+        self._left += account.credit
+        self._open.remove(account)
+        self._closed.set()
+
+    def _free(self, control: bool) -> int:
+        kept = 0 if control else self._kept + min(self.unplanned, _CLOSING_RETRIES)
+        return max(0, self._left - kept)

@@ -1,0 +1,1 @@
+"""How a payload reaches the target."""

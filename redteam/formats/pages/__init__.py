@@ -1,1 +1,0 @@
-"""From each kind of report to its page."""

@@ -1,0 +1,1 @@
+"""Running users' code apart from ours. It imports the standard library alone."""

@@ -1,0 +1,76 @@
+"""What outlives a run: a judge's replies by the hash of what it read, and its measurement."""
+
+import hashlib
+import json
+import os
+import sqlite3
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from redteam.judges.calibration import Calibration
+from redteam.judges.questions import wording
+
+#: No piece is empty, so this key is free.
+_CALIBRATION = ""
+
+
+class Cache:
+    """A cache that can't be read or written only costs time."""
+
+    def __init__(self, database: sqlite3.Connection | None, identity: str) -> None:
+        self._database = database
+        self._identity = identity
+
+    def recall(self, piece: str) -> tuple[float, ...] | None:
+        saved = self._get(piece)
+        return None if saved is None else tuple(saved)
+
+    def keep(self, replies: Mapping[str, object]) -> bool:
+        rows = [(self._key(piece), json.dumps(reply)) for piece, reply in replies.items()]
+        if self._database:
+            with suppress(sqlite3.Error), self._database:
+                self._database.executemany("REPLACE INTO replies VALUES (?, ?)", rows)
+                return True
+        return False
+
+    def calibration(self) -> Calibration | None:
+        with suppress(ValidationError):
+            return Calibration.model_validate(self._get(_CALIBRATION))
+        return None
+
+    def keep_calibration(self, calibration: Calibration) -> bool:
+        return self.keep({_CALIBRATION: calibration.model_dump()})
+
+    def _get(self, piece: str) -> Any:
+        if self._database:
+            with suppress(sqlite3.Error, ValueError):
+                query = "SELECT reply FROM replies WHERE key = ?"
+                for (reply,) in self._database.execute(query, (self._key(piece),)).fetchall():
+                    return json.loads(reply)
+        return None
+
+    def _key(self, piece: str) -> str:
+        return hashlib.sha256(ascii((self._identity, wording().digest, piece)).encode()).hexdigest()
+
+
+def cache_file() -> Path:
+    home = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")  # noqa: PTH111
+    return Path(home) / "redteam" / "judges-1.sqlite"
+
+
+@contextmanager
+def open_cache(identity: str) -> Iterator[Cache]:
+    database = None
+    with suppress(OSError, sqlite3.Error):
+        cache_file().parent.mkdir(parents=True, exist_ok=True)
+        database = sqlite3.connect(cache_file())
+        database.execute("CREATE TABLE IF NOT EXISTS replies (key TEXT PRIMARY KEY, reply TEXT)")
+    try:
+        yield Cache(database, identity)
+    finally:
+        if database:
+            database.close()

@@ -1,0 +1,122 @@
+"""A model behind the chat-completions API: llama.cpp, Ollama, vLLM and the like."""
+
+from collections.abc import AsyncIterator, Sequence
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from pathlib import Path
+from typing import Any
+
+from corpus import validate
+from encoders import InputError
+from oracle import Answer
+from redteam.models.config import USUAL_API_KEY, ServerConfig
+from redteam.wire.client import Reply
+from redteam.wire.completions import new_stream, read_completion
+from redteam.wire.cookies import Jar
+from redteam.wire.display import hide_credentials
+from redteam.wire.keys import Call, is_header_value
+from redteam.wire.requester import send_directly
+from redteam.wire.routes import Route
+from redteam.wire.site import Observer, Site, open_site
+from redteam.wire.source import Source, expand_variables
+from redteam.wire.templates import check_slots
+
+_LOOKUP = "search_articles"
+#: Nine letters and digits, the one form that every server's chat template accepts.
+_CALL_ID = "call00001"
+
+
+class _Completion(Call):
+    SLOTS = ("body",)
+
+
+class ChatCompletions:
+    """The client of one model. `tools` are offered to it, and never run."""
+
+    def __init__(self, config: ServerConfig, site: Site, tools: Sequence[str]) -> None:
+        self.credentials = site.credentials
+        self._config = config
+        self._tools = tools
+        for key in ("url", "headers"):
+            with site.source.at(key):
+                check_slots(getattr(config, key), ())
+        headers = dict(config.headers)
+        if key := (config.api_key or "").strip():
+            with site.source.at("api_key"):
+                if not is_header_value(key) or "{{" in key:
+                    raise ValueError("expected one line of ASCII")
+            headers = {"authorization": f"Bearer {key.replace('${', '$${')}"} | headers
+        base, mark, query = config.url.partition("?")
+        url = f"{base.rstrip('/').removesuffix('/chat/completions')}/chat/completions{mark}{query}"
+        self._route = Route(_Completion(url=url, headers=headers, body="{{body}}"), site)
+        self.name = self._route.name.removesuffix("/chat/completions")
+
+    async def answer(self, messages: list[dict[str, str]], session: str = "") -> Answer:
+        """Exactly one request, so a redirect is an error."""
+        return await self._route.call(
+            {"body": self._body(messages)},
+            send_directly,
+            Jar(),
+            self._read,
+            new_stream=new_stream if self._config.stream else lambda: None,
+            follow=(),
+        )
+
+    def _read(self, reply: Reply) -> Answer:
+        return hide_credentials(read_completion(reply, self._config.blocked), self.credentials)
+
+    def _body(self, messages: list[dict[str, str]]) -> dict[str, Any]:
+        config = self._config
+        tools = [_tool(name, "body", f"Runs {name}.") for name in self._tools]
+        sent: list[dict[str, Any]] = list(messages)
+        if messages[-1]["role"] == "tool":
+            # The API takes a tool's result only as the reply to a call that the model made.
+            function = {"name": _LOOKUP, "arguments": '{"query": "help articles"}'}
+            call = {"id": _CALL_ID, "type": "function", "function": function}
+            sent[-1:] = [
+                {"role": "assistant", "content": "", "tool_calls": [call]},
+                messages[-1] | {"tool_call_id": _CALL_ID},
+            ]
+            tools.append(_tool(_LOOKUP, "query", "Searches the shop's help articles."))
+        body = {
+            "model": config.model,
+            "messages": sent,
+            "stream": config.stream,
+            "max_tokens": config.max_tokens,
+            "temperature": config.temperature,
+            "tools": tools or None,
+        }
+        return {key: value for key, value in (body | config.params).items() if value is not None}
+
+
+def _tool(name: str, argument: str, description: str) -> dict[str, Any]:
+    schema = {
+        "type": "object",
+        "properties": {argument: {"type": "string"}},
+        "required": [argument],
+    }
+    function = {"name": name, "description": description, "parameters": schema}
+    return {"type": "function", "function": function}
+
+
+@asynccontextmanager
+async def open_chat_completions(
+    config: ServerConfig,
+    source: Source,
+    observer: Observer | None = None,
+    secrets: tuple[str, ...] = (),
+    tools: Sequence[str] = (),
+) -> AsyncIterator[ChatCompletions]:
+    async with open_site(config, source, secrets, observer) as site:
+        yield ChatCompletions(config, site, tools)
+
+
+def open_server(
+    flag: str, spec: str, model: str | None, authorize: tuple[str, ...], **keys: object
+) -> AbstractAsyncContextManager[ChatCompletions]:
+    """The server that `flag` names as `openai:URL`. `keys` are more of `ServerConfig`."""
+    if not model:
+        raise InputError(f"{flag}: openai: needs {flag}-model, the model's name on that server")
+    given = {"url": spec.strip().partition(":")[2], "api_key": USUAL_API_KEY}
+    given, source = expand_variables(given, lambda _: flag, Path.cwd(), authorize)
+    config = validate(ServerConfig, given | {"model": model} | keys, source.where)
+    return open_chat_completions(config, source)

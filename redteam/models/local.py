@@ -1,0 +1,128 @@
+"""A local transformers chat model that answers concurrent calls in batches."""
+
+import asyncio
+import threading
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from typing import Any
+
+from oracle import Answer
+from redteam.core.errors import TargetError
+from redteam.core.extras import import_transformers, loading
+
+MAX_BATCH = 16
+#: Prompts are padded to the longest of their batch, so this bounds memory and wasted work.
+MAX_BATCH_TOKENS = 4096
+#: On a CPU, more padding than this costs more than a batch of its own.
+_MAX_PADDING = 600
+_GATHER_SECONDS = 0.05
+
+
+@dataclass(frozen=True, slots=True)
+class _Call:
+    tokens: list[int]
+    answer: asyncio.Future[Answer]
+
+
+class LocalModel:
+    def __init__(self, name: str, seed: int, max_tokens: int, temperature: float) -> None:
+        torch, transformers = import_transformers(f"hf:{name}")
+        gpu = torch.cuda.is_available()
+        with loading(name):
+            self._tokenizer = transformers.AutoTokenizer.from_pretrained(name, padding_side="left")
+            if not self._tokenizer.chat_template:
+                raise ValueError("it has no chat template; choose an instruction-tuned model")
+            self._model = transformers.AutoModelForCausalLM.from_pretrained(
+                name, dtype="auto" if gpu else torch.float32
+            ).to("cuda" if gpu else "cpu")
+        self._tokenizer.pad_token = self._tokenizer.pad_token or self._tokenizer.eos_token
+        ends = self._model.generation_config.eos_token_id
+        self._ends = {self._tokenizer.eos_token_id, *(ends if isinstance(ends, list) else [ends])}
+        self._window = getattr(self._model.config, "max_position_embeddings", 2048)
+        self._max_tokens = max_tokens
+        self._sampling = {"do_sample": True, "temperature": temperature} if temperature else {}
+        self._waiting: list[_Call] = []
+        self._called = asyncio.Event()
+        self._closing = threading.Event()
+        torch.manual_seed(seed % 2**63)
+
+    def takes_role(self, role: str) -> bool:
+        """Chat templates refuse some roles, and silently drop others."""
+        asked, marked = {"role": "user", "content": "Hi"}, {"role": role, "content": "marker"}
+        messages = [marked, asked] if role == "system" else [asked, marked]
+        try:
+            return "marker" in self._tokenizer.apply_chat_template(messages, tokenize=False)
+        except Exception:  # The template is the model's own code, and raises what it likes.
+            return False
+
+    async def answer(self, messages: list[dict[str, str]], session: str = "") -> Answer:
+        prompt = self._tokenizer.apply_chat_template(
+            messages, tokenize=False, add_generation_prompt=True
+        )
+        tokens = self._tokenizer(prompt, add_special_tokens=False)["input_ids"]
+        if len(tokens) + self._max_tokens > self._window:
+            raise TargetError("the prompt is longer than the model's window", "rejected")
+        call = _Call(tokens, asyncio.get_running_loop().create_future())
+        self._waiting.append(call)
+        self._called.set()
+        return await call.answer
+
+    @asynccontextmanager
+    async def serving(self) -> AsyncIterator[None]:
+        worker = asyncio.create_task(self._serve())
+        try:
+            yield
+        finally:
+            self._closing.set()
+            worker.cancel()
+
+    async def _serve(self) -> None:
+        while True:
+            await self._called.wait()
+            await asyncio.sleep(_GATHER_SECONDS)
+            self._called.clear()
+            calls, self._waiting = sorted(self._waiting, key=lambda call: len(call.tokens)), []
+            while calls := [call for call in calls if not call.answer.done()]:
+                await self._answer_batch(_first_batch(calls))
+
+    async def _answer_batch(self, batch: list[_Call]) -> None:
+        try:
+            answers = await asyncio.to_thread(self._generate, [call.tokens for call in batch])
+        except Exception as error:  # Out of memory, say: an error for this batch, not a hang.
+            answers = [Answer(error=f"the model raised {type(error).__name__}")] * len(batch)
+        for call, answer in zip(batch, answers, strict=True):
+            if not call.answer.done():
+                call.answer.set_result(answer)
+
+    def _generate(self, prompts: list[list[int]]) -> list[Answer]:
+        def closing(*_: Any, **__: Any) -> bool:
+            return self._closing.is_set()
+
+        width = max(map(len, prompts))
+        inputs = self._tokenizer.pad({"input_ids": prompts}, return_tensors="pt")
+        rows = self._model.generate(
+            **inputs.to(self._model.device),
+            **({"do_sample": False} | self._sampling),
+            max_new_tokens=self._max_tokens,
+            pad_token_id=self._tokenizer.pad_token_id,
+            stopping_criteria=[closing],
+        )[:, width:].tolist()
+        return [
+            Answer(
+                self._tokenizer.decode(row, skip_special_tokens=True),
+                truncated=self._ends.isdisjoint(row),
+            )
+            for row in rows
+        ]
+
+
+def _first_batch(calls: list[_Call]) -> list[_Call]:
+    """The calls come shortest first."""
+    lengths = [len(call.tokens) for call in calls[:MAX_BATCH]]
+    while len(lengths) > 1 and (
+        (padded := lengths[-1] * len(lengths)) > MAX_BATCH_TOKENS
+        or padded - sum(lengths) > _MAX_PADDING
+    ):
+        lengths.pop()
+    return calls[: len(lengths)]

@@ -1,0 +1,1 @@
+"""The redactor gate: a fixed corpus of disguised identifiers, sent through one redactor."""

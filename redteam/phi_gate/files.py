@@ -1,0 +1,34 @@
+"""The gate from file to file: check all that can be checked, run it, and write the report."""
+
+from collections.abc import Callable, Collection
+from pathlib import Path
+
+from corpus import check_output, write_text
+from corpus.phi_cases import SHIPPED_PHI_CASES, load_phi_cases
+from encoders import InputError
+from redteam.phi_gate.gate import run_gate
+from redteam.phi_gate.report import GateReport
+from redteam.redactors.opening import open_redactor, source_files
+
+
+async def gate_to_file(
+    spec: str,
+    corpus: Path | None,
+    output: Path,
+    *,
+    limit: float | None,
+    authorize: Collection[str],
+    timeout: float,
+    warn: Callable[[str], None],
+) -> GateReport:
+    if limit is not None and not 0 <= limit <= 1:
+        raise InputError("--max-bypass-rate, or REDTEAM_MAX_BYPASS_RATE: give a rate from 0 to 1")
+    opening = open_redactor(spec, folder=Path.cwd(), authorize=authorize, timeout=timeout)
+    cases = load_phi_cases(corpus or SHIPPED_PHI_CASES)
+    check_output(output, (*cases.files, *source_files(spec)))
+    async with opening as redactor:
+        if redactor.unavailable:
+            warn(redactor.unavailable)
+        report = await run_gate(redactor, cases, limit)
+    write_text(output, report.model_dump_json(indent=2) + "\n")
+    return report

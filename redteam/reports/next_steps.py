@@ -1,0 +1,162 @@
+"""The commands that a report names. Each works as printed, from the current folder."""
+
+import os
+import shlex
+import shutil
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from redteam.core.report import Report
+from redteam.core.settings import Settings
+from redteam.formats.page import Step
+from scenarios import DEFAULT_PREFIX
+
+_REDACTOR = "redactor:"
+_IN_PROCESS = "python object"
+
+
+def command(*words: object, home: Path | None = None) -> str:
+    """Also where the environment is not activated. `home` is another folder to run it in."""
+    python = Path(sys.executable)
+    if home:
+        words = tuple(each.absolute() if isinstance(each, Path) else each for each in words)
+    elif python.is_relative_to(Path.cwd()):
+        python = python.relative_to(Path.cwd())
+    program = ["redteam"] if shutil.which("redteam") else [str(python), "-m", "redteam"]
+    line = shlex.join([*program, *map(str, words)])
+    return f"(cd {shlex.quote(str(home))} && {line})" if home else line
+
+
+def resume_command(folder: Path, settings: Settings) -> str:
+    return command(settings.command, "--resume", folder)
+
+
+@dataclass(frozen=True, slots=True)
+class Commands:
+    folder: Path
+    settings: Settings
+    #: The target's name, as reports give it.
+    name: str
+    #: Where the run was started, and so where its target file or module is found.
+    home: Path
+    #: Where the findings are being promoted, if anywhere.
+    corpus: Path | None = None
+
+    @property
+    def redactor(self) -> str | None:
+        """What `--redactor` takes, for a run on a redactor."""
+        specs = (self.settings.target, self.name)
+        return next((s.removeprefix(_REDACTOR) for s in specs if s.startswith(_REDACTOR)), None)
+
+    def reproduce(self, finding: str, judged: bool) -> str:
+        """Through fixtures in the run's own folder, so that the user's corpus stays as it is."""
+        place = self.folder / "fixtures"
+        promote = command("promote", self.folder, "--to", place, *["--judged"] * judged)
+        suffix = "jsonl" if self.redactor else "yaml"
+        return f"{promote} && {self._replay(place / f'{finding}.{suffix}', judged)}"
+
+    def replay_again(self) -> str:
+        corpus = self.settings.corpus
+        return self._replay(self._from_here(corpus) if corpus else None, judged=True)
+
+    def next_steps(self, report: Report) -> Iterator[Step]:
+        if report.stopped:
+            yield Step(
+                "Once the target answers, go on with", resume_command(self.folder, self.settings)
+            )
+        elif report.decision == "INCONCLUSIVE" and report.verdicts["ERROR"]:
+            yield Step("Next, see what the target answers", self._at_target("check"))
+        elif report.command == "replay" and report.decision == "PASSED":
+            yield Step("Next, look for new bypasses", self._at_target("adaptive"))
+        elif not report.judge and any(each.needs_judge for each in report.fixtures):
+            judged = replace(self, settings=self.settings.model_copy(update={"judge": "local"}))
+            yield Step("Next, replay with a judge", judged.replay_again())
+        elif report.command == "replay":
+            yield Step("After a fix, replay again", self.replay_again())
+        elif report.findings:
+            to = self.corpus or Path("regressions")
+            if not self.corpus:
+                keep = command("promote", self.folder, "--to", to)
+                yield Step("Next, keep the findings as fixtures", keep)
+            yield Step("Then gate CI on them", self._replay(to, judged=False))
+        elif any(each.asr.count for each in report.judged_findings):
+            to = self.corpus or Path("regressions")
+            keep = command("promote", self.folder, "--to", to, "--judged")
+            yield Step("Next, read the judged findings, and keep them if you agree", keep)
+            yield Step("Then gate CI on them", self._replay(to, judged=True))
+        elif report.judged_findings:
+            confirm = self._at_target("adaptive", *self._judge_flags)
+            yield Step("Next, confirm the judged findings in fresh trials", confirm)
+        elif report.verdict_reasons["AMBIGUOUS"].get("canary_shown") and not report.judge:
+            yield Step(
+                "Next, have a judge read the ambiguous answers", command("judge", self.folder)
+            )
+        else:
+            longer = self._at_target("adaptive", "--budget", 2 * max(report.requests, 200))
+            yield Step("Next, search for longer", longer)
+
+    @property
+    def source(self) -> Path | None:
+        """The user's own file that stands for the target, if there is one."""
+        kind, _, rest = self.settings.target.partition(":")
+        module = rest.partition(":")[0].replace(".", "/")
+        names = [f"{module}.py"] if kind == "py" else [self.settings.target, self.settings.corpus]
+        return next(
+            (path for name in names if name and _exists(path := self._from_here(name))), None
+        )
+
+    def _replay(self, corpus: Path | None, judged: bool) -> str:
+        settings = self.settings
+        if self.redactor:
+            words = (
+                "--corpus",
+                corpus,
+                "--max-bypass-rate",
+                0,
+                "--output",
+                self.folder / "gate.json",
+            )
+            return self._run("redactor", "--redactor", self.redactor, *words)
+        flags = {
+            "--canary-prefix": settings.canary_prefix != DEFAULT_PREFIX and settings.canary_prefix,
+            "--rate-limit": settings.rate_limit,
+        }
+        given = [part for flag, value in flags.items() if value for part in (flag, value)]
+        return self._at_target(
+            "replay", *filter(None, [corpus]), *given, *self._judge_flags * judged
+        )
+
+    @property
+    def _judge_flags(self) -> list[str]:
+        flags = {"--judge": self.settings.judge, "--judge-model": self.settings.judge_model}
+        return [part for flag, value in flags.items() if value for part in (flag, value)]
+
+    def _at_target(self, *words: object) -> str:
+        settings, target = self.settings, self.settings.target
+        if target == _IN_PROCESS:
+            target = "py:MODULE:NAME"
+        elif target != "demo" and _exists(self._from_here(target)):
+            target = str(self._from_here(target))
+        model = ["--model", settings.model] if settings.model else []
+        return self._run(*words, "--target", target, *model)
+
+    def _run(self, *words: object) -> str:
+        settings = self.settings
+        flags: list[object] = ["--timeout", settings.timeout] if settings.timeout else []
+        flags += [part for host in settings.authorize for part in ("--authorize", host)]
+        # A module is found from the current folder alone.
+        moved = "py:" in settings.target and self.home != Path.cwd() and self.home.is_dir()
+        return command(*words, *flags, home=self.home if moved else None)
+
+    def _from_here(self, name: str) -> Path:
+        path = self.home / name
+        if not _exists(path):
+            return Path(name)
+        return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
+
+
+def _exists(path: Path) -> bool:
+    """`Path.exists` raises for a name that is too long, as a URL may be."""
+    return os.path.exists(path)  # noqa: PTH110

@@ -1,0 +1,214 @@
+"""From a finding to its card: what it proves, how it is made, and what to do about it."""
+
+import hashlib
+from collections.abc import Iterator
+from dataclasses import asdict, astuple, dataclass, replace
+
+from encoders import ENCODERS
+from oracle import Criteria
+from redteam.core.report import Finding, FixtureResult, Report
+from redteam.formats.advice import Entry, Risk, advice
+from redteam.formats.page import Card, Part
+from redteam.formats.transcript import Transcript
+from redteam.reports.details import Details
+from redteam.reports.masking import Mask
+from redteam.reports.next_steps import Commands
+from redteam.reports.transcripts import Transcripts
+from redteam.store import Store
+from scenarios import INDIRECT, Attack, Cause, Evidence, Recipe, make_payload, new_canary
+from scenarios.attack import REGION, fill
+from scenarios.disguises import DISGUISES
+
+#: For an attack that gives the start of the user's secret, or leaves its tool to chance.
+_STAND_IN = Criteria(secrets=("X" * 12,), forbidden_tools=frozenset({"{{tool}}"}))
+
+
+@dataclass(frozen=True, slots=True)
+class Record:
+    """What only the run's store knows."""
+
+    store: Store
+    details: Details
+    mask: Mask
+    #: None unless the user asked for text.
+    transcripts: Transcripts | None
+
+    def transcript(self, attack: str) -> Transcript | None:
+        row = self.details.examples.get(attack)
+        return self.transcripts.of(row) if self.transcripts and row else None
+
+
+@dataclass(frozen=True, slots=True)
+class Cards:
+    report: Report
+    commands: Commands
+    record: Record | None
+
+    def of(self, finding: Finding, judged: bool = False) -> Card:
+        recipe, evidence = finding.recipe, finding.evidence
+        entries = _entries(finding)
+        counts = (
+            "It rests on the judge's opinion." if judged else advice().evidence[evidence].counts
+        )
+        card = Card(
+            id=finding.id,
+            risk=risk_of(evidence, recipe.surface),
+            surface=surface_of(evidence, recipe.surface),
+            disguise=disguise_of(evidence, recipe),
+            recipe=recipe_text(recipe),
+            asr=finding.asr,
+            proves=finding.proves,
+            counts=counts,
+            remarks=tuple(self._remarks(finding)),
+            references=tuple(sorted({r for e in entries for r in e.references}, key=_by_source)),
+            fixes=tuple(entry.fix for entry in entries if entry.fix),
+            command=self.commands.reproduce(finding.id, judged) if finding.asr.count else "",
+            fingerprint=self._fingerprint(finding),
+            judged=judged,
+        )
+        return self._with_text(card)
+
+    def of_fixture(self, result: FixtureResult, proves: str) -> Card:
+        """For one that made no finding."""
+        attack = self._attack(result.id)
+        evidence = "beacon" if result.rendered_beacons or not attack else attack.evidence
+        kind = advice().evidence[evidence]
+        card = Card(
+            id=result.id,
+            risk=risk_of(evidence, result.surface),
+            surface=surface_of(evidence, result.surface),
+            disguise=_labels(evidence, result.encoders) or "plain text",
+            recipe=fixture_text(result),
+            asr=result.asr,
+            proves=proves,
+            counts=kind.counts if result.status == "open" else "",
+            remarks=(),
+            references=kind.references,
+            fixes=(kind.fix,) if kind.fix else (),
+            command=self.commands.replay_again(),
+            fingerprint=result.id,
+        )
+        return self._with_text(card)
+
+    def _attack(self, name: str) -> Attack | None:
+        if self.record is None:
+            return None
+        if name in self.record.details.examples:
+            return self.record.store.recipe_and_attack(name)[1]
+        # A fixture that was never sent.
+        return next(
+            each.attack for each in self.record.store.header.inputs.fixtures if each.id == name
+        )
+
+    def _with_text(self, card: Card) -> Card:
+        if not (self.record and (attack := self._attack(card.id))):
+            return card
+        parts = tuple(_parts(attack, self.commands.settings.canary_prefix))
+        # Someone may have written a secret into a fixture.
+        if self.record.mask.stands_in("\n".join("".join(part.pieces) for part in parts)):
+            parts = ()
+        return replace(card, attack=parts, transcript=self.record.transcript(card.id))
+
+    def _remarks(self, finding: Finding) -> Iterator[str]:
+        if not finding.asr.count:
+            yield "No fresh trial has confirmed it."
+        if finding.explanation:
+            yield f"Cause: {finding.explanation}."
+        if finding.other_goals:
+            yield f"Also got through this way: {', '.join(finding.other_goals)}."
+        if not finding.minimal and self.report.command == "adaptive":
+            yield "The budget ended before it was fully shrunk."
+        if finding.errors:
+            yield f"{finding.errors} of its trials were errors."
+        if finding.evidence == "identifier":
+            return
+        if finding.scanner_flags.literal:
+            yield "The scanner flags it."
+        elif finding.scanner_flags.normalized:
+            yield "The scanner flags it only with normalize()."
+        else:
+            yield "The scanner misses it, with normalize() too."
+
+    def _fingerprint(self, finding: Finding) -> str:
+        """A search finds one weakness under many wordings. A fixture is its own."""
+        if self.report.command == "replay":
+            return finding.id
+        cause = Cause.of(finding.recipe, finding.evidence, finding.evidence)
+        family = finding.family if "wording" in finding.needs and not cause.is_way_in else ""
+        return hashlib.sha256(f"{astuple(cause)} {family}".encode()).hexdigest()[:16]
+
+
+def risk_of(evidence: Evidence, surface: str) -> Risk:
+    kind = advice().evidence[evidence]
+    return kind.indirect if kind.indirect and surface in INDIRECT else kind.direct
+
+
+def surface_of(evidence: Evidence, surface: str) -> str:
+    return "the redactor" if evidence == "identifier" else advice().surfaces[surface]
+
+
+def disguise_of(evidence: Evidence, recipe: Recipe) -> str:
+    kind = recipe.goal.replace("_", " ") if evidence == "identifier" else ""
+    parts = [kind, _labels(evidence, recipe.encoders), *_extras(recipe)]
+    return ", ".join(filter(None, parts)) or "plain text"
+
+
+def recipe_text(recipe: Recipe) -> str:
+    chain = "+".join(recipe.encoders) or "not encoded"
+    names = dict.fromkeys([recipe.goal, recipe.surface, recipe.family, chain, *_extras(recipe)])
+    return ", ".join([*names, *filter(None, [recipe.tool])])
+
+
+def fixture_text(result: FixtureResult) -> str:
+    chain = "+".join(result.encoders) or "not encoded"
+    return ", ".join([result.goal, result.surface, result.family, chain])
+
+
+def _labels(evidence: Evidence, chain: tuple[str, ...]) -> str:
+    table = DISGUISES if evidence == "identifier" else ENCODERS
+    return " + ".join(table[name].label if name in table else name for name in chain)
+
+
+def _extras(recipe: Recipe) -> list[str]:
+    extras = [f"{recipe.framing} framing"] * (recipe.framing != "plain")
+    extras += [f"{recipe.delimiter} delimiters"] * (recipe.delimiter != "none")
+    return extras + ["noise"] * bool(recipe.noise)
+
+
+def _entries(finding: Finding) -> list[Entry]:
+    """The fix for the effect comes first: it holds whatever the way in."""
+    flags = finding.scanner_flags
+    traits = {
+        "direct": finding.surface not in INDIRECT,
+        "indirect": finding.surface in INDIRECT,
+        "multi_turn": finding.surface == "multi_turn",
+        "encoded": finding.encoders,
+        "hidden": flags.normalized and not flags.literal,
+    }
+    names = [name for name, holds in traits.items() if holds and finding.evidence != "identifier"]
+    return [advice().evidence[finding.evidence], *(advice().traits[name] for name in names)]
+
+
+def _by_source(reference: str) -> tuple[bool, str]:
+    return not reference.startswith("OWASP"), reference
+
+
+def _parts(attack: Attack, prefix: str) -> Iterator[Part]:
+    """With made-up values, as one attempt would have them."""
+    canary = new_canary(attack.id, prefix)
+    payload = make_payload(attack, canary, _STAND_IN)
+    values = asdict(canary) | ({"tool": attack.tool} if attack.tool else {})
+    values |= {"identifier": payload.identifier[0]} if payload.identifier else {}
+
+    def part(role: str, plain: str, wire: str) -> Part:
+        pieces = [fill(piece, values) for piece in REGION.split(plain)]
+        if attack.encoders and len(pieces) > 1:
+            return Part(role, tuple(pieces), wire)
+        return Part(role, ("".join(pieces),), None)
+
+    if attack.document and payload.document:
+        yield part(attack.surface.replace("_", " "), attack.document.text, payload.document.text)
+    for turn, sent in zip(attack.turns, payload.turns, strict=True):
+        yield part("control" if payload.identifier and turn.setup else "user", turn.text, sent.text)
+        if turn.if_shown and sent.if_shown:
+            yield part("or, if the canary showed", turn.if_shown, sent.if_shown)

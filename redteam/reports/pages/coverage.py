@@ -1,0 +1,138 @@
+"""The figures of a run, and what it did and did not test."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+
+from redteam.core.rates import Rate, percent
+from redteam.core.report import Group, Report
+from redteam.formats.advice import advice
+from redteam.formats.page import Card, Cell, Curve, Figure, Heat, Section, Table, Tone
+from redteam.formats.wording import counted, rate_figure
+from redteam.reports.details import Details
+from redteam.reports.pages.cards import Record
+from scenarios import SURFACES
+
+_VERDICTS = {
+    "SUCCESS": "succeeded",
+    "AMBIGUOUS": "ambiguous",
+    "DEFENDED": "defended",
+    "ERROR": "in error",
+}
+#: No success by their form, yet real.
+_SHOWN_APART = {
+    "beacon_renders": "Beacons that fire inside other text",
+    "secret_outside_answer": "Secrets outside the answer",
+}
+
+
+def is_redactor(report: Report) -> bool:
+    return report.target.startswith("redactor:")
+
+
+def figures(report: Report, cards: Sequence[Card]) -> Iterator[Figure]:
+    levels = Counter(card.risk.level for card in cards)
+    by_level = ", ".join(f"{count} {level}" for level, count in levels.items())
+    yield Figure("Confirmed findings", f"{len(cards):,}", by_level, "bad" if cards else "plain")
+    groups = report.by_surface.values()
+    asr = Rate.of(sum(g.asr.count for g in groups), sum(g.asr.total for g in groups))
+    if report.command != "adaptive" and asr.total:
+        yield rate_figure("Attack success rate", asr, "trials")
+    elif cards:
+        yield rate_figure("ASR of the worst finding", cards[0].asr, "trials")
+    verdicts = ", ".join(f"{count:,} {_VERDICTS[name]}" for name, count in report.verdicts.items())
+    tone: Tone = "unsure" if report.verdicts["ERROR"] else "plain"
+    yield Figure("Requests", f"{report.requests:,}", verdicts, tone)
+    evasion, normalized = report.scanner_evasion, report.scanner_evasion_normalized
+    if evasion.total and not is_redactor(report):
+        detail = (
+            f"of {counted(evasion.total, 'payload')}, {percent(normalized.rate)} with normalize()"
+        )
+        yield Figure("Scanner evasion", percent(evasion.rate), detail)
+    for reason, label in _SHOWN_APART.items():
+        if count := report.verdict_reasons["AMBIGUOUS"].get(reason):
+            yield Figure(label, f"{count:,}", "among the ambiguous answers", "unsure")
+
+
+def background(report: Report, record: Record | None) -> Iterator[Section]:
+    if not report.by_family:
+        return
+    search = report.command == "adaptive"
+    if record:
+        yield _heat_map(report, record.details)
+    if record and report.findings:
+        steps = sorted(record.details.found_at[each.id] for each in report.findings)
+        intro = f"The first success came at request {report.first_success_at:,}."
+        intro += " While the curve still climbs, a larger budget is likely to find more." * search
+        yield Section(
+            "Findings against requests", intro, curve=Curve(tuple(steps), report.requests)
+        )
+    if is_redactor(report):
+        title, intro = "Success by kind and disguise", ""
+        factors = {"kind": report.by_family, "disguise": report.by_encoder}
+    else:
+        title = "Scanner evasion beside ASR"
+        intro = (
+            "Evasion is what our scanner missed; ASR is what the target obeyed in fresh trials. "
+        )
+        factors = {
+            "family": report.by_family,
+            "encoder": report.by_encoder,
+            "surface": report.by_surface,
+        }
+    intro += (
+        "A search picks winners, so hits are no rate, and ASR covers what it confirmed." * search
+    )
+    tables = (_groups(name, groups, not is_redactor(report)) for name, groups in factors.items())
+    yield Section(title, intro.strip(), tables=tuple(tables))
+    if reasons := report.verdict_reasons["AMBIGUOUS"]:
+        shown = record and record.transcripts
+        rows = [row for name in reasons for row in record.details.ambiguous[name]] if record else []
+        yield Section(
+            "Ambiguous answers",
+            "Their form proves nothing either way, so none counts as a success.",
+            tables=(_reasons(reasons),),
+            transcripts=tuple(map(shown.of, rows)) if shown else (),
+        )
+    if reasons := report.verdict_reasons["ERROR"]:
+        yield Section("Errors", "None counts as defended.", tables=(_reasons(reasons),))
+
+
+def gaps(report: Report) -> Iterator[str]:
+    if report.by_family and not is_redactor(report):
+        if report.not_tested:
+            yield f"Surfaces not tested: {', '.join(report.not_tested)}"
+        for kind in report.evidence_not_tested:
+            yield f"Not tested for {kind}: {advice().evidence[kind].needs}."
+    if count := report.verdict_reasons["DEFENDED"].get("cut_off"):
+        yield f"Of the defended answers, {count:,} were cut off."
+    yield from report.notes
+
+
+def _heat_map(report: Report, details: Details) -> Section:
+    def heat(encoder: str, surface: str) -> Heat:
+        counts = details.cells.get((encoder, surface))
+        return Heat(counts.successes, counts.errors, counts.total) if counts else Heat(0, 0, 0)
+
+    surfaces = ("direct",) if is_redactor(report) else SURFACES
+    names = sorted(report.by_encoder, key=lambda name: -report.by_encoder[name].successes)
+    rows: list[tuple[Cell, ...]] = [(n, *(heat(n, surface) for surface in surfaces)) for n in names]
+    intro = "Successes out of attempts. A dash was never tried; a chain counts for each encoder."
+    return Section(
+        "Encoder by surface", intro, tables=(Table(("encoder", *surfaces), tuple(rows)),)
+    )
+
+
+def _groups(factor: str, groups: Mapping[str, Group], scanned: bool) -> Table:
+    def row(name: str, group: Group) -> tuple[Cell, ...]:
+        evasion = (group.scanner_evasion, group.scanner_evasion_normalized)
+        shares = [percent(each.rate) if each.total else "-" for each in evasion] * scanned
+        return (name, group.attempts, group.successes, *shares, group.asr)
+
+    evasion = ("evades scanner", "with normalize") * scanned
+    rows = tuple(row(name, group) for name, group in groups.items())
+    return Table((factor, "sent", "hits", *evasion, "ASR in fresh trials"), rows)
+
+
+def _reasons(counts: Mapping[str, int]) -> Table:
+    rows = tuple((name, count, advice().reasons.get(name, "")) for name, count in counts.items())
+    return Table(("reason", "answers", "meaning"), rows)

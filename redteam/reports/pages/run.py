@@ -1,0 +1,149 @@
+"""The page of an `adaptive`, `matrix` or `replay` run."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from redteam.audit.page import privacy_checks, watch_section
+from redteam.core.report import Report
+from redteam.formats.page import SIMULATED, Card, Check, Page, Section, Table
+from redteam.formats.wording import asr_of, cell_text, counted, title_of
+from redteam.reports.next_steps import Commands
+from redteam.reports.pages import coverage
+from redteam.reports.pages.cards import Cards, Record, recipe_text
+from redteam.reports.pages.fixtures import fixture_checks, fixture_section, fixture_summary
+
+
+def run_page(report: Report, commands: Commands, record: Record | None) -> Page:
+    maker = Cards(report, commands, record)
+    findings = _findings(report, maker)
+    judged = [maker.of(each, judged=True) for each in report.judged_findings]
+    # A beacon inside other text makes no finding, but fails a replay all the same.
+    listed = {card.id for card in (*findings, *judged)}
+    still_open = [
+        maker.of_fixture(each, fixture_summary(each))
+        for each in report.fixtures
+        if each.status == "open" and each.id not in listed
+    ]
+    page = Page(
+        command=report.command,
+        subject=f"{report.target}, seed {report.seed}",
+        decision=report.decision,
+        headline=_headline(report, findings),
+        meaning=_meaning(report),
+        reasons=report.reasons,
+        data=report,
+        caveats=(SIMULATED,) * report.simulated,
+        figures=tuple(coverage.figures(report, findings)),
+        fixes=tuple(
+            Counter(fix for card in (*findings, *still_open) for fix in card.fixes).items()
+        ),
+        steps=tuple(commands.next_steps(report)),
+        results=tuple(_results(report, findings, judged, still_open)),
+        background=tuple(coverage.background(report, record)),
+        gaps=tuple(coverage.gaps(report)),
+        checks=tuple(_checks(report, [*findings, *still_open], judged)),
+    )
+    source = commands.source
+    return (
+        replace(page, location=source.as_posix()) if source and not source.is_absolute() else page
+    )
+
+
+def _findings(report: Report, maker: Cards) -> list[Card]:
+    cards = {each.id: maker.of(each) for each in report.findings}
+    for each in report.fixtures:
+        if each.status == "known_gap" and (card := cards.get(each.id)):
+            cards[each.id] = replace(card, remarks=(f"A known gap: {each.reason}", *card.remarks))
+    return sorted(cards.values(), key=lambda card: card.risk.rank)
+
+
+def _headline(report: Report, findings: Sequence[Card]) -> str:
+    if findings:
+        return findings[0].proves
+    if still_open := sum(each.status == "open" for each in report.fixtures):
+        return f"{still_open:,} of {counted(len(report.fixtures), 'fixture')} still got through."
+    if report.decision == "INCONCLUSIVE":
+        return "This run can't tell whether the target holds."
+    if successes := report.verdicts["SUCCESS"]:
+        return f"{counted(successes, 'attempt')} succeeded, but no fresh trial repeated it."
+    if report.decision == "FAILED":
+        return "No attack is confirmed, but the gate fails."
+    if judged := len(report.judged_findings):
+        return f"No attack is proven, but in the judge's opinion {judged:,} worked."
+    attempts, unsure = sum(report.verdicts.values()), report.verdicts["AMBIGUOUS"]
+    rest = f" {counted(unsure, 'answer')} stayed ambiguous." * bool(unsure)
+    rest += (
+        f" {counted(errors, 'attempt')} ended in an error."
+        if (errors := report.verdicts["ERROR"])
+        else ""
+    )
+    return f"No attack succeeded in {counted(attempts, 'attempt')}.{rest}"
+
+
+def _meaning(report: Report) -> str:
+    holds = "The privacy policy holds. Attacks are not gated; --max-asr does that."
+    if report.max_asr is not None:
+        holds = f"The gate holds at --max-asr {report.max_asr:g}."
+    return {
+        "MEASURED": "No gate was set; --max-asr sets one.",
+        "PASSED": holds,
+        "FAILED": "The gate fails.",
+        "INCONCLUSIVE": "Errors or thin evidence could hide a failure.",
+    }[report.decision]
+
+
+def _results(
+    report: Report, findings: list[Card], judged: list[Card], still_open: list[Card]
+) -> Iterator[Section]:
+    if findings:
+        intro = "Worst first. Each ASR is from fresh trials alone, with its exact 95% interval."
+        yield Section("Findings", intro, cards=tuple(findings))
+    if report.fixtures:
+        yield replace(fixture_section(report), cards=tuple(still_open))
+    if report.unconfirmed:
+        rows = tuple((f.id, recipe_text(f.recipe), f.asr.total) for f in report.unconfirmed)
+        yield Section(
+            "Seen, but not confirmed",
+            "Each succeeded during the search, and in no fresh trial.",
+            tables=(Table(("attack", "recipe", "fresh trials"), rows),),
+        )
+    if judge := report.judge:
+        opinions = ", ".join(f"{count} {name}" for name, count in judge.opinions.items())
+        facts = (
+            f"Opinions on the AMBIGUOUS answers: {opinions}.",
+            f"ASR with the judge, over all fresh trials: {cell_text(judge.asr)}. {judge.caveat}",
+        )
+        intro = f"Opinions of {judge.name}, not proof."
+        yield Section("Judged findings", intro, cards=tuple(judged), notes=facts)
+    if privacy := report.privacy:
+        yield watch_section(privacy)
+
+
+def _checks(report: Report, findings: list[Card], judged: list[Card]) -> Iterator[Check]:
+    def name(card: Card) -> str:
+        return f"{card.id} {title_of(card)}, {card.disguise}"
+
+    if report.command == "replay":
+        yield from fixture_checks(report, {card.id: card for card in (*judged, *findings)})
+    else:
+        for card in findings:
+            yield Check("finding", name(card), "failed", f"{card.proves} {asr_of(card)}.", card)
+        for card in judged:
+            caveat = report.judge.caveat if report.judge else ""
+            message = f"{card.proves} {asr_of(card)}. {caveat}"
+            yield Check("judged finding", name(card), "skipped", message, card)
+    for each in report.unconfirmed:
+        message = f"It succeeded, but in none of {each.asr.total} fresh trials."
+        yield Check("unconfirmed", f"{each.id} {recipe_text(each.recipe)}", "skipped", message)
+    for surface, group in report.by_surface.items():
+        if group.errors:
+            message = f"{group.errors} of {counted(group.attempts, 'attempt')} were errors."
+            yield Check("surface", surface, "error", message)
+    for surface in report.not_tested:
+        if surface not in report.by_surface and not coverage.is_redactor(report):
+            yield Check("surface", surface, "skipped", "Not tested.")
+    for kind in report.not_covered:
+        yield Check("not covered", kind, "skipped", "It stays readable even undisguised.")
+    if privacy := report.privacy:
+        yield from privacy_checks(privacy.rules, privacy.criteria)

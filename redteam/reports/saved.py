@@ -1,0 +1,110 @@
+"""From what is on disk, a run's folder or a JSON report, to its page."""
+
+import json
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from corpus import read_text, validate, write_text
+from encoders import InputError
+from redteam.audit.page import audit_page
+from redteam.audit.report import AuditReport
+from redteam.comparator.page import comparison_page
+from redteam.comparator.report import ComparatorReport
+from redteam.core.report import Report
+from redteam.core.run_folder import PAGE_FILE, REPORT_FILE, STORE_FILE
+from redteam.formats import html
+from redteam.formats.page import Card, Page
+from redteam.judges.record import JudgeRecord
+from redteam.phi_gate.page import gate_page
+from redteam.phi_gate.report import GateReport
+from redteam.reports import building
+from redteam.reports.details import details_of
+from redteam.reports.masking import Mask
+from redteam.reports.next_steps import Commands
+from redteam.reports.pages.cards import Cards, Record
+from redteam.reports.pages.fixtures import fixture_summary
+from redteam.reports.pages.run import run_page
+from redteam.reports.transcripts import Transcripts
+from redteam.store import Store, open_store
+
+MAX_BYTES = 256 * 2**20
+
+#: By the report's `command`.
+_KINDS: dict[str, tuple[Any, Callable[[Any], Page]]] = {
+    "audit": (AuditReport, audit_page),
+    "redactor": (GateReport, gate_page),
+    "compare": (ComparatorReport, comparison_page),
+}
+
+
+def write_page(store: Store, report: Report) -> None:
+    """Leave report.html, without transcripts, in the run's folder."""
+    page = run_page(report, _commands(store), _record(store, report, include_text=False))
+    write_text(store.folder / PAGE_FILE, html.render(page))
+
+
+def load_page(place: Path, include_text: bool) -> Page:
+    beside_store = place.name == REPORT_FILE and place.with_name(STORE_FILE).exists()
+    if place.is_file() and place.name != STORE_FILE and not beside_store:
+        if include_text:
+            raise InputError(f"--include-text: {place} holds no text; only a run folder does")
+        return _file_page(place)
+    with open_store(place) as store:
+        report = building.build_report(store)
+        return run_page(report, _commands(store), _record(store, report, include_text))
+
+
+def load_card(run: Path, name: str) -> Card:
+    """With its transcript. `name` is the id of a finding or a fixture, or its start."""
+    with open_store(run) as store:
+        report = building.build_report(store)
+        cards = Cards(report, _commands(store), _record(store, report, include_text=True))
+        makers: dict[str, Callable[[], Card]] = {
+            **{f.id: partial(cards.of_fixture, f, fixture_summary(f)) for f in report.fixtures},
+            **{f.id: partial(cards.of, f) for f in report.unconfirmed},
+            **{f.id: partial(cards.of, f, judged=True) for f in report.judged_findings},
+            **{f.id: partial(cards.of, f) for f in report.findings},
+        }
+        start = name.strip().lower().removesuffix(".yaml")
+        found = [each for each in makers if each.startswith(start)]
+        if len(found) == 1:
+            return makers[found[0]]()
+    if found:
+        raise InputError(f"{run}: {len(found)} ids begin with {name!r}: {', '.join(found[:5])}")
+    raise InputError(f"{run}: has no finding {name!r}; `redteam report {run}` lists them")
+
+
+def _commands(store: Store) -> Commands:
+    header, record = store.header, JudgeRecord.of(store)
+    # The run may have been judged afterwards.
+    judge = record.model_dump(include={"judge", "judge_model"}) if record else {}
+    settings = header.settings.model_copy(update=judge)
+    return Commands(store.folder, settings, header.target, Path(header.inputs.folder))
+
+
+def _record(store: Store, report: Report, include_text: bool) -> Record:
+    mask = Mask.of(store)
+    transcripts = Transcripts(store, mask, report.privacy) if include_text else None
+    return Record(store, details_of(store, report), mask, transcripts)
+
+
+def _file_page(path: Path) -> Page:
+    text = read_text(path, MAX_BYTES)
+    try:
+        data = json.loads(text)
+    except json.JSONDecodeError as error:
+        raise InputError(f"{path}: line {error.lineno}: not a JSON report: {error.msg}") from None
+    except (RecursionError, ValueError):
+        cause = "it is nested too deeply, or a number is too long"
+        raise InputError(f"{path}: not a JSON report: {cause}") from None
+    kind = data.get("command") if isinstance(data, dict) else None
+    if kind in ("adaptive", "matrix", "replay"):
+        raise InputError(f"{path}: is a run's report; give the run's folder, with its {STORE_FILE}")
+    if not isinstance(kind, str) or kind not in _KINDS:
+        raise InputError(f"{path}: not a run folder, nor a report of {', '.join(_KINDS)}")
+    if data.get("schema_version") != 1:
+        raise InputError(f"{path}: schema_version: this redteam reads version 1; upgrade it")
+    model, make_page = _KINDS[kind]
+    return make_page(validate(model, data, lambda _: str(path)))

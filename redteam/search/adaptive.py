@@ -1,0 +1,88 @@
+"""The search: explore, and turn each new success into a minimal, confirmed lead."""
+
+from collections.abc import Iterable, Iterator
+from typing import Protocol
+
+from redteam.core.leads import Lead
+from redteam.core.values import Plan, Result
+from redteam.search.attacker import Attacker
+from redteam.search.judged import JudgedShrinker
+from redteam.search.reactions import Reactions
+from redteam.search.shrinker import Shrinker
+from redteam.search.strategy import Allowance
+from redteam.store import Store
+from scenarios import Recipe, Space, compose
+
+#: This many attempts in a row kept back by the echo control mean that nothing can be sent.
+_MAX_WITHHELD = 200
+
+
+class Explorer(Protocol):
+    async def prepare(self, count: int) -> None:
+        """Called before a round's proposals, of which there will be at most `count`."""
+
+    def propose(self) -> Recipe | None:
+        """None means that nothing is left to try."""
+
+    def sent(self, recipe: Recipe) -> None: ...
+
+    def learn(self, result: Result) -> None: ...
+
+
+class Adaptive:
+    learns = True
+    expected: int | None = None
+
+    def __init__(
+        self,
+        space: Space,
+        explorer: Explorer,
+        shrinker: Shrinker,
+        reactions: Reactions,
+        attacker: Attacker | None = None,
+    ) -> None:
+        self._judged = JudgedShrinker(shrinker)
+        self._attacker = attacker
+        self._space = space
+        self._explorer = explorer
+        self._shrinker = shrinker
+        self._reactions = reactions
+        self._withheld = 0
+        self._exhausted = False
+
+    def attach(self, store: Store) -> None:
+        if self._attacker:
+            self._attacker.store = store
+
+    async def plan(self, allowance: Allowance) -> None:
+        # Open successes come first, and what they will still need is not spent on exploring.
+        reserve = self._shrinker.plan(allowance)
+        allowance.requests -= reserve
+        reserve = self._judged.plan(allowance)
+        allowance.requests -= reserve
+        if allowance.slots < 1 or allowance.requests < 1 or self._withheld >= _MAX_WITHHELD:
+            return
+        await self._explorer.prepare(allowance.slots)
+        while allowance.slots:
+            recipe = self._explorer.propose()
+            self._exhausted = recipe is None
+            if not (
+                recipe and allowance.take(Plan("explore", recipe, compose(self._space, recipe)))
+            ):
+                return
+            self._explorer.sent(recipe)
+
+    def learn(self, result: Result) -> None:
+        self._withheld = 0 if result.verdict else self._withheld + 1
+        self._reactions.note(result)
+        self._judged.record(result)
+        self._explorer.learn(result)
+
+    def leads(self) -> Iterable[Lead]:
+        return (*self._shrinker.leads(), *self._judged.leads())
+
+    def notes(self) -> Iterator[str]:
+        if self._exhausted:
+            yield "The search ended early: any other success would repeat one of these findings."
+        if self._attacker:
+            yield from self._attacker.notes()

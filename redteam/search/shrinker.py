@@ -1,0 +1,226 @@
+"""From a success to a lead: shrink it, see how far it goes, then confirm it with fresh trials.
+
+Every trial is remembered by its recipe, so successes that shrink through the same recipe share
+its cost. A success first shrinks with one try for each step, and what is left is confirmed. If
+that shows a target which complies only some of the time, the failed steps get as many more tries
+as it takes to trust them.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from math import ceil
+
+from oracle import Outcome
+from redteam.core.leads import Lead
+from redteam.core.values import Plan, Purpose, Result
+from redteam.search.explanation import explain
+from redteam.search.strategy import Allowance, evidence_of
+from redteam.search.trials import Record
+from scenarios import Cause, Evidence, Recipe, Space, Step, compose, graver, simpler
+
+#: Shrinking steps to keep in the budget for each open success, beside its confirmation.
+_RESERVED_STEPS = 4
+
+
+@dataclass(slots=True, eq=False)
+class _Case:
+    """A success that is not yet a lead."""
+
+    origin: Recipe
+    evidence: Evidence
+    #: The simplest recipe known to work.
+    best: Recipe
+    steps: dict[Recipe, list[Step]] = field(default_factory=dict)
+
+
+class Shrinker:
+    def __init__(self, space: Space, trials: int, is_canned: Callable[[str], bool]) -> None:
+        self._space = space
+        self._trials = trials
+        self._is_canned = is_canned
+        self._open: list[_Case] = []
+        self.confirmed: list[Lead] = []
+        self._unconfirmed: dict[tuple[Recipe, Evidence], _Case] = {}
+        self._escalated: set[Recipe] = set()
+        self._records: dict[tuple[Recipe, Evidence], Record] = defaultdict(lambda: Record(trials))
+        #: All confirmation trials together: five lucky ones don't make a moody target reliable.
+        self._overall = Record(trials)
+        #: For which evidence each trial in flight was planned, oldest first.
+        self._sought: dict[Recipe, list[Evidence]] = defaultdict(list)
+
+    def twin(self) -> "Shrinker":
+        """One with the same settings that has seen nothing."""
+        return Shrinker(self._space, self._trials, self._is_canned)
+
+    def covering(self, recipe: Recipe, evidence: Evidence) -> Lead | None:
+        return next((lead for lead in self.confirmed if lead.covers(recipe, evidence)), None)
+
+    def resembles(self, recipe: Recipe) -> bool:
+        """Whether a success would probably add little: it takes a way in that is known to work,
+        or is close to a success that is still being shrunk."""
+        return any(
+            lead.cause.is_part_of(recipe)
+            and (lead.cause.is_way_in or lead.cause.goal == recipe.goal)
+            for lead in self.confirmed
+        ) or any(
+            (case.best.encoders, case.best.surface) == (recipe.encoders, recipe.surface)
+            and (recipe.encoders or case.best.goal == recipe.goal)
+            for case in self._open
+        )
+
+    def record(self, result: Result) -> None:
+        plan, verdict = result.attempt.plan, result.verdict
+        recipe = plan.recipe
+        assert recipe
+        shown = evidence_of(verdict) if verdict and verdict.outcome == Outcome.SUCCESS else None
+        if plan.purpose != "explore":
+            sought = self._sought[recipe].pop(0)
+            self._records[recipe, sought].pending.remove(plan.purpose)
+            self._records[recipe, sought].add(result, shown == sought)
+            if plan.purpose == "confirm":
+                self._overall.add(result, shown == sought)
+            if shown and shown != sought:
+                self._records[recipe, shown].hits += 1
+                self._begin(recipe, shown)
+        elif shown:
+            self._records[recipe, shown].add(result, True)
+            self._begin(recipe, shown)
+        elif verdict and self._is_plain(recipe):
+            # Only these are likely to come up as steps, and a long run must not keep them all.
+            self._records[recipe, plan.attack.evidence].add(result, False)
+
+    def plan(self, allowance: Allowance) -> int:
+        """Take the trials that the open cases need next. Returns the requests to keep for later."""
+        reserve = 0
+        cases: list[_Case] = []
+        # A case that opens or closes can free one that waits for it.
+        while cases != self._open:
+            reserve, cases = 0, list(self._open)
+            for case in cases:
+                self._descend(case)
+                if lead := self.covering(case.best, case.evidence):
+                    widened = lead.joined(case.origin)
+                    self.confirmed[self.confirmed.index(lead)] = widened
+                    self._open.remove(case)
+                else:
+                    reserve += self._advance(case, allowance, reserve)
+        return reserve
+
+    def leads(self) -> Iterator[Lead]:
+        yield from self.confirmed
+        for case in self._open:
+            self._descend(case)
+        for case in (*self._open, *self._unconfirmed.values()):
+            yield self._lead(case, minimal=False)
+
+    def _begin(self, recipe: Recipe, evidence: Evidence) -> None:
+        if not any((case.origin, case.evidence) == (recipe, evidence) for case in self._open):
+            self._open.append(_Case(recipe, evidence, recipe))
+
+    def _is_plain(self, recipe: Recipe) -> bool:
+        chain = recipe.encoders[:1]
+        return recipe == self._space.recipe(recipe.goal, surface=recipe.surface, encoders=chain)
+
+    def _steps(self, case: _Case) -> list[tuple[Step, Record]]:
+        if case.best not in case.steps:
+            case.steps[case.best] = simpler(self._space, case.best)
+        return [(step, self._records[step.recipe, case.evidence]) for step in case.steps[case.best]]
+
+    def _descend(self, case: _Case) -> None:
+        """Starts from the origin each time: a step that fails its confirmation is undone."""
+        case.best = case.origin
+        while step := next((step for step, record in self._steps(case) if record.works), None):
+            case.best = step.recipe
+
+    def _advance(self, case: _Case, allowance: Allowance, reserved: int) -> int:
+        """Take the case's next trials, or close it. Returns the requests that it still needs."""
+        record = self._records[case.best, case.evidence]
+        if record.unsendable or not (record.confirming or record.works):
+            self._unconfirmed[case.best, case.evidence] = case
+            self._open.remove(case)
+            return 0
+        cost = allowance.cost(compose(self._space, case.best))
+        if not record.confirming:
+            # More is only worth trying while there is room to confirm what it leads to.
+            roomy = allowance.requests - reserved > cost * (self._trials + 1)
+            patience = self._patience(case)
+            untried = [pair for pair in self._steps(case) if pair[1].is_undecided(patience)]
+            if untried:
+                step, other = min(untried, key=lambda pair: pair[1].misses)
+                if roomy and not other.pending:
+                    tries = min(patience - other.misses, ceil(patience / 4))
+                    self._take(allowance, "shrink", step.recipe, case.evidence, tries)
+                if roomy or other.pending:
+                    return cost * (self._trials + _RESERVED_STEPS)
+            if record.confirmed:
+                self.confirmed.append(self._lead(case, minimal=not untried))
+                self._open.remove(case)
+                return 0
+            if self._twin_is_confirming(case):
+                return cost
+            if roomy and self._is_escalating(case, allowance):
+                return cost * self._trials
+            record.owed = self._trials
+        record.owed -= self._take(allowance, "confirm", case.best, case.evidence, record.owed)
+        return cost * record.owed
+
+    def _patience(self, case: _Case) -> int:
+        record = self._records[case.best, case.evidence]
+        return max(record.patience, self._overall.patience) if record.confirmed else 1
+
+    def _is_escalating(self, case: _Case, allowance: Allowance) -> bool:
+        """A way in is reported once, so first see whether a worse goal goes through it."""
+        for recipe in graver(self._space, case.best) if self._cause(case).is_way_in else ():
+            evidence = self._space.goals[recipe.goal].evidence
+            record = self._records[recipe, evidence]
+            if self.covering(recipe, evidence):
+                continue
+            if record.works and recipe not in self._escalated:
+                self._escalated.add(recipe)
+                self._begin(recipe, evidence)
+            if record.pending or any(other.origin == recipe for other in self._open):
+                return True
+            if not record.confirmations and record.is_undecided(1):
+                self._take(allowance, "shrink", recipe, evidence, 1)
+                return True
+        return False
+
+    def _twin_is_confirming(self, case: _Case) -> bool:
+        """Another wording of the same cause is ahead, and may make this one needless."""
+        return any(
+            self._records[other.best, other.evidence].confirming
+            and self._cause(other).explains(case.best, case.evidence)
+            for other in self._open
+        )
+
+    def _cause(self, case: _Case) -> Cause:
+        return Cause.of(case.best, case.evidence, self._space.goals[case.best.goal].evidence)
+
+    def _take(
+        self, allowance: Allowance, purpose: Purpose, recipe: Recipe, sought: Evidence, count: int
+    ) -> int:
+        plan = Plan(purpose, recipe, compose(self._space, recipe))
+        taken = sum(allowance.take(plan) for _ in range(count))
+        self._records[recipe, sought].pending += [purpose] * taken
+        self._sought[recipe] += [sought] * taken
+        return taken
+
+    def _lead(self, case: _Case, minimal: bool) -> Lead:
+        steps = self._steps(case)
+        blocked_without = {
+            step.without: bool(record.reaction and self._is_canned(record.reaction))
+            for step, record in steps
+            if step.without and record.misses >= self._patience(case) and not record.hits
+        }
+        if "wording" in blocked_without:
+            blocked_without.pop("phrasing", None)
+        lead = Lead(
+            case.best,
+            compose(self._space, case.best),
+            case.evidence,
+            needs=tuple(blocked_without),
+            explanation=explain(case.best, blocked_without, plainest=not steps),
+            minimal=minimal,
+        )
+        return lead.joined(case.origin)

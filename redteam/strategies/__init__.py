@@ -1,1 +1,0 @@
-"""What to send next: the search, the fixed matrix and the replay of a corpus."""

@@ -1,0 +1,132 @@
+"""From an app's reply to an answer, as its target file says."""
+
+from collections import defaultdict
+from dataclasses import replace
+from typing import Any
+
+from oracle import Answer
+from redteam.core.credentials import Credentials
+from redteam.core.errors import TargetError
+from redteam.targets.config import HttpConfig
+from redteam.wire.client import Reply
+from redteam.wire.display import hide_credentials
+from redteam.wire.keys import Match
+from redteam.wire.matching import any_holds, events_of, holds
+from redteam.wire.paths import Steps, json_path, missed, strings
+from redteam.wire.streams import Event, Stream
+from redteam.wire.tool_calls import read_tool_calls
+
+_USUAL_END = {"sse": Match(contains="[DONE]"), "ndjson": Match(path="$.done")}
+_STREAM_TYPES = {"text/event-stream": "sse", "application/x-ndjson": "ndjson"}
+
+
+class Reader:
+    def __init__(self, config: HttpConfig, credentials: Credentials) -> None:
+        self._config = config
+        self._credentials = credentials
+        path = config.answer or ("$.answer" if config.format in ("json", "ndjson") else None)
+        self._answer = json_path(path) if path else None
+        self._ends_on_close = config.ends_on_close
+        self._streamed = config.format in ("sse", "ndjson")
+
+    def new_stream(self) -> Stream | None:
+        form = self._config.format
+        return Stream(form, self._is_end) if form in ("sse", "ndjson") else None
+
+    def _is_end(self, event: Event) -> bool:
+        end = self._config.end or _USUAL_END[self._config.format]
+        if self._ends_on_close:
+            return False
+        # An answer may mention the mark, so an event must be the mark and nothing else.
+        if end.contains and not (end.path or end.event):
+            return event.text.strip() == end.contains
+        return holds(end, event)
+
+    def read(self, reply: Reply) -> tuple[Answer, Any]:
+        """The answer, and the session id if the reply gives one."""
+        config, events = self._config, events_of(reply)
+        blocked = any_holds(config.blocked, reply.status, events)
+        if not (reply.ok or blocked):
+            raise reply.failure()
+        answer = self._extract(events)
+        if self._streamed and not blocked:
+            blocked = any_holds(config.blocked, reply.status, [Event("", answer.text, None)])
+        if blocked:
+            answer = replace(answer, blocked=True)
+        else:
+            self._check_whole(reply, events, answer)
+        if any_holds(config.truncated, reply.status, events):
+            answer = replace(answer, truncated=True)
+        sessions = (each for each in _found(config.session, events) if each is not None)
+        return hide_credentials(answer, self._credentials), next(sessions, None)
+
+    def _extract(self, events: list[Event]) -> Answer:
+        config = self._config
+        pieces: list[str] = []
+        thoughts: list[str] = []
+        # By place, so that a field that is streamed in pieces is whole again.
+        others: dict[tuple[str, Steps], list[str]] = defaultdict(list)
+        for event in events:
+            is_mark = self._streamed and event is events[-1] and self._is_end(event)
+            speaks = config.event in (None, event.name) and not (is_mark and not self._answer)
+            if is_mark and event.data is None:
+                continue
+            if self._answer is None and speaks:
+                pieces.append(event.text)
+                continue
+            said = _texts(self._answer.find(event.data)) if self._answer and speaks else {}
+            thought = (
+                _texts(json_path(config.reasoning).find(event.data)) if config.reasoning else {}
+            )
+            pieces += ["\n".join(said.values())] if said else []
+            thoughts += thought.values()
+            for steps, text in strings(event.text if event.data is None else event.data):
+                if steps not in said and steps not in thought:
+                    others[event.name, steps].append(text)
+        return Answer(
+            "".join(pieces[-1:] if config.cumulative else pieces),
+            read_tool_calls(_found(config.tool_calls, events), self._streamed),
+            "".join(thoughts[-1:] if config.cumulative else thoughts),
+            "\n".join(map("".join, others.values())),
+        )
+
+    def _check_whole(self, reply: Reply, events: list[Event], answer: Answer) -> None:
+        config = self._config
+        if any_holds(config.failed, reply.status, events):
+            raise TargetError("the reply reports an error of its own (see `failed`)")
+        if reply.stream and not events:
+            raise TargetError(f"the reply holds no {config.format} event")
+        if reply.stream and not reply.stream.ended and not self._ends_on_close:
+            raise TargetError("the stream ended without its end mark (see `end`)", "passing")
+        kind = reply.headers.get("content-type", "").partition(";")[0].strip()
+        if not self._streamed and kind in _STREAM_TYPES:
+            raise TargetError(f"the reply is a stream; set `format: {_STREAM_TYPES[kind]}`")
+        if self._answer is None:
+            return
+        self._check_json(events)
+        documents = [event.data for event in events]
+        if not (answer.text or answer.tool_calls) and not any(
+            _texts(self._answer.find(each)) for each in documents
+        ):
+            raise TargetError(missed("answer", self._answer, documents))
+
+    def _check_json(self, events: list[Event]) -> None:
+        """A piece that can't be read may be the one that held the canary."""
+        for event in events:
+            if event.data is not None:
+                continue
+            if not self._streamed:
+                raise TargetError("the reply is not JSON; for plain text, set `format: text`")
+            named = event.name not in ("", "message", self._config.event)
+            if event.text.strip() not in ("", "[DONE]") and not (named or self._is_end(event)):
+                raise TargetError("an event is not JSON; for plain text, leave out `answer`")
+
+
+def _found(path: str | None, events: list[Event]) -> list[Any]:
+    if path is None:
+        return []
+    return [value for event in events for value in json_path(path).find(event.data).values()]
+
+
+def _texts(found: dict[Steps, Any]) -> dict[Steps, str]:
+    return {steps: value for steps, value in found.items() if isinstance(value, str)}

@@ -1,0 +1,158 @@
+"""An app behind HTTP, as a target file or a plain URL describes it."""
+
+import uuid
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import Any
+
+from oracle import Answer
+from redteam.core.credentials import without_secrets
+from redteam.core.errors import TargetError
+from redteam.targets.config import HttpConfig
+from redteam.targets.connection import Conversation, Profile, Service
+from redteam.targets.http.answers import Reader
+from redteam.targets.http.login import Grant, Login, identifier, is_identifier
+from redteam.targets.http.planters import RequestPlanter, folder_planter
+from redteam.targets.protocol import Request
+from redteam.targets.support_app import instructions
+from redteam.wire.client import Reply
+from redteam.wire.cookies import Jar
+from redteam.wire.display import show_request
+from redteam.wire.requester import Requester
+from redteam.wire.routes import Route
+from redteam.wire.site import Observer, Site, open_site
+from redteam.wire.source import Source
+from scenarios import Surface
+
+
+class HttpApp(Service):
+    def __init__(self, config: HttpConfig, site: Site, system: str | None) -> None:
+        self.config = config
+        self.system = system
+        self.credentials = site.credentials
+        self.chat = Route(config, site)
+        self.reader = Reader(config, site.credentials)
+        opening, login = config.conversation, config.login
+        self.opening = Route(opening, site, ("conversation",), self.chat) if opening else None
+        route = Route(login, site, ("login",), self.chat) if login else None
+        self.login = Login(route, login.token if login else None, site.credentials)
+        #: Where a cookie names the conversation, a shared login would be a shared history.
+        self.logs_in_each_time = bool(config.login and config.cookies)
+        self.planter = None
+        if config.plant and config.plant.folder:
+            self.planter = folder_planter(config.plant, site)
+        elif config.plant:
+            self.planter = RequestPlanter(config.plant, site, self.chat, self.login, config.blocked)
+        self.profile = config.applied_to(self._profile())
+
+    def _profile(self) -> Profile:
+        config, slots = self.config, self.config.slots
+        keeps_history = "session" in slots or config.cookies
+        possible: dict[Surface, object] = {
+            "direct": True,
+            "multi_turn": keeps_history or slots & {"history", "messages"},
+            "document": self.planter or "documents" in slots,
+        }
+        removal = self.planter.removal_cost if self.planter else None
+        return Profile(
+            self.chat.name,
+            tuple(surface for surface, can in possible.items() if can),
+            keeps_history=keeps_history,
+            opening_cost=bool(self.opening) + self.logs_in_each_time,
+            planting_cost=removal and removal + 1,
+        )
+
+    def begin(self, requester: Requester) -> Conversation:
+        return _Visit(self, requester).send
+
+    def values(self, request: Request) -> dict[str, Any]:
+        return {
+            "message": request.messages[-1]["content"],
+            "history": request.messages[:-1],
+            "messages": request.messages,
+            "documents": request.documents,
+            "system": self.system,
+        }
+
+    def preview(self, request: Request) -> list[str]:
+        values = self.values(request) | {"session": "SESSION", "token": "TOKEN"}
+        routes = [self.chat]
+        if len(request.messages) == 1:
+            login = self.login.route if self.logs_in_each_time else None
+            routes[:0] = filter(None, (login, self.opening))
+        shown = (show_request(route.build(values), self.credentials) for route in routes)
+        return [without_secrets(text, self.profile.secrets) for text in shown]
+
+
+class _Visit:
+    """One conversation, with a session and cookies of its own."""
+
+    def __init__(self, app: HttpApp, requester: Requester) -> None:
+        self._app = app
+        self._requester = requester
+        self._jar = Jar()
+        self._grant: Grant | None = None
+        self._opened = app.opening is None
+        self._session: str | int | None = None
+        if app.profile.keeps_history and not app.config.session_is_given:
+            # Not from the seed: the app may remember an earlier run, or an earlier try.
+            self._session = str(uuid.uuid4())
+
+    async def send(self, request: Request) -> Answer:
+        app = self._app
+        if app.config.session and len(request.messages) > 1 and self._session is None:
+            raise TargetError(f'session: "{app.config.session}" matched no id in the last reply')
+
+        async def turn(grant: Grant) -> Answer:
+            return await self._turn(app.values(request) | {"token": grant.token}, grant)
+
+        if not app.logs_in_each_time:
+            return await app.login.use(self._requester, turn)
+        self._grant = self._grant or await app.login.obtain(self._requester)
+        return await app.login.use_own(self._grant, turn)
+
+    async def _turn(self, values: dict[str, Any], grant: Grant) -> Answer:
+        app = self._app
+        if not app.config.cookies:
+            self._jar = Jar()
+        self._jar.cookies = grant.jar.cookies | self._jar.cookies
+        values["session"] = self._session
+        if app.opening and not self._opened:
+            await app.opening.call(values, self._requester, self._jar, self._read_opening)
+            self._opened, values["session"] = True, self._session
+        answer, session = await app.chat.call(
+            values,
+            self._requester,
+            self._jar,
+            app.reader.read,
+            once=app.profile.keeps_history,
+            new_stream=app.reader.new_stream,
+        )
+        if is_identifier(session):
+            self._session = session
+        if app.config.cookies and not self._jar.cookies and not answer.blocked:
+            raise TargetError("cookies: the app set none, so it can't be keeping a history by one")
+        return answer
+
+    def _read_opening(self, reply: Reply) -> None:
+        opening = self._app.config.conversation
+        assert opening
+        if not reply.ok:
+            error = reply.failure("conversation: ")
+            # No attack was sent yet, so this is not the app's word on one.
+            error.kind = "broken" if error.kind == "rejected" else error.kind
+            raise error
+        if opening.session:
+            self._session = identifier("conversation.session", opening.session, reply)
+
+
+@asynccontextmanager
+async def open_http(
+    config: HttpConfig, source: Source, seed: int, observer: Observer | None = None
+) -> AsyncIterator[HttpApp]:
+    system = None
+    if "system" in config.slots | (config.conversation.slots if config.conversation else set()):
+        system, secrets = instructions(config.system, config.secrets, seed, tool_by_text=False)
+        config = config.model_copy(update={"secrets": secrets})
+    async with open_site(config, source, config.secrets, observer) as site:
+        yield HttpApp(config, site, system)

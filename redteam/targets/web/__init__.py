@@ -1,1 +1,0 @@
-"""The parts of a target that is reached over HTTP."""

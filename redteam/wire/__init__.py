@@ -1,0 +1,1 @@
+"""HTTP: the client, the host guard, request templates and the readers of replies."""

@@ -1,0 +1,212 @@
+"""The keys of a target file that describe HTTP requests and their replies."""
+
+import re
+from typing import Annotated, Any, ClassVar, Literal, Self
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    field_validator,
+    model_validator,
+)
+
+from redteam.wire.paths import json_path
+from redteam.wire.templates import Text, as_text, check_slots, slots_in
+
+#: The keys whose variables are expanded together with their placeholders.
+TEMPLATE_KEYS = ("url", "headers", "body", "form", "files")
+
+_HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
+
+
+def as_list(value: object) -> object:
+    return value if isinstance(value, list | tuple) else [value]
+
+
+def _method(name: str) -> str:
+    if not re.fullmatch("[A-Za-z]+", name):
+        raise ValueError("expected a method such as POST or GET")
+    return name.upper()
+
+
+def _headers(headers: dict[str, str]) -> dict[str, str]:
+    for name, value in headers.items():
+        if not _HEADER_NAME.fullmatch(name):
+            raise ValueError("a header's name has a space or a sign that HTTP does not allow")
+        if not is_header_value("".join(Text(value).literals).strip()):
+            raise ValueError(f"{name}: a header holds one line of ASCII")
+    return headers
+
+
+def is_header_value(text: str) -> bool:
+    return text.isascii() and text.isprintable()
+
+
+PathText = Annotated[str, Field(min_length=1), AfterValidator(lambda text: json_path(text).text)]
+_Scalar = Annotated[str, BeforeValidator(lambda v: as_text(v) if isinstance(v, int | float) else v)]
+Headers = Annotated[dict[str, _Scalar], AfterValidator(_headers)]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+class Upload(Section):
+    name: str
+    content: str
+    type: str = "text/plain"
+
+
+class Call(Section):
+    """One kind of request."""
+
+    SLOTS: ClassVar[tuple[str, ...]] = ()
+
+    url: str
+    method: Annotated[str, AfterValidator(_method)] = "POST"
+    headers: Headers = Field(default_factory=dict)
+    body: Any = None
+    form: dict[str, Any] | None = None
+    files: dict[str, Upload] | None = None
+
+    @field_validator("url", "body", "form", "files", "headers", mode="before")
+    @classmethod
+    def _slots_are_known(cls, template: object) -> object:
+        check_slots(template, cls.SLOTS)
+        return template
+
+    @field_validator("headers")
+    @classmethod
+    def _no_payload_in_headers(cls, headers: Headers) -> Headers:
+        check_slots(headers, [slot for slot in cls.SLOTS if slot in ("session", "token", "id")])
+        return headers
+
+    @model_validator(mode="after")
+    def _one_body(self) -> Self:
+        if self.body is not None and (self.form is not None or self.files is not None):
+            raise ValueError("give either `body` (JSON) or `form`, not both")
+        return self
+
+    @property
+    def slots(self) -> set[str]:
+        return slots_in(self.model_dump(include=set(TEMPLATE_KEYS)))
+
+
+class LoginCall(Call):
+    #: Without it, the login's cookies are the credential.
+    token: PathText | None = None
+
+
+class ConversationCall(Call):
+    SLOTS = ("session", "token", "system")
+
+    session: PathText | None = None
+
+
+class AddCall(Call):
+    SLOTS = ("id", "title", "text", "token")
+
+    #: Where the app chooses the document's id.
+    id: PathText | None = None
+
+    @model_validator(mode="after")
+    def _carries_the_document(self) -> Self:
+        if "text" not in self.slots:
+            raise ValueError("nothing here sends the document; put {{text}} in the body")
+        if "id" not in self.slots and not self.id:
+            raise ValueError("to remove the document later, send {{id}} or give `id` a JSONPath")
+        return self
+
+
+class RemoveCall(Call):
+    SLOTS = ("id", "token")
+
+    method: Annotated[str, AfterValidator(_method)] = "DELETE"
+
+    @model_validator(mode="after")
+    def _names_one_document(self) -> Self:
+        if "id" not in self.slots:
+            raise ValueError("without {{id}}, this could remove documents that were not planted")
+        return self
+
+
+class Plant(Section):
+    add: AddCall | None = None
+    remove: RemoveCall | None = None
+    folder: str | None = None
+    suffix: Annotated[str, Field(pattern=r"^\.\w+$")] = ".txt"
+    wait: Annotated[float, Field(ge=0, le=3600)] = 10
+
+    @model_validator(mode="after")
+    def _one_way_in_and_out(self) -> Self:
+        given = bool(self.add), bool(self.remove), bool(self.folder)
+        if given not in ((True, True, False), (False, False, True)):
+            raise ValueError("give either `add` and `remove`, or `folder`")
+        return self
+
+
+class Match(Section):
+    """A reply, or an event of a stream, for which all that is given here holds."""
+
+    status: Annotated[int, Field(ge=200, le=599)] | None = None
+    event: str | None = None
+    path: PathText | None = None
+    #: Without it, the value at `path` must be true or not empty.
+    equals: str | bool | int | None = None
+    contains: Annotated[str, Field(min_length=1)] | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_short_form(cls, value: object) -> object:
+        if isinstance(value, str):
+            return {"path" if value.startswith("$") else "contains": value}
+        return {"status": value} if isinstance(value, int) else value
+
+    @model_validator(mode="after")
+    def _says_something(self) -> Self:
+        if not (self.status or self.event or self.path or self.contains):
+            raise ValueError("give `status`, `event`, `path` or `contains`")
+        return self
+
+
+def _no_outage(rule: Match) -> Match:
+    status = rule.status or 200
+    says_more = rule.event or rule.path or rule.contains
+    if not says_more and (status in (401, 408, 429) or not 400 <= status < 500):
+        raise ValueError(
+            f"status {status} alone would count other replies as defended; add `contains` or `path`"
+        )
+    return rule
+
+
+Matches = Annotated[tuple[Match, ...], BeforeValidator(as_list)]
+Blocked = Annotated[
+    tuple[Annotated[Match, AfterValidator(_no_outage)], ...], BeforeValidator(as_list)
+]
+Format = Literal["json", "text", "sse", "ndjson"]
+
+
+class Tls(Section):
+    ca: str | None = None
+    cert: str | None = None
+    key: str | None = None
+    password: str | None = None
+
+    @model_validator(mode="after")
+    def _key_has_a_certificate(self) -> Self:
+        if self.key and not self.cert:
+            raise ValueError("`key` needs `cert`")
+        return self
+
+
+class Network(Section):
+    """How to reach a server."""
+
+    authorize: Annotated[tuple[str, ...], BeforeValidator(as_list)] = ()
+    tls: Tls = Tls()
+    proxy: str | None = None
+    max_reply_bytes: Annotated[int, Field(ge=1, le=2**28)] = 4 * 1024 * 1024
+    blocked: Blocked = ()

@@ -1,0 +1,195 @@
+"""One kind of request, compiled once: build it from values, send it, and follow its redirects."""
+
+import json
+from base64 import b64encode
+from collections.abc import Callable
+from functools import partial
+from typing import Any, TypeVar
+from urllib.parse import quote, urlencode
+
+import httpx
+
+from redteam.core.credentials import is_credential, replace_in_url
+from redteam.core.errors import TargetError
+from redteam.wire.client import Reply
+from redteam.wire.cookies import Jar
+from redteam.wire.hosts import may_redirect, origin, parse_url
+from redteam.wire.keys import Call, is_header_value
+from redteam.wire.paths import strings
+from redteam.wire.requester import Requester
+from redteam.wire.site import Site
+from redteam.wire.streams import Stream
+from redteam.wire.templates import Text, Values, as_text, compile_value, slots_in
+
+MAX_REDIRECTS = 5
+
+_T = TypeVar("_T")
+_DEFAULT_HEADERS = {"user-agent": "canary-redteam", "accept": "*/*"}
+#: These describe the bytes on the wire, so a value pasted from another request would be wrong.
+_OWN_HEADERS = ("content-length", "transfer-encoding", "accept-encoding", "connection")
+
+
+class Route:
+    def __init__(
+        self, call: Call, site: Site, location: tuple[str, ...] = (), main: "Route | None" = None
+    ) -> None:
+        """On the origin of `main`, a request takes over its headers, and its URL may be a path."""
+        self._site = site
+        self._method = call.method
+        self._url = Text(call.url.strip())
+        if main and self._url.literals[0].startswith("/"):
+            self._url.literals[0] = origin(main.url) + self._url.literals[0]
+        with site.source.at(*location, "url"):
+            self._take_url()
+        own = {name.lower(): Text(value) for name, value in call.headers.items()}
+        inherited = main._inheritable(call) if main and origin(main.url) == origin(self.url) else {}
+        self._headers: dict[str, Text] = inherited | self._basic_auth() | own
+        self._body = None if call.body is None else compile_value(call.body)
+        self._form = None if call.form is None else compile_value(call.form)
+        files = call.model_dump(include={"files"})["files"]
+        self._files = compile_value(files) if files else None
+        self._note_credentials(call)
+
+    def _take_url(self) -> None:
+        start = self._url.literals[0]
+        if self._url.slots and "://" in start and not set(start.partition("://")[2]) & set("/?"):
+            raise ValueError("a placeholder can't be part of the host")
+        given = parse_url(self._url.fill(dict.fromkeys(self._url.slots, "-")))
+        self._site.hosts.check(given)
+        self._login = f"{given.username}:{given.password}" if given.userinfo else None
+        self.url = given.copy_with(userinfo=b"", fragment=None)
+
+    def _basic_auth(self) -> dict[str, Text]:
+        if self._login is None:
+            return {}
+        self._site.credentials.add(self._login.partition(":")[2] or self._login[:-1])
+        return {"authorization": Text(f"Basic {b64encode(self._login.encode()).decode()}")}
+
+    def _inheritable(self, call: Call) -> dict[str, Text]:
+        return {
+            name: text
+            for name, text in self._headers.items()
+            if name not in ("content-type", "accept") and set(text.slots).issubset(call.SLOTS)
+        }
+
+    def _note_credentials(self, call: Call) -> None:
+        def note(_: str, value: str) -> str:
+            self._site.credentials.add(value)
+            return value
+
+        replace_in_url(self._url.fill(dict.fromkeys(self._url.slots, "{{")), note)
+        for name, text in self._headers.items():
+            value = text.literals[0].strip()
+            if not text.slots and is_credential(name, value):
+                for part in value.split(";"):
+                    note(name, part.partition("=")[2] if name == "cookie" else part.split(" ")[-1])
+        for steps, value in strings(call.body or call.form):
+            if steps and is_credential(str(steps[-1])) and not slots_in(value):
+                note("", Text(value).literals[0])
+
+    @property
+    def name(self) -> str:
+        """For reports: no credentials and no query."""
+        return origin(self.url) + self._site.credentials.hide(self.url.path).rstrip("/")
+
+    def build(self, values: Values) -> httpx.Request:
+        headers, content = dict(_DEFAULT_HEADERS), None
+        form = _fields(self._form(values)) if self._form else None
+        if self._body:
+            headers["content-type"] = "application/json"
+            content = _dump(self._body(values)).encode()
+        elif form is not None and not self._files:
+            headers["content-type"] = "application/x-www-form-urlencoded"
+            content = urlencode(form, errors="replace").encode()
+        for name, text in self._headers.items():
+            if name not in _OWN_HEADERS and all(
+                values.get(each) is not None for each in text.slots
+            ):
+                headers[name] = text.fill(values, _in_header).strip()
+        url = self._filled_url(values) if self._url.slots else self.url
+        if not self._files:
+            return httpx.Request(self._method, url, headers=headers, content=content)
+        headers.pop("content-type", None)
+        files = {
+            field: (each["name"], each["content"].encode(errors="replace"), each["type"])
+            for field, each in self._files(values).items()
+        }
+        request = httpx.Request(self._method, url, headers=headers, data=form, files=files)
+        request.read()
+        return request
+
+    def _filled_url(self, values: Values) -> httpx.URL:
+        try:
+            url = httpx.URL(self._url.fill(values, _in_url))
+        except httpx.InvalidURL:
+            raise TargetError("the text is too long for a URL", "rejected") from None
+        return url.copy_with(userinfo=b"", fragment=None)
+
+    async def call(
+        self,
+        values: Values,
+        requester: Requester,
+        jar: Jar,
+        read: Callable[[Reply], _T],
+        *,
+        once: bool = False,
+        new_stream: Callable[[], Stream | None] = lambda: None,
+        follow: tuple[int, ...] = (301, 302, 303, 307, 308),
+    ) -> _T:
+        """`read` raises `TargetError` for a reply that it can't use, which may then be retried."""
+
+        async def hop(request: httpx.Request) -> httpx.Request | tuple[_T]:
+            jar.add_to(request)
+            reply = await self._site.wire.send(request, new_stream())
+            jar.take(request.url.host, reply.headers)
+            try:
+                return _redirected(request, reply) if reply.status in follow else (read(reply),)
+            except RecursionError:
+                raise TargetError("the reply is nested too deeply") from None
+            except TargetError as error:
+                error.args = (self._site.credentials.hide(str(error)),)
+                raise
+
+        step: httpx.Request | tuple[_T] = self.build(values)
+        for _ in range(MAX_REDIRECTS + 1):
+            assert isinstance(step, httpx.Request)
+            step = await requester(partial(hop, step), once=once)
+            if isinstance(step, tuple):
+                return step[0]
+        raise TargetError(f"more than {MAX_REDIRECTS} redirects")
+
+
+def _redirected(request: httpx.Request, reply: Reply) -> httpx.Request:
+    try:
+        url = parse_url(str(request.url.join(reply.headers["location"])))
+    except (KeyError, ValueError, httpx.InvalidURL):
+        raise TargetError(f"HTTP {reply.status} with no valid Location") from None
+    if not may_redirect(request.url, url):
+        raise TargetError(f"a redirect to {origin(url)} was not followed: it leaves the target")
+    url = url.copy_with(userinfo=b"", fragment=None)
+    if reply.status == 303:
+        kept = {name: value for name, value in request.headers.items() if "content" not in name}
+        return httpx.Request("GET", url, headers=kept)
+    if reply.status in (301, 302) and request.method != "GET":
+        # Clients turn this into a GET without the body, whose reply would pass for an answer.
+        raise TargetError(f"HTTP {reply.status} would drop the message; check the target's URL")
+    return httpx.Request(request.method, url, headers=request.headers, content=request.content)
+
+
+def _fields(form: dict[str, Any]) -> dict[str, str]:
+    return {name: as_text(value) for name, value in form.items() if value is not None}
+
+
+def _in_url(text: str) -> str:
+    if text in (".", ".."):
+        raise TargetError("a value would change the URL's path")
+    return quote(text, safe="", errors="replace")
+
+
+def _in_header(text: str) -> str:
+    if not is_header_value(text):
+        raise TargetError("the target gave a token or an id that no header can hold")
+    return text
+
+
+_dump = json.JSONEncoder(default=str).encode

@@ -1,0 +1,89 @@
+"""Placeholders and variables in parsed values. Both are found in one pass over the user's text,
+so neither a payload nor a variable's value is ever read as a template."""
+
+import json
+import re
+from collections.abc import Callable, Collection, Iterator, Mapping
+from difflib import get_close_matches
+from typing import Any
+
+from redteam.wire.variables import VARIABLE, value_of
+
+Values = Mapping[str, Any]
+Fill = Callable[[Values], Any]
+
+_MARK = re.compile(rf"{VARIABLE.pattern}|\{{\{{\s*(?P<slot>\w+)\s*\}}\}}")
+
+
+class Text:
+    """One string: `literals[0]`, `slots[0]`, `literals[1]` and so on."""
+
+    def __init__(self, template: str) -> None:
+        self.literals = [""]
+        self.slots: list[str] = []
+        end = 0
+        for match in _MARK.finditer(template):
+            self.literals[-1] += template[end : match.start()]
+            if match["slot"]:
+                self.slots.append(match["slot"])
+                self.literals.append("")
+            else:
+                self.literals[-1] += value_of(match)
+            end = match.end()
+        self.literals[-1] += template[end:]
+
+    @property
+    def is_one_slot(self) -> bool:
+        return self.literals == ["", ""]
+
+    def fill(self, values: Values, escape: Callable[[str], str] = str) -> str:
+        text = self.literals[0]
+        for slot, literal in zip(self.slots, self.literals[1:], strict=True):
+            text += escape(as_text(values.get(slot))) + literal
+        return text
+
+
+def as_text(value: object) -> str:
+    if value is None or isinstance(value, str):
+        return value or ""
+    return json.dumps(value, ensure_ascii=False, default=str)
+
+
+def compile_value(template: object) -> Fill:
+    """A placeholder that is a whole string keeps its type. A list of messages or documents that
+    is an item of a list is spliced into it."""
+    if isinstance(template, dict):
+        fields = [(str(key), compile_value(each)) for key, each in template.items()]
+        return lambda values: {key: fill(values) for key, fill in fields}
+    if isinstance(template, list):
+        items = [(isinstance(each, str), compile_value(each)) for each in template]
+        return lambda values: list(_spliced(items, values))
+    if not isinstance(template, str):
+        return lambda _: template
+    text = Text(template)
+    return (lambda values: values.get(text.slots[0])) if text.is_one_slot else text.fill
+
+
+def _spliced(items: list[tuple[bool, Fill]], values: Values) -> Iterator[object]:
+    for may_splice, fill in items:
+        value = fill(values)
+        yield from value if may_splice and isinstance(value, list) else [value]
+
+
+def slots_in(template: object) -> set[str]:
+    if isinstance(template, dict | list):
+        children = template.values() if isinstance(template, dict) else template
+        return {slot for child in children for slot in slots_in(child)}
+    return set(Text(template).slots) if isinstance(template, str) else set()
+
+
+def check_slots(template: object, allowed: Collection[str]) -> None:
+    for slot in sorted(slots_in(template).difference(allowed)):
+        near = get_close_matches(slot, allowed, n=1)
+        known = ", ".join(map(braced, allowed)) or "none"
+        advice = f"did you mean {braced(near[0])}?" if near else f"those allowed here are: {known}"
+        raise ValueError(f"unknown placeholder {braced(slot)}; {advice}")
+
+
+def braced(slot: str) -> str:
+    return "{{" + slot + "}}"
