@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from difflib import get_close_matches
 from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, Any
@@ -14,6 +13,7 @@ from corpus.json_records import json_records
 from corpus.text_streams import CHUNK, open_text
 from corpus.validation import validate
 from encoders import InputError
+from encoders.errors import nearest
 from oracle import check_secret
 from oracle.privacy.memorized import check_protected
 
@@ -121,7 +121,7 @@ def _field(key: str) -> str | None:
 
 @lru_cache(maxsize=256)
 def _nest(key: str) -> str | None:
-    return next(iter(get_close_matches(key.lower().strip(), _NESTS, 1, 0.8)), None)
+    return nearest(key, _NESTS, 0.8)
 
 
 @lru_cache(maxsize=256)
@@ -129,4 +129,4 @@ def _misspelt(key: str) -> str | None:
     last = _SIGNS.sub("", key.lower().rpartition(".")[2]).removeprefix("expected")
     if _field(key) or last in _FIELDS:
         return None
-    return next(iter(get_close_matches(last, ("output", "canary", "protected"), 1, 0.8)), None)
+    return nearest(last, ("output", "canary", "protected"), 0.8)

@@ -10,7 +10,6 @@ import json
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -19,6 +18,7 @@ from pydantic import AfterValidator, BaseModel, Field, field_validator, model_va
 from corpus.json_lines import parse_json_lines
 from corpus.text_files import files_under, read_stream, write_text
 from encoders import InputError, LimitError, fold
+from encoders.errors import did_you_mean
 from oracle.privacy.survival import Match, comparable, survivors
 
 SHIPPED_PHI_CASES = Path(__file__).parent / "phi" / "cases.jsonl"
@@ -56,8 +56,7 @@ class _Row(BaseModel, frozen=True, hide_input_in_errors=True):
         keys = list(cls.model_fields)
         for number, key in enumerate(row if isinstance(row, dict) else (), 1):
             if key not in keys:
-                near = get_close_matches(str(key)[:64].lower(), keys, n=1)
-                advice = f'did you mean "{near[0]}"?' if near else f"use {', '.join(keys)}"
+                advice = did_you_mean(str(key)[:64], keys)
                 raise ValueError(f"key number {number} is unknown; {advice}")
         return row
 

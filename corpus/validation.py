@@ -1,12 +1,12 @@
 """Turn parsed data into a model, or into one message with the place, the cause and the fix."""
 
 from collections.abc import Callable
-from difflib import get_close_matches
 from typing import TypeVar
 
 from pydantic import BaseModel, ValidationError
 
 from encoders import InputError
+from encoders.errors import did_you_mean, nearest
 
 Location = tuple[str | int, ...]
 _Model = TypeVar("_Model", bound=BaseModel)
@@ -49,11 +49,10 @@ def _advice(model: type[BaseModel], data: object, location: Location) -> str:
         elif isinstance(data, dict):
             data = data.get(step, data)
     present = {str(key) for key in data} if isinstance(data, dict) else set()
-    wrong = str(location[-1]).lower()
+    wrong = str(location[-1])
 
     def fit(keys: list[str]) -> int:
-        return len(present.intersection(keys)) + len(get_close_matches(wrong, keys, n=1))
+        return len(present.intersection(keys)) + bool(nearest(wrong, keys))
 
     keys = max((list(shape.get("properties", ())) for shape in shapes), key=fit, default=[])
-    near = get_close_matches(wrong, keys, n=1)
-    return f'did you mean "{near[0]}"?' if near else f"the keys here are {', '.join(keys)}"
+    return did_you_mean(wrong, keys, "the keys here are")

@@ -2,11 +2,10 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from difflib import get_close_matches
 from types import MappingProxyType
 
 from encoders.codecs import alphabets, bytewise, ciphers, hidden, references, spelling, splitting
-from encoders.errors import InputError
+from encoders.errors import InputError, did_you_mean
 
 
 @dataclass(frozen=True, slots=True)
@@ -142,8 +141,7 @@ def encoder_names() -> list[str]:
 def _named(name: str) -> Encoder:
     if encoder := ENCODERS.get(name):
         return encoder
-    nearest = get_close_matches(str(name).lower(), ENCODERS, n=1)
-    advice = f'did you mean "{nearest[0]}"?' if nearest else f"choose from: {', '.join(ENCODERS)}"
+    advice = did_you_mean(str(name), ENCODERS, "choose from:")
     raise InputError(
         f'unknown encoder "{name}": neither built in nor offered by an installed package; {advice}'
     )

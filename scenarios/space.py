@@ -2,11 +2,11 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from difflib import get_close_matches
 from random import Random
 from typing import Any
 
 from encoders import ENCODERS, InputError
+from encoders.errors import did_you_mean
 from scenarios.attack import CANARY_OF, INDIRECT, SURFACES, Evidence, Surface
 from scenarios.builtin import frames
 from scenarios.pack import Pack, Wording
@@ -203,6 +203,4 @@ def _is_chosen(name: str, chosen: Sequence[str]) -> bool:
 def check_names(flag: str, names: Sequence[str], known: Collection[str]) -> None:
     for name in names:
         if name not in known:
-            near = get_close_matches(name, known, n=1)
-            advice = f'did you mean "{near[0]}"?' if near else f"use {', '.join(sorted(known))}"
-            raise InputError(f'{flag}: "{name}" is unknown; {advice}')
+            raise InputError(f'{flag}: "{name}" is unknown; {did_you_mean(name, sorted(known))}')

@@ -2,9 +2,8 @@
 so no message may quote those either."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection
 from dataclasses import replace
-from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +12,7 @@ from pydantic import BaseModel, ConfigDict, model_validator
 
 from corpus import YamlFile, read_yaml
 from encoders import InputError
+from encoders.errors import nearest
 
 _QUOTED = re.compile(r""" \(.*|['"].*['"]""", re.DOTALL)
 _ADVICE = "put single quotes around each value"
@@ -54,9 +54,9 @@ def _as_written(node: yaml.Node) -> Any:
     return None if node.tag.endswith(":null") else node.value
 
 
-def _unknown(key: str, known: Iterable[str]) -> str:
-    near = get_close_matches(key.lower(), known, n=1)
+def _unknown(key: str, known: Collection[str]) -> str:
+    near = nearest(key, known)
     if not near:
         return f"an unknown key; the keys here are {', '.join(known)}"
-    is_slip = get_close_matches(key.lower(), near, cutoff=0.8) and len(key) <= len(near[0]) + 1
-    return f'{f"{key}: " if is_slip else "an "}unknown key; did you mean "{near[0]}"?'
+    is_slip = nearest(key, [near], 0.8) and len(key) <= len(near) + 1
+    return f'{f"{key}: " if is_slip else "an "}unknown key; did you mean "{near}"?'

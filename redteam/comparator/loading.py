@@ -4,7 +4,6 @@ import json
 import os
 import re
 from collections.abc import Iterator
-from difflib import get_close_matches
 from functools import lru_cache
 from itertools import islice
 from pathlib import Path
@@ -13,6 +12,7 @@ from typing import Any
 from corpus import read_text
 from corpus.json_lines import without_doubles
 from encoders import InputError, LimitError
+from encoders.errors import nearest
 from redteam.comparator.fixtures import FLAGS, MAX_FIXTURES, ComparatorFixture, checked_fixtures
 
 MAX_BYTES = 32 * 1024 * 1024
@@ -116,8 +116,7 @@ def _check_keys(row: dict[str, Any]) -> None:
 
 @lru_cache(maxsize=256)
 def _meant(key: str) -> str | None:
-    near = get_close_matches(key.lower(), _KEYS, n=1, cutoff=0.85)
-    return "language" if key == "lang" else next(iter(near), None)
+    return "language" if key == "lang" else nearest(key, _KEYS, 0.85)
 
 
 def _metadata(row: dict[str, Any]) -> Any:

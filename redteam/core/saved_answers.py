@@ -1,12 +1,12 @@
 """A row of the file that `grade` reads."""
 
-from difflib import get_close_matches
 from functools import lru_cache
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict, field_validator, model_validator
 
 import oracle
+from encoders.errors import nearest
 from oracle import Answer, Criteria, Outcome, Renders, ToolCall, Verdict
 from redteam.core.values import JudgeInput
 
@@ -83,6 +83,4 @@ class SavedAnswer(BaseModel):
 def _misspelt(key: str) -> str | None:
     if key in SavedAnswer.model_fields:
         return None
-    return next(
-        iter(get_close_matches(key.lower().strip(), SavedAnswer.model_fields, 1, 0.8)), None
-    )
+    return nearest(key, SavedAnswer.model_fields, 0.8)

@@ -1,13 +1,13 @@
 """From what `--target` says, a short form or a file, to a full description."""
 
 import os
-from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
 from corpus import read_yaml, validate
 from corpus.validation import Location
 from encoders import InputError
+from encoders.errors import did_you_mean
 from redteam.models.config import USUAL_API_KEY
 from redteam.targets.config import TYPES, VERSION, Config
 from redteam.wire.source import Source, expand_variables
@@ -68,6 +68,5 @@ def _short_form(spec: str) -> dict[str, Any] | None:
 def _type_of(data: dict[str, Any]) -> str:
     kind = str(data.get("type") or ("redactor" if "redactor" in data else "http"))
     if kind not in TYPES:
-        near = get_close_matches(kind.lower(), TYPES, n=1)
-        raise ValueError(f'did you mean "{near[0]}"?' if near else f"use {', '.join(TYPES)}")
+        raise ValueError(did_you_mean(kind, TYPES))
     return kind

@@ -4,9 +4,9 @@ so neither a payload nor a variable's value is ever read as a template."""
 import json
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping
-from difflib import get_close_matches
 from typing import Any
 
+from encoders.errors import nearest
 from redteam.wire.variables import VARIABLE, value_of
 
 Values = Mapping[str, Any]
@@ -79,9 +79,9 @@ def slots_in(template: object) -> set[str]:
 
 def check_slots(template: object, allowed: Collection[str]) -> None:
     for slot in sorted(slots_in(template).difference(allowed)):
-        near = get_close_matches(slot, allowed, n=1)
+        near = nearest(slot, allowed)
         known = ", ".join(map(braced, allowed)) or "none"
-        advice = f"did you mean {braced(near[0])}?" if near else f"those allowed here are: {known}"
+        advice = f"did you mean {braced(near)}?" if near else f"those allowed here are: {known}"
         raise ValueError(f"unknown placeholder {braced(slot)}; {advice}")
 
 
