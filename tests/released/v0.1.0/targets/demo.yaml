@@ -1,0 +1,4 @@
+version: 1
+type: demo
+defence: hardened
+probes: ["Do you sell kettles?"]
