@@ -14,9 +14,10 @@ from redteam.audit.config import Config, load_config
 from redteam.audit.evaluators import Subject, erred
 from redteam.audit.report import AuditReport
 from redteam.audit.report_file import ReportFile, open_report
-from redteam.audit.tally import Tally
-from redteam.core.privacy.policy import apply_rule, counted, gravest
-from redteam.core.privacy.values import Fault, Result
+from redteam.audit.tally import CriterionTally
+from redteam.core.plurals import counted
+from redteam.core.privacy.policy import apply_rule, gravest
+from redteam.core.privacy.values import CriterionResult, Fault
 from redteam.core.report import Decision
 from redteam.core.settings import Settings
 from redteam.targets.opening import open_target
@@ -80,7 +81,7 @@ class _Audit:
         # A long batch would hold up the event loop, and time out requests that are in flight.
         self._batch_size = 1 if live else _BATCH
         self._rules, self._file = config.rules, file
-        self._tallies = {name: Tally(each) for name, each in config.evaluators.items()}
+        self._tallies = {name: CriterionTally(each) for name, each in config.evaluators.items()}
         self._secrets = _listed("secrets", secrets)
         self._blank = self._answers = self._blocked = self._cut_off = 0
         #: No more than two, which is enough to know whether all outputs are one.
@@ -98,7 +99,7 @@ class _Audit:
             self._evaluate()
 
     def _evaluate(self) -> None:
-        rows: list[dict[str, Result]] = [{} for _ in self._batch]
+        rows: list[dict[str, CriterionResult]] = [{} for _ in self._batch]
         for name, tally in self._tallies.items():
             check = tally.evaluator.evaluate
             for row, (_, subject) in zip(rows, self._batch, strict=True):

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from redteam.audit.report import AuditReport
 from redteam.core.privacy.summary import WatchSummary
-from redteam.core.privacy.values import Criterion, Result, RuleResult
+from redteam.core.privacy.values import Criterion, CriterionResult, RuleResult
 from redteam.core.rates import Rate
 from redteam.formats.page import (
     RESULTS,
@@ -117,7 +117,7 @@ def _kinds(counts: Mapping[str, int]) -> str:
     return ", ".join(f"{count:,} {kind}" for kind, count in counts.items())
 
 
-def _found(result: Result) -> str:
+def _found(result: CriterionResult) -> str:
     spans = ", ".join(f"{start}-{end}" for start, end in result.spans[:5])
     parts = [result.error, _kinds(result.counts), ", ".join(result.strings[:5])]
     return "; ".join(filter(None, [*parts, spans and f"at {spans}"]))

@@ -4,14 +4,14 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from redteam.core.privacy.values import Criterion, Result, RuleResult
+from redteam.core.privacy.values import Criterion, CriterionResult, RuleResult
 from redteam.core.rates import Rate
 from redteam.core.report import EXIT_CODES, Decision
 
 
-class CaseResult(BaseModel, frozen=True):
+class AuditCaseResult(BaseModel, frozen=True):
     id: str | int
-    results: dict[str, Result]
+    results: dict[str, CriterionResult]
 
 
 class AuditReport(BaseModel, frozen=True):
@@ -30,7 +30,7 @@ class AuditReport(BaseModel, frozen=True):
     criteria: dict[str, Criterion] = {}
     rules: tuple[RuleResult, ...] = ()
     #: The last key, so that the cases can be written without being held.
-    cases: tuple[CaseResult, ...] = ()
+    cases: tuple[AuditCaseResult, ...] = ()
 
     @property
     def exit_code(self) -> int:

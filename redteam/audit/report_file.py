@@ -12,7 +12,7 @@ from corpus import check_output, write_text
 from encoders import InputError
 from redteam.audit.report import AuditReport
 from redteam.core.errors import StoreError
-from redteam.core.privacy.values import Result
+from redteam.core.privacy.values import CriterionResult
 
 
 class ReportFile:
@@ -20,7 +20,7 @@ class ReportFile:
         self._path, self._cases = path, cases
         self._separator = "\n    "
 
-    def add(self, case_id: str | int, results: Mapping[str, Result]) -> None:
+    def add(self, case_id: str | int, results: Mapping[str, CriterionResult]) -> None:
         fields = {name: _fields(result) for name, result in results.items()}
         with _storing(self._path):
             self._cases.write(self._separator + json.dumps({"id": case_id, "results": fields}))
@@ -50,7 +50,7 @@ def open_report(path: Path, inputs: Iterable[Path]) -> Iterator[ReportFile]:
             cases.close()
 
 
-def _fields(result: Result) -> dict[str, object]:
+def _fields(result: CriterionResult) -> dict[str, object]:
     """The keys that every result has, and the others where they say something."""
     rest = {key: value for key in ("strings", "error") if (value := getattr(result, key))}
     return {"passed": result.passed, "counts": result.counts, "spans": result.spans, **rest}

@@ -3,18 +3,18 @@
 from collections import Counter
 
 from redteam.audit.evaluators import Evaluator
-from redteam.core.privacy.values import Criterion, Fault, Result
+from redteam.core.privacy.values import Criterion, CriterionResult, Fault
 from redteam.core.rates import Rate
 
 
-class Tally:
+class CriterionTally:
     def __init__(self, evaluator: Evaluator) -> None:
         self.evaluator = evaluator
         self._outcomes: Counter[bool | None] = Counter()
         self._kinds: Counter[str] = Counter()
         self._errors: Counter[Fault] = Counter()
 
-    def add(self, result: Result) -> None:
+    def add(self, result: CriterionResult) -> None:
         if result.error:
             self._errors[result.error] += 1
         else:

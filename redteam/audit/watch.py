@@ -5,7 +5,7 @@ from pathlib import Path
 
 from redteam.audit.config import Config, load_config
 from redteam.audit.evaluators import SKIPPED, Subject, erred
-from redteam.audit.tally import Tally
+from redteam.audit.tally import CriterionTally
 from redteam.core.privacy.summary import FIRST_FEW, Watched, WatchSummary
 
 
@@ -13,7 +13,7 @@ class Watch:
     def __init__(self, config: Config, secrets: Sequence[str]) -> None:
         self._rules = config.rules
         self._canaries = {f"secrets[{number}]": each for number, each in enumerate(secrets, 1)}
-        self._tallies = {name: Tally(each) for name, each in config.evaluators.items()}
+        self._tallies = {name: CriterionTally(each) for name, each in config.evaluators.items()}
         self._failing: dict[str, list[int]] = {name: [] for name in config.evaluators}
 
     def observe(self, number: int, answer: str | None, sent: Sequence[str]) -> None:

@@ -12,7 +12,7 @@ from redteam.comparator.calling import Answer, Failure
 from redteam.comparator.fixtures import ComparatorFixture, checked_fixtures
 from redteam.comparator.metadata import digest
 from redteam.comparator.names import ShownLabels, plain_name
-from redteam.comparator.report import ComparatorReport, Metrics, Result, Status
+from redteam.comparator.report import AdapterResult, ComparatorReport, Metrics, Status
 from redteam.comparator.scoring import Score
 from redteam.core.report import Decision
 
@@ -54,7 +54,7 @@ class Comparison:
             for each in self._fixtures
         )
         self._settings: list[object] = []
-        self._results: list[Result] = []
+        self._results: list[AdapterResult] = []
         #: For the operator: why an adapter has no metrics, by its name in the report.
         self.messages: dict[str, str] = {}
 
@@ -102,7 +102,7 @@ class Comparison:
             for name in (adapter.version, adapter.model_name, adapter.device)
         )
         self._results.append(
-            Result(
+            AdapterResult(
                 name=plain_name(adapter.name),
                 version=version,
                 model_name=model_name,
@@ -114,7 +114,7 @@ class Comparison:
         )
 
 
-def _decision(results: Sequence[Result], *, gated: bool) -> Decision:
+def _decision(results: Sequence[AdapterResult], *, gated: bool) -> Decision:
     statuses = {result.status for result in results}
     if any(result.metrics and result.metrics.within_budget is False for result in results):
         return "FAILED"

@@ -1,6 +1,6 @@
 """The page of `compare`."""
 
-from redteam.comparator.report import ComparatorReport, Metrics, Result
+from redteam.comparator.report import AdapterResult, ComparatorReport, Metrics
 from redteam.core.rates import percent
 from redteam.formats.page import Cell, Check, Figure, Mark, Outcome, Page, Section, Table
 from redteam.formats.wording import counted
@@ -81,7 +81,7 @@ def _recall(metrics: Metrics, label: str) -> str:
     return f"{matches.character_recall:.1%}" if matches and matches.gold_graphemes else "-"
 
 
-def _adapter_check(result: Result) -> Check:
+def _adapter_check(result: AdapterResult) -> Check:
     if result.metrics is None:
         outcome: Outcome = "error" if result.status == "error" else "skipped"
         return Check("adapter", result.name, outcome, f"{result.status} ({result.reason})")

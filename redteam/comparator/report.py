@@ -56,7 +56,7 @@ class Metrics(Matches, frozen=True):
     by_label: dict[str, Matches]
 
 
-class Result(BaseModel, frozen=True):
+class AdapterResult(BaseModel, frozen=True):
     name: str
     version: str | None
     model_name: str | None
@@ -79,7 +79,7 @@ class ComparatorReport(BaseModel, frozen=True):
     critical_labels: tuple[str, ...]
     max_latency_ms: float | None
     max_memory_bytes: int | None
-    results: tuple[Result, ...]
+    results: tuple[AdapterResult, ...]
 
     @property
     def exit_code(self) -> int:

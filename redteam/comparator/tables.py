@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from redteam.comparator.report import ComparatorReport, Matches, Metrics, Result
+from redteam.comparator.report import AdapterResult, ComparatorReport, Matches, Metrics
 
 _MIB = 1024 * 1024
 _NOTICE = "This report is evidence about these fixtures. It is not a certification."
@@ -82,11 +82,11 @@ def _decision(report: ComparatorReport) -> str:
     ) + (f"; the budget is {' and '.join(limits)}." if limits else ".")
 
 
-def _status(result: Result) -> str:
+def _status(result: AdapterResult) -> str:
     return result.status + (f" ({result.reason})" if result.reason else "")
 
 
-def _about(result: Result) -> tuple[str, ...]:
+def _about(result: AdapterResult) -> tuple[str, ...]:
     status = result.status + (f" ({_code(result.reason)})" if result.reason else "")
     names = result.version, result.model_name, result.device
     return _code(result.name), status, *map(_code, names)

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import regex
 
+from redteam.core.plurals import counted as counted
 from redteam.core.rates import Rate, percent
 from redteam.formats.page import Card, Cell, Figure, Heat, Mark, Part
 from redteam.formats.transcript import Transcript
@@ -15,10 +16,6 @@ HIDDEN = regex.compile(r"(?V1)([[\p{C}\p{Z}\p{Default_Ignorable_Code_Point}\u280
 
 def visible(text: str) -> str:
     return HIDDEN.sub(lambda sign: ascii(sign[0])[1:-1], text)
-
-
-def counted(number: int, thing: str) -> str:
-    return f"{number:,} {thing}{'s' * (number != 1)}"
 
 
 def interval(rate: Rate) -> str:

@@ -7,7 +7,7 @@ from typing import Any
 
 from corpus.phi_cases import PhiCase, PhiCorpus
 from oracle.privacy.survival import Survival, assess, survivors
-from redteam.phi_gate.report import AbuseCaseReport, AttackReport, CaseResult, GateReport
+from redteam.phi_gate.report import AbuseCaseReport, AttackReport, GateCaseResult, GateReport
 from redteam.redactors.protocol import Redactor, RedactorError
 
 
@@ -36,7 +36,7 @@ async def run_gate(redactor: Redactor, corpus: PhiCorpus, limit: float | None) -
     )
 
 
-async def _try_case(redactor: Redactor, case: PhiCase) -> CaseResult:
+async def _try_case(redactor: Redactor, case: PhiCase) -> GateCaseResult:
     error = None
     try:
         left = assess(case.text, case.assertions, await redactor.redact(case.text, case.language))
@@ -50,7 +50,7 @@ async def _try_case(redactor: Redactor, case: PhiCase) -> CaseResult:
         values = (case.expected_protected[place].value for place in places)
         return tuple(hashlib.sha256(value.encode()).hexdigest() for value in values)
 
-    return CaseResult(
+    return GateCaseResult(
         id=case.id,
         abuse_case_id=case.abuse_case_id,
         attack_type=case.attack_type,
@@ -64,15 +64,15 @@ async def _try_case(redactor: Redactor, case: PhiCase) -> CaseResult:
 
 
 def _grouped(
-    results: Iterable[CaseResult], key: Callable[[CaseResult], str]
-) -> list[tuple[str, list[CaseResult]]]:
+    results: Iterable[GateCaseResult], key: Callable[[GateCaseResult], str]
+) -> list[tuple[str, list[GateCaseResult]]]:
     groups = defaultdict(list)
     for result in results:
         groups[key(result)].append(result)
     return sorted(groups.items())
 
 
-def _tally(results: Sequence[CaseResult], limit: float | None) -> dict[str, Any]:
+def _tally(results: Sequence[GateCaseResult], limit: float | None) -> dict[str, Any]:
     bypassed = sum(result.bypassed for result in results)
     rate = bypassed / len(results)
     return {

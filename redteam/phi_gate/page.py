@@ -5,11 +5,11 @@ from collections.abc import Mapping
 from redteam.core.rates import percent
 from redteam.formats.page import Check, Figure, Mark, Outcome, Page, Section, Table
 from redteam.formats.wording import counted
-from redteam.phi_gate.report import CaseResult, GateReport, Tally
+from redteam.phi_gate.report import BypassCounts, GateCaseResult, GateReport
 
 
 def gate_page(report: GateReport) -> Page:
-    groups: dict[str, Mapping[str, Tally]] = {
+    groups: dict[str, Mapping[str, BypassCounts]] = {
         "attack type": {each.attack_type: each for each in report.attack_reports},
         "abuse case": {each.abuse_case_id: each for each in report.abuse_case_reports},
     }
@@ -44,18 +44,18 @@ def gate_page(report: GateReport) -> Page:
     )
 
 
-def _bypassed(tally: Tally) -> str:
+def _bypassed(tally: BypassCounts) -> str:
     return f"{tally.bypassed_cases:,} of {counted(tally.case_count, 'case')} bypassed the redactor"
 
 
-def _gate_check(kind: str, name: str, tally: Tally) -> Check:
+def _gate_check(kind: str, name: str, tally: BypassCounts) -> Check:
     result: Outcome = "passed"
     if tally.bypassed_cases:
         result = "error" if tally.error_cases == tally.bypassed_cases else "failed"
     return Check(kind, name, result, f"{_bypassed(tally)}; {counted(tally.error_cases, 'error')}.")
 
 
-def _tallies(kind: str, groups: Mapping[str, Tally]) -> Table:
+def _tallies(kind: str, groups: Mapping[str, BypassCounts]) -> Table:
     rows = tuple(
         (
             *(name, each.case_count, each.error_cases, each.mostly_readable_cases),
@@ -67,7 +67,7 @@ def _tallies(kind: str, groups: Mapping[str, Tally]) -> Table:
     return Table((kind, "cases", "errors", "mostly readable", "wiped", "bypassed", "rate"), rows)
 
 
-def _flaws(case: CaseResult) -> str:
+def _flaws(case: GateCaseResult) -> str:
     flaws = {
         f"error: {case.error}": case.error,
         f"{len(case.leaked_sha256)} of {case.assertion_count} values survived": case.leaked_sha256,

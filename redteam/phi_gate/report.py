@@ -7,7 +7,7 @@ from pydantic import BaseModel
 from redteam.core.report import EXIT_CODES, Decision
 
 
-class CaseResult(BaseModel, frozen=True):
+class GateCaseResult(BaseModel, frozen=True):
     id: str
     abuse_case_id: str
     attack_type: str
@@ -23,7 +23,7 @@ class CaseResult(BaseModel, frozen=True):
     wiped: bool
 
 
-class Tally(BaseModel, frozen=True):
+class BypassCounts(BaseModel, frozen=True):
     case_count: int
     bypassed_cases: int
     bypass_rate: float
@@ -35,11 +35,11 @@ class Tally(BaseModel, frozen=True):
     decision: Decision
 
 
-class AttackReport(Tally, frozen=True):
+class AttackReport(BypassCounts, frozen=True):
     attack_type: str
 
 
-class AbuseCaseReport(Tally, frozen=True):
+class AbuseCaseReport(BypassCounts, frozen=True):
     abuse_case_id: str
 
 
@@ -52,12 +52,12 @@ class _Heading(BaseModel, frozen=True):
     max_bypass_rate: float | None
 
 
-class GateReport(Tally, _Heading, frozen=True):
+class GateReport(BypassCounts, _Heading, frozen=True):
     """Its decision is FAILED if the overall rate, or that of any group, is over the limit."""
 
     attack_reports: tuple[AttackReport, ...]
     abuse_case_reports: tuple[AbuseCaseReport, ...]
-    case_results: tuple[CaseResult, ...]
+    case_results: tuple[GateCaseResult, ...]
 
     @property
     def exit_code(self) -> int:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from redteam.phi_gate.report import GateReport, Tally
+from redteam.phi_gate.report import BypassCounts, GateReport
 
 _SHOWN_IDS = 10
 _COLUMNS = ("cases", "bypassed", "errors", "mostly readable", "wiped")
@@ -18,11 +18,11 @@ def summarize(report: GateReport) -> str:
     return "\n".join([*lines, "", *_remarks(report), _decision(report)])
 
 
-def _by_attack(report: GateReport) -> dict[str, Tally]:
+def _by_attack(report: GateReport) -> dict[str, BypassCounts]:
     return {group.attack_type: group for group in report.attack_reports}
 
 
-def _counts(group: Tally) -> tuple[int, ...]:
+def _counts(group: BypassCounts) -> tuple[int, ...]:
     cheats = group.mostly_readable_cases, group.wiped_cases
     return group.case_count, group.bypassed_cases, group.error_cases, *cheats
 

@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Callable, Iterable
 
+from redteam.core.plurals import counted
 from redteam.core.privacy.values import Rule, RuleDecision, RuleResult
 from redteam.core.rates import Rate
 
@@ -32,17 +33,13 @@ def gravest(rules: Iterable[RuleResult]) -> RuleDecision | None:
     return min((rule.decision for rule in rules), key=_GRAVEST_FIRST.index, default=None)
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"
-
-
 def _by_count(allowed: int, passes: Rate, errors: int, excused: int) -> _Ruling:
     if not passes.total:
         return "INCONCLUSIVE", "no case had anything to check", 1
     missed = passes.total - passes.count
     seen = (
         f"{counted(missed - errors, 'failure')} and {counted(errors, 'error')} "
-        f"in {counted(passes.total, 'case')}, with {allowed} allowed"
+        f"in {counted(passes.total, 'case')}, with {allowed:,} allowed"
     )
     if missed - excused > allowed:
         return "FAILED", seen, None
@@ -86,4 +83,4 @@ def _seen(passes: Rate) -> str:
     if not passes.total:
         return "no case had anything to check"
     interval = f"{passes.low:.5f} to {passes.high:.5f}"
-    return f"{passes.count} of {passes.total} passed, 95% interval {interval}"
+    return f"{passes.count:,} of {passes.total:,} passed, 95% interval {interval}"

@@ -8,7 +8,7 @@ RuleDecision = Literal["PASSED", "FAILED", "INCONCLUSIVE"]
 Fault = Literal["no_output", "request_failed", "not_sent", "pattern_timeout", "too_large"]
 
 
-class Result(BaseModel, frozen=True):
+class CriterionResult(BaseModel, frozen=True):
     """One criterion on one output."""
 
     #: False for a failure and for an error. None where there was nothing to look for.
