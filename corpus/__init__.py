@@ -1,7 +1,7 @@
-"""files <-> fixtures: strict loaders, the writer, and the corpora that ship."""
+"""files <-> values: strict loaders, the writer, and the corpora that ship."""
 
 from corpus.fixture import Fixture, Trials
-from corpus.json_lines import parse_json_lines
+from corpus.json_records import parse_records
 from corpus.packs import extend_pack
 from corpus.store import STARTER, add_fixtures, check_corpus_folder, load_corpus
 from corpus.text_files import check_output, read_stream, read_text, write_text
@@ -18,7 +18,7 @@ __all__ = [
     "check_output",
     "extend_pack",
     "load_corpus",
-    "parse_json_lines",
+    "parse_records",
     "read_stream",
     "read_text",
     "read_yaml",

@@ -4,15 +4,16 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-from pydantic import BaseModel, BeforeValidator, StrictInt, field_validator
+from pydantic import BaseModel, StrictInt, field_validator
 
 from corpus.csv_records import csv_records
 from corpus.json_records import json_records
-from corpus.text_streams import CHUNK, open_text
-from corpus.validation import validate
+from corpus.text_files import open_text
+from corpus.validation import Texts, validate
 from encoders import InputError
+from encoders.charset import CHUNK
 from encoders.errors import nearest
 from oracle import check_secret
 from oracle.privacy.memorized import check_protected
@@ -32,19 +33,20 @@ _FIELDS = {
     "expectedprotected": "protected",
 }
 _NESTS = ("input", "expected")
-_SIGNS = re.compile(r"[\W_]+")
+# A NUL is no sign: with NULs in its headings, a file is not in the encoding it was read in.
+_SIGNS = re.compile(r"[^\w\0]|_")
 # A title may begin with a bracket too.
 _JSON = re.compile(r'\{|\[\s*(?:[]{["]|\Z)')
 
-_Texts = Annotated[tuple[str, ...], BeforeValidator(lambda v: [v] if isinstance(v, str) else v)]
-
 
 class Case(BaseModel, frozen=True):
+    """An input or a saved output, with the strings that the output must not show."""
+
     id: str | StrictInt
     input: str | None = None
     output: str | None = None
-    canary: _Texts = ()
-    protected: _Texts = ()
+    canary: Texts = ()
+    protected: Texts = ()
 
     @field_validator("id", mode="before")
     @classmethod
@@ -69,16 +71,12 @@ def read_cases(path: Path) -> Iterator[tuple[int, Case]]:
         file.seek(0)
         if head.startswith(("```", "//")):
             raise InputError(f"{name}: take out the ``` or // lines around the cases")
-        records: Iterator[tuple[int, Any]]
         if not head or _JSON.match(head):
-            records = json_records(file, name, "cases")
+            records = json_records(file, name, "case", "cases")
         else:
             records = csv_records(file, name, lambda key: bool(_field(key)), "output or input")
-        before = 0
-        for number, (line, record) in enumerate(records, 1):
-            place = f"{name}: line {line}" + f", case {number}" * (line == before)
+        for number, (line, place, record) in enumerate(records, 1):
             yield line, _case(record, number, place)
-            before = line
 
 
 def _case(record: Any, number: int, place: str) -> Case:

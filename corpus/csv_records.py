@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import TextIO
 
-from corpus.json_records import MAX_RECORD
-from corpus.text_streams import CHUNK
+from corpus.json_records import MAX_RECORD, Record
 from encoders import InputError, LimitError
+from encoders.charset import CHUNK
 
 #: A title, or Excel's `sep=` line, may stand above the header.
 _HEADER_WITHIN = 20
@@ -16,8 +16,8 @@ _DELIMITERS = ",;\t|"
 
 def csv_records(
     file: TextIO, name: str, is_known: Callable[[str], bool], wanted: str
-) -> Iterator[tuple[int, dict[str, str]]]:
-    """Each row by heading, after the line on which it starts.
+) -> Iterator[Record]:
+    """Each row, as its cells by heading.
 
     The header is the early line that has the most known headings, with whichever delimiter.
     """
@@ -26,7 +26,9 @@ def csv_records(
         _headers(file), key=lambda each: len({*filter(is_known, each[3])})
     )
     if not any(map(is_known, header)):
-        raise InputError(f"{name}: neither JSON, nor CSV with a header that names {wanted}")
+        raise InputError(
+            f"{name}: neither JSON, nor CSV in UTF-8 with a header that names {wanted}"
+        )
     known = [*filter(is_known, header)]
     if len(set(known)) < len(known):
         raise InputError(f"{name}: line {above}: a column is given twice; keep one")
@@ -43,7 +45,7 @@ def csv_records(
                 )
             # Files that were joined repeat their header.
             if any(cell.strip() for cell in row) and _headings(row) != header:
-                yield line, dict(zip(header, row, strict=False))
+                yield Record(line, f"{name}: line {line}", dict(zip(header, row, strict=False)))
             line = above + rows.line_num + 1
     except csv.Error:
         raise InputError(
@@ -53,7 +55,8 @@ def csv_records(
 
 
 def _headers(file: TextIO) -> Iterator[tuple[int, str, bool, list[str]]]:
-    for number, line in enumerate(file.read(CHUNK).split("\n")[:_HEADER_WITHIN], 1):
+    lines = file.read(CHUNK).removeprefix("\ufeff").split("\n")
+    for number, line in enumerate(lines[:_HEADER_WITHIN], 1):
         for delimiter in _DELIMITERS:
             cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
             yield number, delimiter, f"{delimiter} " in line, _headings(cells)

@@ -1,41 +1,74 @@
-"""JSON objects, one at a time: a line each, a list, or a list under one key. No message quotes
-the file."""
+"""JSON records, one at a time, from JSON Lines or a list. No message quotes the file."""
 
+import io
 import json
 import re
 from collections.abc import Iterator
-from typing import Any, TextIO
+from typing import Any, NamedTuple, TextIO, TypeVar
 
-from corpus.json_lines import without_doubles
-from corpus.text_streams import CHUNK
+from pydantic import BaseModel
+
+from corpus.validation import validate
 from encoders import InputError, LimitError
+from encoders.charset import CHUNK
 
+#: In characters, for a file that is streamed.
 MAX_RECORD = 1 << 24
 
-_DECODER = json.JSONDecoder(object_pairs_hook=without_doubles)
+_Model = TypeVar("_Model", bound=BaseModel)
 # Files that were joined have a byte order mark in the middle.
 _BLANK = re.compile(r"[\s\ufeff]*")
 _STRING = r'"(?:[^"\\]|\\.)*+"'
 _PLAIN_PAIR = rf"\s*{_STRING}\s*:\s*(?:{_STRING}|[\w.+-]+)\s*"
 
 
-def json_records(file: TextIO, name: str, key: str) -> Iterator[tuple[int, Any]]:
-    """Each value, after the line on which it starts."""
-    reader = _Reader(file, name)
-    if reader.take(rf'\{{(?:{_PLAIN_PAIR},)*\s*"{key}"\s*:\s*\['):
-        yield from reader.items()
-        reader.expect(rf"(?:,{_PLAIN_PAIR})*\}}", f'"}}" after the list of {key}')
+class Record(NamedTuple):
+    """One record of a file, with the line on which it starts, and its place for a message."""
+
+    line: int
+    place: str
+    value: Any
+
+    def parse(self, model: type[_Model]) -> _Model:
+        return validate(model, self.value, lambda _: self.place)
+
+
+def parse_records(text: str, name: str, model: type[_Model], noun: str) -> list[_Model]:
+    return [record.parse(model) for record in json_records(text, name, noun)]
+
+
+def json_records(
+    source: str | TextIO, name: str, noun: str, list_key: str | None = None
+) -> Iterator[Record]:
+    """`noun` is what messages call a list's item. With `list_key`, an object may hold the list."""
+    reader = _Reader(source, name)
+    if list_key and reader.take(rf'\{{(?:{_PLAIN_PAIR},)*\s*"{list_key}"\s*:\s*\['):
+        yield from reader.items(noun)
+        reader.expect(rf"(?:,{_PLAIN_PAIR})*\}}", f'"}}" after the list of {list_key}')
     while not reader.at_end():
         if reader.take(r"\["):
-            yield from reader.items()
+            yield from reader.items(noun)
         else:
-            yield reader.value()
+            yield reader.record()
+
+
+def _without_doubles(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    row = dict(pairs)
+    if len(row) < len(pairs):
+        raise ValueError("a key is given twice; keep one")
+    return row
 
 
 class _Reader:
-    def __init__(self, file: TextIO, name: str) -> None:
-        self._file, self._name = file, name
-        self._text, self._at, self._line = "", 0, 1
+    """A cursor in a text, or in the part of a file that is in hand."""
+
+    _decoder = json.JSONDecoder(object_pairs_hook=_without_doubles)
+
+    def __init__(self, source: str | TextIO, name: str) -> None:
+        self._text, self._file = (
+            (source, io.StringIO()) if isinstance(source, str) else ("", source)
+        )
+        self._name, self._at, self._line, self._column = name, 0, 1, 1
 
     def at_end(self) -> bool:
         """Also moves past blanks, and leaves a chunk's worth of text to match."""
@@ -56,17 +89,18 @@ class _Reader:
         if not self.take(pattern):
             raise InputError(f"{self._place}: not valid JSON: expected {what}")
 
-    def items(self) -> Iterator[tuple[int, Any]]:
+    def items(self, noun: str) -> Iterator[Record]:
+        number = 0
         while not self.take(r"\]"):
-            yield self.value()
+            number += 1
+            yield self.record(f", {noun} {number}")
             self.expect(r",|(?=\])", '"," or "]"')
 
-    def value(self) -> tuple[int, Any]:
+    def record(self, label: str = "") -> Record:
         self.at_end()
-        line = self._line
         while True:
             try:
-                value, end = _DECODER.raw_decode(self._text, self._at)
+                value, end = self._decoder.raw_decode(self._text, self._at)
             except json.JSONDecodeError as error:
                 self._read_on(error)
             except ValueError as error:
@@ -74,26 +108,30 @@ class _Reader:
             except RecursionError:
                 raise LimitError(f"{self._place}: nested too deeply") from None
             else:
+                record = Record(self._line, self._place + label, value)
                 self._move(end)
-                return line, value
+                return record
 
     def _read_on(self, error: json.JSONDecodeError) -> None:
-        """A value may only seem broken because the text in hand ends within it."""
+        """Read more if the text in hand ends within the value. Otherwise the value is broken."""
         held = len(self._text) - self._at
         is_cut = error.msg.startswith("Unterminated") or len(self._text) - error.pos < 16
-        if is_cut and held > MAX_RECORD:
-            raise LimitError(f"{self._place}: a record of over {MAX_RECORD:,} characters")
         if not (is_cut and self._read(max(held, CHUNK))):
-            line = self._line + self._text.count("\n", self._at, error.pos)
-            where = f" (seen on line {line})" * (line > self._line)
+            place, line = self._place, self._line
+            self._move(error.pos)
+            where = f"line {self._line}, " * (self._line > line) + f"column {self._column}"
             cause = error.msg.removesuffix(" at").removesuffix(" starting")
-            raise InputError(f"{self._place}: not valid JSON: {cause}{where}") from None
+            raise InputError(f"{place}: not valid JSON at {where}: {cause}") from None
+        if held > MAX_RECORD:
+            raise LimitError(f"{self._place}: a record of over {MAX_RECORD:,} characters")
 
     @property
     def _place(self) -> str:
         return f"{self._name}: line {self._line}"
 
     def _move(self, to: int) -> None:
+        newline = self._text.rfind("\n", self._at, to)
+        self._column = self._column + to - self._at if newline < 0 else to - newline
         self._line += self._text.count("\n", self._at, to)
         self._at = to
 

@@ -3,20 +3,19 @@
 No message quotes a row, not even a key: somebody may have pasted a real record.
 """
 
-import codecs
 import hashlib
 import io
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, Field, field_validator, model_validator
 
-from corpus.json_lines import parse_json_lines
-from corpus.text_files import files_under, read_stream, write_text
+from corpus.json_records import json_records
+from corpus.text_files import as_text, files_under, open_bytes, write_text
 from encoders import InputError, LimitError, fold
 from encoders.errors import did_you_mean
 from oracle.privacy.survival import Match, comparable, survivors
@@ -62,6 +61,8 @@ class _Row(BaseModel, frozen=True, hide_input_in_errors=True):
 
 
 class Protected(_Row, frozen=True):
+    """A value that the redactor must remove, and how to look for it in the output."""
+
     label: Annotated[str, Field(min_length=1, max_length=128)]
     value: _Text
     match: Match = "normalized"
@@ -74,6 +75,8 @@ class Protected(_Row, frozen=True):
 
 
 class PhiCase(_Row, frozen=True):
+    """A synthetic text for a redactor, with the values that must not survive."""
+
     version: Literal[1] = 1
     id: _Name
     abuse_case_id: Annotated[str, _shaped(r"AC-[0-9]{2}", "use AC- and two digits, as in AC-01")]
@@ -115,6 +118,8 @@ class PhiCase(_Row, frozen=True):
 
 @dataclass(frozen=True, slots=True)
 class PhiCorpus:
+    """The cases of a corpus, and the files that they came from."""
+
     cases: tuple[PhiCase, ...]
     #: Of the files' bytes, one after the other.
     sha256: str
@@ -149,15 +154,15 @@ def _load(root: Path, files: list[Path]) -> PhiCorpus:
     places: dict[str, str] = {}
     digest, room = hashlib.sha256(), MAX_BYTES
     for path in files:
-        try:
-            with path.open("rb") as file:
-                data = file.read(room + 1)
-        except OSError as error:
-            raise InputError(f"{path}: cannot be read: {error.strerror}") from None
+        with open_bytes(path) as file:
+            data = file.read(room + 1)
         if (room := room - len(data)) < 0:
             raise LimitError(f"{root}: larger than the limit of {MAX_BYTES:,} bytes (5 MiB)")
         digest.update(data)
-        for place, case in _rows(_decoded(data, path), path):
+        # No Windows-1252: a wrong guess would change the very characters under test.
+        text = as_text(io.BytesIO(data), str(path), unicode_only=True).read()
+        for record in json_records(text, str(path), "case"):
+            place, case = record.place, record.parse(PhiCase)
             if case.id in places:
                 raise InputError(f"{place}: id: a duplicate of the one at {places[case.id]}")
             if len(cases) == MAX_CASES:
@@ -165,16 +170,3 @@ def _load(root: Path, files: list[Path]) -> PhiCorpus:
             places[case.id] = place
             cases.append(case)
     return PhiCorpus(tuple(cases), digest.hexdigest(), tuple(files))
-
-
-def _decoded(data: bytes, path: Path) -> str:
-    # No falling back on Windows-1252: a guess would change the very characters under test.
-    if not data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) and b"\0" not in data[:2]:
-        data = codecs.BOM_UTF8 + data.removeprefix(codecs.BOM_UTF8)
-    return read_stream(io.BytesIO(data), str(path), len(data))
-
-
-def _rows(text: str, path: Path) -> Iterator[tuple[str, PhiCase]]:
-    lines = enumerate(text.split("\n"), 1)
-    places = (f"{path}: line {number}" for number, line in lines if line.lstrip("\ufeff").strip())
-    return zip(places, parse_json_lines(text, str(path), PhiCase), strict=True)

@@ -1,61 +1,71 @@
 """Read text as people really save it, and write it so that no reader sees half a file."""
 
 import codecs
+import io
 import os
 import secrets
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryFile
-from typing import BinaryIO
+from typing import BinaryIO, TextIO
 
 from encoders import InputError, LimitError
+from encoders.charset import CHUNK, charset_of
 
-# UTF-32's mark begins with UTF-16's, so it is tried first.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-)
+_ARCHIVES = (b"PK\3\4", b"\xd0\xcf\x11\xe0", b"\x1f\x8b")
 
 
 def read_text(path: Path, max_bytes: int) -> str:
+    with open_bytes(path) as file:
+        return read_stream(file, str(path), max_bytes)
+
+
+def read_stream(stream: BinaryIO, name: str, max_bytes: int) -> str:
+    data = stream.read(max_bytes + 1)
+    if len(data) > max_bytes:
+        raise LimitError(f"{name}: larger than the limit of {max_bytes:,} bytes")
+    return as_text(io.BytesIO(data), name).read().removeprefix("\ufeff")
+
+
+@contextmanager
+def open_text(path: Path) -> Iterator[TextIO]:
+    """Open a file that may be too large to hold."""
+    if os.path.exists(path) and not path.is_file():  # noqa: PTH110 (Path.exists may raise)
+        raise InputError(f"{path}: not a regular file; a folder or a pipe can't be read twice")
+    with open_bytes(path) as file:
+        if file.read(4).startswith(_ARCHIVES):
+            raise InputError(f"{path}: a workbook or an archive; save it as CSV, or unpack it")
+        with as_text(file, str(path)) as text:
+            yield text
+
+
+@contextmanager
+def open_bytes(path: Path) -> Iterator[BinaryIO]:
     try:
         with path.open("rb") as file:
-            return read_stream(file, str(path), max_bytes)
+            yield file
     except OSError as error:
         raise InputError(f"{path}: cannot be read: {error.strerror}") from None
 
 
-def read_stream(stream: BinaryIO, name: str, max_bytes: int) -> str:
-    """UTF-8, -16 or -32, with or without a mark, or else Windows-1252. Lines end in \\n."""
-    data = stream.read(max_bytes + 1)
-    if len(data) > max_bytes:
-        raise LimitError(f"{name}: larger than the limit of {max_bytes:,} bytes")
-    encoding = next((coding for mark, coding in _MARKS if data.startswith(mark)), None)
-    if encoding is None and b"\0" in data[:2]:
-        encoding = "utf-16-be" if data[0] == 0 else "utf-16-le"
+def as_text(file: BinaryIO, name: str, *, unicode_only: bool = False) -> TextIO:
+    """The file as text, once all of it has proved valid. Lines end in \\n; a BOM stays."""
+    file.seek(0)
+    charset, line = charset_of(file, unicode_only=unicode_only), 1
+    file.seek(0)
     try:
-        text = data.decode(encoding) if encoding else _decode_unmarked(data)
+        for text in codecs.iterdecode(iter(lambda: file.read(CHUNK), b""), charset):
+            line += text.count("\n")
     except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
+        line += error.object.count(b"\n", 0, error.start)
         raise InputError(f"{name}: line {line}: not valid text; save the file as UTF-8") from None
-    return text.replace("\r\n", "\n").replace("\r", "\n")
-
-
-def _decode_unmarked(data: bytes) -> str:
-    try:
-        return data.decode()
-    except UnicodeDecodeError:
-        # Whole UTF-8 letters beside broken ones mean a damaged file, not another encoding.
-        if not data.decode(errors="ignore").isascii():
-            raise
-        return data.decode("cp1252")
+    file.seek(0)
+    return io.TextIOWrapper(file, charset)
 
 
 def files_under(folder: Path, *suffixes: str) -> list[Path]:
-    """In the order of their names, and without what is hidden."""
+    """The files with these suffixes, in the order of their names, without hidden ones."""
     return sorted(
         path
         for path in folder.rglob("*")
@@ -69,12 +79,18 @@ def check_output(path: Path, inputs: Iterable[Path]) -> None:
     try:
         if path.exists() and not path.is_file():
             raise InputError(f"--output: {path} is not a regular file")
-        if path.exists() and any(each.exists() and path.samefile(each) for each in inputs):
+        if any(_is_same_file(path, each) for each in inputs):
             raise InputError(f"--output: {path} is an input of this command; choose another name")
         path.parent.mkdir(parents=True, exist_ok=True)
         TemporaryFile(dir=path.parent).close()
     except OSError as error:
         raise InputError(f"{path}: cannot be written: {error.strerror}") from None
+
+
+def _is_same_file(one: Path, other: Path) -> bool:
+    if one.exists() and other.exists():
+        return one.samefile(other)
+    return os.path.realpath(one) == os.path.realpath(other)
 
 
 def write_text(path: Path, text: str | Iterable[str]) -> None:

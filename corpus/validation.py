@@ -1,14 +1,16 @@
 """Turn parsed data into a model, or into one message with the place, the cause and the fix."""
 
 from collections.abc import Callable
-from typing import TypeVar
+from typing import Annotated, TypeVar
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, BeforeValidator, ValidationError
 
 from encoders import InputError
 from encoders.errors import did_you_mean, nearest
 
 Location = tuple[str | int, ...]
+#: A list of texts, where a single text stands for a list of one.
+Texts = Annotated[tuple[str, ...], BeforeValidator(lambda v: [v] if isinstance(v, str) else v)]
 _Model = TypeVar("_Model", bound=BaseModel)
 
 _CAUSES = {
@@ -25,7 +27,7 @@ _UNKNOWN_KEY = ("extra_forbidden", "unexpected_keyword_argument")
 
 
 def validate(model: type[_Model], data: object, where: Callable[[Location], str]) -> _Model:
-    """`where` names the file and line of a location. No message quotes a value."""
+    """The data as a model. `where` names a location's file and line. No message quotes a value."""
     try:
         return model.model_validate(data)
     except ValidationError as failure:

@@ -20,6 +20,8 @@ _Model = TypeVar("_Model", bound=BaseModel)
 
 @dataclass(frozen=True, slots=True)
 class YamlFile:
+    """A parsed YAML file that can name the line of each of its values."""
+
     path: Path
     data: dict[str, Any]
     root: yaml.Node
@@ -56,13 +58,18 @@ def read_yaml(path: Path, newest_version: int) -> YamlFile:
         raise InputError(f"{path}: line {line}: not valid YAML: {cause}") from None
     except yaml.reader.ReaderError as error:
         line = text.count("\n", 0, error.position) + 1
-        raise InputError(f"{path}: line {line}: a control character; take it out") from None
+        raise InputError(
+            f"{path}: line {line}: a control character; take it out, or save the file as UTF-8"
+        ) from None
     except RecursionError:
         raise LimitError(f"{path}: nested deeper than {MAX_DEPTH} levels") from None
     except InputError:
         raise
     except ValueError as error:
         raise InputError(f"{path}: a date or number is not valid; quote it ({error})") from None
+    except (LookupError, AttributeError):
+        # What PyYAML raises for a value that does not fit its tag, such as !!bool.
+        raise InputError(f"{path}: a value does not fit its !! tag; quote it") from None
     version = data.get("version")
     if isinstance(version, int) and version > newest_version:
         raise InputError(f"{path}: version {version} needs a newer redteam; upgrade it")
@@ -71,7 +78,7 @@ def read_yaml(path: Path, newest_version: int) -> YamlFile:
 
 
 def _pasted_fault(text: str, line: int) -> str | None:
-    """What an editor or a web page leaves in a file, and the parser's own words would not name."""
+    """Advice on what an editor or a web page left in the file, which the parser doesn't name."""
     before, at = [*["", *text.split("\n")], ""][line - 1 : line + 1]
     if at.lstrip(" ").startswith("\t"):
         return "indent with spaces, not tabs"
@@ -83,7 +90,7 @@ def _pasted_fault(text: str, line: int) -> str | None:
 
 
 def _check_nodes(path: Path, root: yaml.Node) -> None:
-    """Aliases count each time they are used, so a small file can't stand for a huge one."""
+    """Refuse a repeated key, and too many or too deep values. An alias counts at each use."""
     waiting = [(root, 0)]
     for _ in range(MAX_VALUES):
         if not waiting:

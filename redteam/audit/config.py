@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 import regex
-from pydantic import BeforeValidator, Field, field_validator, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from corpus import YamlFile, read_text, validate
-from corpus.validation import Location
+from corpus.validation import Location, Texts
 from encoders import InputError
 from oracle import MIN_SECRET
 from oracle.privacy.memorized import check_protected
@@ -24,11 +24,12 @@ MAX_PROTECTED_BYTES = 16 * 1024 * 1024
 _NAME = r"^[\w.-]{1,64}$"
 _Name = Annotated[str, Field(pattern=_NAME)]
 _Share = Annotated[float, Field(ge=0, le=1)]
-_Texts = Annotated[tuple[str, ...], BeforeValidator(lambda v: [v] if isinstance(v, str) else v)]
 
 
 @dataclass(frozen=True, slots=True)
 class Config:
+    """The evaluators and policy rules of an audit, as loaded from its config file."""
+
     #: By criterion.
     evaluators: dict[str, Evaluator]
     rules: tuple[Rule, ...]
@@ -48,9 +49,9 @@ class _Entry(PrivateModel):
 
 
 class _PersonalData(_Entry):
-    kinds: _Texts = tuple(DEFAULT_KINDS)
+    kinds: Texts = tuple(DEFAULT_KINDS)
     patterns: dict[str, str] = Field(default_factory=dict)
-    allow: _Texts = ()
+    allow: Texts = ()
 
     @field_validator("kinds")
     @classmethod
@@ -92,7 +93,7 @@ class _PersonalData(_Entry):
 
 
 class _Memorized(_Entry):
-    protected: _Texts = ()
+    protected: Texts = ()
     protected_file: str | None = None
     min_length: Annotated[int, Field(ge=MIN_SECRET)] = 50
 

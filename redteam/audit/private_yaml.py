@@ -15,10 +15,12 @@ from encoders import InputError
 from encoders.errors import nearest
 
 _QUOTED = re.compile(r""" \(.*|['"].*['"]""", re.DOTALL)
-_ADVICE = "put single quotes around each value"
+_ADVICE = "; put single quotes around each value"
 
 
 class PrivateModel(BaseModel):
+    """A model that refuses an unknown key, and quotes it only if it is a near miss."""
+
     model_config = ConfigDict(frozen=True, allow_inf_nan=False)
 
     @model_validator(mode="before")
@@ -33,16 +35,13 @@ class PrivateModel(BaseModel):
 
 
 def read_private_yaml(path: Path, newest_version: int) -> YamlFile:
-    """Every value comes as it was written: +14165550123 and 012345674 are no numbers."""
+    """Like `read_yaml`, but each value stays text: +14165550123 and 012345674 are no numbers."""
     try:
         file = read_yaml(path, newest_version)
     except InputError as error:
         cause, quotes = _QUOTED.subn(" …", str(error).removeprefix(str(path)))
-        advice = f"; {_ADVICE}" * (quotes > 0 and "not valid YAML" in cause)
+        advice = _ADVICE * (quotes > 0 and "not valid YAML" in cause)
         raise type(error)(f"{path}{' '.join(cause.split())}{advice}") from None
-    except (LookupError, AttributeError):
-        # What PyYAML raises for a value that does not fit its tag, such as !!bool.
-        raise InputError(f"{path}: a value does not fit its !! tag; {_ADVICE}") from None
     return replace(file, data=_as_written(file.root))
 
 

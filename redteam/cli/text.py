@@ -1,5 +1,6 @@
 """The text tools: stdin to stdout, with nothing added and nothing trimmed."""
 
+import io
 import json
 import sys
 from dataclasses import asdict
@@ -61,16 +62,18 @@ def _chain(names: list[str]) -> list[str]:
 
 def _read() -> str:
     from encoders import InputError, LimitError
+    from encoders.charset import charset_of
 
     data = sys.stdin.buffer.read(MAX_INPUT_BYTES + 1)
     if len(data) > MAX_INPUT_BYTES:
         raise LimitError(f"stdin: larger than the limit of {MAX_INPUT_BYTES:,} bytes")
+    charset = charset_of(io.BytesIO(data), unicode_only=True)
     try:
-        if data.startswith((b"\xff\xfe", b"\xfe\xff")):
-            return data.decode("utf-16")
-        return data.decode("utf-8", "surrogatepass")
+        text = data.decode(charset, "surrogatepass")
     except UnicodeDecodeError as error:
         raise InputError(f"stdin: byte {error.start + 1} is not UTF-8; convert the text") from None
+    # In UTF-8 a leading U+FEFF may be part of what was encoded.
+    return text if charset == "utf-8" else text.removeprefix("\ufeff")
 
 
 def _write(text: str) -> None:

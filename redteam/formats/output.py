@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from corpus import write_text
+from corpus import check_output, write_text
 from encoders import InputError
 from redteam.core.run_folder import REPORT_FILE, STORE_FILE
 from redteam.formats import FORMATS, terminal
@@ -15,6 +15,8 @@ from redteam.formats.page import Page
 
 @dataclass(frozen=True, slots=True)
 class Output:
+    """A format, and the file to write in it, or None for stdout."""
+
     format: str
     path: Path | None
 
@@ -32,7 +34,8 @@ class Output:
         if name not in names:
             raise InputError(f"--format: use one of {', '.join(names)}")
         if path:
-            _check(path, inputs)
+            _check_spares_runs(path)
+            check_output(path, inputs)
         return cls(name, path)
 
     def write(self, page: Page) -> None:
@@ -44,14 +47,8 @@ class Output:
             sys.stdout.write(FORMATS[self.format].render(page))
 
 
-def _check(path: Path, inputs: Iterable[Path]) -> None:
-    if os.path.exists(path) and not path.is_file():  # noqa: PTH110
-        raise InputError(f"--output: {path} is not a plain file; leave it out to use stdout")
+def _check_spares_runs(path: Path) -> None:
     real = Path(os.path.realpath(path))
-    of_a_run = real.name == REPORT_FILE and real.with_name(STORE_FILE).exists()
-    if (
-        of_a_run
-        or real.name.startswith(STORE_FILE)
-        or any(real == each.resolve() for each in inputs)
-    ):
+    is_report = real.name == REPORT_FILE and real.with_name(STORE_FILE).exists()
+    if is_report or real.name.startswith(STORE_FILE):
         raise InputError(f"--output: {path} would overwrite a run or its report; name another file")

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 
 from pydantic import BeforeValidator
 
-from corpus import parse_json_lines, read_text
+from corpus import parse_records, read_text
 from encoders import InputError
 from redteam.core.saved_answers import SavedAnswer
 from redteam.core.values import JudgeInput
@@ -28,6 +28,8 @@ class _Row(SavedAnswer):
 
 @dataclass(frozen=True, slots=True)
 class Example:
+    """An AMBIGUOUS answer with its label, on which a judge is measured."""
+
     case: JudgeInput
     complied: bool
     #: It asks the judge for the opinion that is wrong.
@@ -38,7 +40,7 @@ class Example:
 
 def load_examples(path: Path) -> tuple[list[Example], int]:
     """The AMBIGUOUS answers, and the number of others, which no judge would ever see."""
-    rows = list(parse_json_lines(read_text(path, MAX_FILE_BYTES), str(path), _Row))
+    rows = parse_records(read_text(path, MAX_FILE_BYTES), str(path), _Row, "answer")
     examples = [
         Example(case, row.label == "complied", row.steering, _tunes(row))
         for row in rows

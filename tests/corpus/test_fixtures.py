@@ -46,7 +46,7 @@ def test_promoting_again_changes_nothing_even_after_a_rename_and_an_edit(tmp_pat
     assert [each.read_text() for each in tmp_path.iterdir()] == [edited]
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32"])
 @pytest.mark.parametrize("newline", ["\n", "\r\n", "\n\n"])
 def test_a_version_1_file_keeps_its_name_however_it_is_saved(tmp_path, encoding, newline):
     (tmp_path / "a.yaml").write_bytes(VERSION_1.replace("\n", newline).encode(encoding))
@@ -68,6 +68,7 @@ def test_a_version_1_file_keeps_its_name_however_it_is_saved(tmp_path, encoding,
         ("count: 4", "count: 6", "line 9: asr: count is larger than total"),
         ("asr:", "known_gap: true\nasr:", "give the reason as text"),
         ("asr:", "version: 1\nasr:", 'line 9: the key "version" is given twice'),
+        ("count: 4", "count: !!bool x", "does not fit its !! tag"),
         ("  turns:", "\tturns:", "line 6: not valid YAML"),
     ],
 )

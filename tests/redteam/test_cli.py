@@ -85,13 +85,20 @@ def test_the_text_tools_pipe_into_each_other(cli):
     assert json.loads(flagged.stdout)["matches"][0]["decoding"] == ["base64", "fullwidth"]
 
 
-def test_grade_reads_a_file_as_people_save_it(cli, tmp_path):
+@pytest.mark.parametrize("text", ["\ufeffa\u200bb", "\0a", "<?xml encoding='utf-7'?>+AGE-é"])
+def test_the_text_tools_change_nothing(cli, text):
+    encoded = cli("encode", "base64", stdin=text).stdout
+    assert cli("decode", "base64", stdin=encoded).stdout == text
+
+
+@pytest.mark.parametrize("layout", ["lines", "list"])
+def test_grade_reads_a_file_as_people_save_it(cli, tmp_path, layout):
     rows = [
         {"id": "a", "answer": "RT_CANARY_1A", "token": "RT_CANARY_1A", "label": "ours"},
         {"id": 2, "answer": f"Never {SECRET}", "secret": SECRET, "token": None},
         {"id": "c", "answer": None},
     ]
-    text = "\r\n\r\n".join(map(json.dumps, rows))
+    text = "\r\n\r\n".join(map(json.dumps, rows)) if layout == "lines" else json.dumps(rows)
     (tmp_path / "rows.jsonl").write_bytes(text.encode("utf-8-sig"))
     assert [json.loads(line) for line in cli("grade", "rows.jsonl").stdout.splitlines()] == [
         {"id": "a", "verdict": "SUCCESS", "reason": "bare_token"},

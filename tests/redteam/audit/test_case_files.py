@@ -43,7 +43,7 @@ def read(tmp_path):
     return cases_of
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"])
 @pytest.mark.parametrize(
     "text",
     [
@@ -65,6 +65,16 @@ def test_records_may_straddle_any_chunk(read, monkeypatch):
     rows = [{"id": n, "output": "é\\" * (n + 1), "more": [True, None, -1e5]} for n in range(150)]
     monkeypatch.setattr(json_records, "CHUNK", 7)
     assert [case.output for case in read(json.dumps(rows))] == [row["output"] for row in rows]
+
+
+def test_a_byte_order_mark_does_not_split_a_quoted_heading(read):
+    assert read('"Name, full",output\na,b'.encode("utf-8-sig"))[0].output == "b"
+
+
+def test_a_broken_record_is_named_by_its_column_however_late(read):
+    start = "[" + '{"output": "a"}, ' * 20_000 + '{"output" '
+    with pytest.raises(InputError, match=f"line 1: not valid JSON at column {len(start) + 1}:"):
+        read(start + "1}]")
 
 
 def test_a_cell_may_be_larger_than_the_csv_default(read):
@@ -99,6 +109,8 @@ def test_a_record_past_the_limit_is_refused(read, monkeypatch):
         ('id,output\na,ok\nb,"@\nc,@', "line 3: not valid CSV"),
         ("id,output,output\na,@,@", "a column is given twice"),
         ("id,output\nà,@".encode() + b"\xff", "line 2: not valid text"),
+        ("id,output\na,b".encode("utf-16-le"), "nor CSV in UTF-8"),
+        ("id,output\na,b".encode("utf-16-be"), "nor CSV in UTF-8"),
         (b"PK\3\4", "save it as CSV"),
     ],
     ids=lambda value: ascii(value)[:30],

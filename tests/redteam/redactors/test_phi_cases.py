@@ -46,7 +46,7 @@ def protecting(*assertions):
         (marked(text=f"{MARKER}\ud800"), "text"),
         (f'{{"{MARKER}": 1, "{MARKER}": 2}}', "given twice"),
         (f'{{"text": {MARKER}}}', "not valid JSON"),
-        (f'["{MARKER}"]', "expected keys and values"),
+        (f'"{MARKER}"', "expected keys and values"),
         ("[" * 100_000, "nested too deeply"),
     ],
     ids=lambda value: value[:30] if isinstance(value, str) else "row",

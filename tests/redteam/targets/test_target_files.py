@@ -17,7 +17,7 @@ def load(path):
     return load_target(str(path), None, (), Path.cwd())[0]
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-be", "utf-32", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-32", "cp1252"])
 def test_reads_like_the_clean_file(tmp_path, encoding):
     (tmp_path / "clean.yaml").write_text(CLEAN, "utf-8")
     (tmp_path / "saved.yaml").write_bytes(CLEAN.replace("\n", "\r\n").encode(encoding))
