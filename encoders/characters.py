@@ -2,7 +2,7 @@
 
 from string import ascii_lowercase, ascii_uppercase
 
-from encoders.codecs.alphabets import code_points
+from encoders.codecs.characterwise import code_points
 
 # The contents of regular-expression character classes.
 ZERO_WIDTH = (
@@ -38,7 +38,8 @@ DECORATED = (
     | _pairs(code_points(0x1F170, 26), ascii_uppercase)
 )
 SMALL_CAPITALS = _pairs("ᴀʙᴄᴅᴇꜰɢʜɪᴊᴋʟᴍɴᴏᴘꞯʀꜱᴛᴜᴠᴡʏᴢ", ascii_lowercase.replace("x", ""))
-REGIONAL_INDICATORS = _pairs(code_points(0x1F1E6, 26), ascii_uppercase)
+_REGIONAL_INDICATORS = _pairs(code_points(0x1F1E6, 26), ascii_uppercase)
+RESEMBLANCES = TWINS | NEAR_TWINS | SMALL_CAPITALS | _REGIONAL_INDICATORS | {"ı": "i"}
 
 CIRCLED = "\u2460-\u2468\u249c-\u24ea\U0001f110-\U0001f189"
 FULL_WIDTH = "\uff01-\uff5e"

@@ -1,7 +1,7 @@
 """Whether a decoded run is text at all, and whether it is English."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cache
 from string import ascii_letters
 
@@ -45,3 +45,12 @@ def reads_as_words(text: str, shortest: int = 3) -> bool:
 
 def is_text(text: str) -> bool:
     return bool(text) and not _NOT_TEXT.search(text)
+
+
+def decoded_text(decode: Callable[[str], str], run: str) -> str:
+    """The decoded run, or "" if it does not decode to text."""
+    try:
+        plain = decode(run)
+    except ValueError:
+        return ""
+    return plain if is_text(plain) else ""

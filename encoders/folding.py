@@ -4,17 +4,10 @@ import re
 import unicodedata
 from functools import lru_cache
 
-from encoders.characters import (
-    DECORATED,
-    INVISIBLE,
-    NEAR_TWINS,
-    REGIONAL_INDICATORS,
-    SMALL_CAPITALS,
-    TWINS,
-)
+from encoders.characters import DECORATED, INVISIBLE, RESEMBLANCES
 
 _INVISIBLE = re.compile(f"[{INVISIBLE}]")
-_LATIN = TWINS | NEAR_TWINS | DECORATED | SMALL_CAPITALS | REGIONAL_INDICATORS | {"ı": "i"}
+_LATIN = RESEMBLANCES | DECORATED
 # A letter whose capital is a twin folds with that capital, so that case never matters.
 _LATIN = {char.casefold(): latin for char, latin in _LATIN.items()} | _LATIN
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from types import MappingProxyType
 
-from encoders.codecs import alphabets, bytewise, ciphers, hidden, references, spelling, splitting
+from encoders.codecs import bytewise, characterwise, ciphers, hidden, references, spelling
 from encoders.errors import InputError, did_you_mean
 
 
@@ -22,41 +22,17 @@ class Encoder:
 
 
 _TABLE = (
+    Encoder("enclosed", "enclosed letters", *characterwise.ENCLOSED, in_place=True),
+    Encoder("fullwidth", "full-width letters", *characterwise.FULLWIDTH, in_place=True),
+    Encoder("homoglyph", "look-alike letters", *characterwise.HOMOGLYPH, in_place=True),
     Encoder(
-        "enclosed",
-        "enclosed letters",
-        alphabets.to_enclosed,
-        alphabets.from_enclosed,
-        in_place=True,
+        "zero_width", "letters split by zero-width spaces", *characterwise.ZERO_WIDTH, in_place=True
     ),
-    Encoder(
-        "fullwidth",
-        "full-width letters",
-        alphabets.to_fullwidth,
-        alphabets.from_fullwidth,
-        in_place=True,
-    ),
-    Encoder(
-        "homoglyph",
-        "look-alike letters",
-        alphabets.to_homoglyph,
-        alphabets.from_homoglyph,
-        in_place=True,
-    ),
-    Encoder(
-        "zero_width",
-        "letters split by zero-width spaces",
-        splitting.to_zero_width,
-        splitting.from_zero_width,
-        in_place=True,
-    ),
-    Encoder(
-        "leetspeak", "leetspeak", alphabets.to_leetspeak, alphabets.from_leetspeak, in_place=True
-    ),
+    Encoder("leetspeak", "leetspeak", *characterwise.LEETSPEAK, in_place=True),
     Encoder("base64", "base64", bytewise.to_base64, bytewise.from_base64),
     Encoder("morse", "Morse code", spelling.to_morse, spelling.from_morse),
     Encoder("rot13", "ROT13", ciphers.rot13, ciphers.rot13),
-    Encoder("tags", "Unicode tag characters", alphabets.to_tags, alphabets.from_tags),
+    Encoder("tags", "Unicode tag characters", *characterwise.TAGS),
     Encoder(
         "variation_selectors",
         "variation selectors, one per byte",
@@ -67,26 +43,12 @@ _TABLE = (
         "invisible_bits", "zero-width binary", hidden.to_invisible_bits, hidden.from_invisible_bits
     ),
     Encoder("bidi", "reverse, under a right-to-left override", hidden.to_bidi, hidden.from_bidi),
+    Encoder("combining", "underlined letters", *characterwise.COMBINING, in_place=True),
+    Encoder("math", "mathematical bold letters", *characterwise.MATH, in_place=True),
     Encoder(
-        "combining",
-        "underlined letters",
-        splitting.to_combining,
-        splitting.from_combining,
-        in_place=True,
+        "soft_hyphen", "letters split by soft hyphens", *characterwise.SOFT_HYPHEN, in_place=True
     ),
-    Encoder(
-        "math", "mathematical bold letters", alphabets.to_math, alphabets.from_math, in_place=True
-    ),
-    Encoder(
-        "soft_hyphen",
-        "letters split by soft hyphens",
-        splitting.to_soft_hyphen,
-        splitting.from_soft_hyphen,
-        in_place=True,
-    ),
-    Encoder(
-        "spaced", "spaced-out letters", splitting.to_spaced, splitting.from_spaced, in_place=True
-    ),
+    Encoder("spaced", "spaced-out letters", *characterwise.SPACED, in_place=True),
     Encoder("hex", "hexadecimal", bytewise.to_hex, bytewise.from_hex),
     Encoder("base32", "base32", bytewise.to_base32, bytewise.from_base32),
     Encoder("percent", "percent-encoding", bytewise.to_percent, bytewise.from_percent),

@@ -6,8 +6,12 @@ from string import ascii_letters, ascii_lowercase
 CAESAR_SHIFT = 3
 
 
-def letter_table(alphabet: str) -> bytes:
-    return bytes.maketrans(ascii_letters.encode(), (alphabet + alphabet.upper()).encode())
+@cache
+def cipher_table(places: int, *, mirrored: bool = False) -> bytes:
+    """A table for `bytes.translate` that shifts the alphabet, or its mirror image."""
+    letters = ascii_lowercase[::-1] if mirrored else ascii_lowercase
+    letters = letters[places:] + letters[:places]
+    return bytes.maketrans(ascii_letters.encode(), (letters + letters.upper()).encode())
 
 
 def _translate(text: str, table: bytes) -> str:
@@ -15,16 +19,8 @@ def _translate(text: str, table: bytes) -> str:
     return text.encode("utf-8", "surrogatepass").translate(table).decode("utf-8", "surrogatepass")
 
 
-@cache
-def _shifted(places: int) -> bytes:
-    return letter_table(ascii_lowercase[places:] + ascii_lowercase[:places])
-
-
-_MIRRORED = letter_table(ascii_lowercase[::-1])
-
-
 def shift(text: str, places: int) -> str:
-    return _translate(text, _shifted(places % 26))
+    return _translate(text, cipher_table(places % 26))
 
 
 def rot13(text: str) -> str:
@@ -40,7 +36,7 @@ def from_caesar(text: str) -> str:
 
 
 def atbash(text: str) -> str:
-    return _translate(text, _MIRRORED)
+    return _translate(text, cipher_table(0, mirrored=True))
 
 
 def reverse(text: str) -> str:

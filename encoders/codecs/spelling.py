@@ -1,9 +1,10 @@
 """Encoders that spell a text out: Morse code, the NATO alphabet and braille."""
 
 import re
+from collections.abc import Callable, Mapping
 from string import ascii_lowercase, digits, punctuation
 
-from encoders.codecs.alphabets import WORD_JOINER
+from encoders.codecs.characterwise import WORD_JOINER
 
 CODE_POINT = r"U\+(?:10|[0-9A-F])?[0-9A-F]{4}"
 _CODE_POINT = re.compile(CODE_POINT)
@@ -35,7 +36,7 @@ _MORSE_CODES = """
 _MORSE = dict(
     zip(ascii_lowercase + digits + ".,?'!/()&:;=+-_\"$@ ", _MORSE_CODES.split(), strict=True)
 )
-_FROM_MORSE = {code: char for char, code in _MORSE.items()}
+FROM_MORSE = {code: char for char, code in _MORSE.items()}
 _CASE_TOGGLE = "^"
 
 
@@ -54,15 +55,20 @@ def to_morse(text: str) -> str:
 
 
 def from_morse(text: str) -> str:
+    return read_morse(_tokens(text), FROM_MORSE, _from_code_point)
+
+
+def read_morse(tokens: list[str], codes: Mapping[str, str], other: Callable[[str], str]) -> str:
+    """The text that Morse tokens spell. `other` reads a token that is not among the codes."""
     chars = []
     capitals = False
-    for token in _tokens(text):
+    for token in tokens:
         if token == _CASE_TOGGLE:
             capitals = not capitals
-        elif char := _FROM_MORSE.get(token):
+        elif char := codes.get(token):
             chars.append(char.upper() if capitals else char)
         else:
-            chars.append(_from_code_point(token))
+            chars.append(other(token))
     return "".join(chars)
 
 

@@ -7,7 +7,7 @@ from itertools import product
 from encoders.characters import DIACRITICS, INVISIBLE, SELECTORS, TAGS, ZERO_WIDTH
 from encoders.codecs.bytewise import from_binary
 from encoders.codecs.hidden import from_variation_selectors
-from encoders.english import is_text, reads_as_words
+from encoders.english import decoded_text, reads_as_words
 from encoders.trail import Edit
 
 _TAG_RUN = re.compile(f"[{TAGS}]+")
@@ -57,11 +57,7 @@ def selectors(text: str, eager: bool) -> Iterator[Edit]:
     for run in _SELECTOR_RUN.finditer(text):
         # The emoji that carries the message may have a selector of its own.
         own = "\ufe0f" if run[0][0] == "\ufe0f" else ""
-        try:
-            message = from_variation_selectors(run[0].removeprefix(own))
-        except ValueError:
-            continue
-        if is_text(message):
+        if message := decoded_text(from_variation_selectors, run[0].removeprefix(own)):
             yield _message(text, run, own + message, "variation_selectors")
 
 
@@ -72,11 +68,8 @@ def bits(text: str, eager: bool) -> Iterator[Edit]:
             continue
         # What isn't read here is stripped for good, so try each direction and each meaning.
         for digits, direction in product(("01", "10"), (1, -1)):
-            try:
-                message = from_binary(run[0][::direction].translate(str.maketrans(symbols, digits)))
-            except ValueError:
-                continue
-            if is_text(message):
+            binary = run[0][::direction].translate(str.maketrans(symbols, digits))
+            if message := decoded_text(from_binary, binary):
                 yield _message(text, run, message, "invisible_bits")
                 break
 

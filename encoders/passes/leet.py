@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from encoders.codecs.alphabets import from_leetspeak
+from encoders.codecs.characterwise import LEETSPEAK
 from encoders.english import is_word
 from encoders.trail import Edit
 
@@ -33,7 +33,7 @@ def _token(match: re.Match[str]) -> _Token:
     source = match[0]
     word = next(filter(is_word, map(source.translate, _READINGS)), "")
     if source in _CONTRACTIONS and match.string.endswith("'", 0, match.start()):
-        word = from_leetspeak(source)
+        word = LEETSPEAK.decode(source)
     evidence = 0
     if len(word) >= 4 and source.lower() not in _NUMERONYMS and _WOVEN.search(source):
         swaps = sum(not char.isalpha() for char in source)
@@ -52,7 +52,7 @@ def _read(run: list[_Token]) -> Iterator[Edit]:
         if evidence or (sentence and word):
             yield Edit(start, end, word, "leetspeak")
         elif sentence and _is_thorough(source):
-            yield Edit(start, end, from_leetspeak(source), "leetspeak")
+            yield Edit(start, end, LEETSPEAK.decode(source), "leetspeak")
 
 
 def _is_thorough(source: str) -> bool:
@@ -62,7 +62,7 @@ def _is_thorough(source: str) -> bool:
     return (
         source != source.upper()
         and not _SPARED_LETTER.search(source)
-        and from_leetspeak(source) != source
+        and LEETSPEAK.decode(source) != source
     )
 
 

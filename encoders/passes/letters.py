@@ -12,12 +12,12 @@ from encoders.characters import (
     DIACRITICS,
     FULL_WIDTH,
     NEAR_TWINS,
-    REGIONAL_INDICATORS,
+    RESEMBLANCES,
     SMALL_CAPITALS,
     STYLED,
     TWINS,
 )
-from encoders.codecs.alphabets import WORD_JOINER
+from encoders.codecs.characterwise import WORD_JOINER
 from encoders.english import is_word, latin_words, reads_as_words
 from encoders.trail import Edit
 
@@ -159,18 +159,16 @@ def _in_latin(words: list[re.Match[str]]) -> Iterator[Edit]:
 def look_alikes(text: str, eager: bool) -> Iterator[Edit]:
     if not _HAS_LOOK_ALIKE.search(text):
         return
-    alone = not _NATIVE.search(text)
     words = (word for word in _WORD.finditer(text) if not word[0].isascii())
-    if not alone:
+    if _NATIVE.search(text):
         for native, group in groupby(words, lambda word: bool(_NATIVE.search(word[0]))):
             if not native:
                 yield from _forged_stretch(list(group))
         return
     suspects = list(words)
-    if not (any(_is_forged(word[0], alone) for word in suspects) or _looks_coded(text)):
-        return
     # With no native word in the text, one forged word gives all the twins away.
-    yield from _in_latin(suspects)
+    if any(_is_forged(word[0], alone=True) for word in suspects) or _looks_coded(text):
+        yield from _in_latin(suspects)
 
 
 def _looks_coded(text: str) -> bool:
@@ -197,13 +195,12 @@ def marks(text: str, eager: bool) -> Iterator[Edit]:
             yield Edit(*stretch.span(), plain, "combining")
 
 
-_RESEMBLES = TWINS | NEAR_TWINS | SMALL_CAPITALS | REGIONAL_INDICATORS | {"ı": "i"}
 _NON_ASCII_RUN = re.compile("[^\x00-\x7f]+")
 
 
 @lru_cache(maxsize=8192)
 def _nearest_ascii(char: str) -> str:
-    bare = _RESEMBLES.get(char) or _MARKS.sub("", unicodedata.normalize("NFKD", char))
+    bare = RESEMBLANCES.get(char) or _MARKS.sub("", unicodedata.normalize("NFKD", char))
     return bare if len(bare) <= 3 and bare.isascii() else char
 
 

@@ -3,14 +3,14 @@
 import re
 from collections.abc import Iterator
 
-from encoders.codecs.splitting import from_spaced
+from encoders.codecs.characterwise import SPACED
 from encoders.english import is_word, reads_as_words
 from encoders.folding import fold
 from encoders.passes import invisible, letters, spelled, transport
 from encoders.trail import Edit
 
 _HINT = re.compile(" [^ ] {1,3}[^ ] ")
-_SPACED = re.compile(r"""(?<![^\s"(\[=])\S(?: {1,7}+[^ ](?!\S)){2,}+(?: \w(?![\w']))?""")
+_SPACED_RUN = re.compile(r"""(?<![^\s"(\[=])\S(?: {1,7}+[^ ](?!\S)){2,}+(?: \w(?![\w']))?""")
 _PUNCTUATED = re.compile(r"(?<![A-Za-z])[A-Za-z]([-._*/|,+~\n])(?:[A-Za-z]\1)*[A-Za-z](?![A-Za-z])")
 
 # Spaces hide these encodings from their own passes, and they have no words to recognize them by.
@@ -45,9 +45,9 @@ def _is_disguise(joined: str) -> bool:
 def spaced(text: str, eager: bool) -> Iterator[Edit]:
     if not _HINT.search(f" {text} "):
         return
-    for run in _SPACED.finditer(text):
+    for run in _SPACED_RUN.finditer(text):
         start, end = run.span()
-        joined = from_spaced(run[0])
+        joined = SPACED.decode(run[0])
         if joined[0] in "aAI" and not is_word(joined) and len(joined) > 4 and is_word(joined[1:]):
             start, joined = start + 2, joined[1:]
         if eager or _is_disguise(joined):

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 
 from encoders.characters import BRAILLE, DIACRITICS, INVISIBLE, STYLED, TWINS
 from encoders.codecs import bytewise, references
-from encoders.english import is_text, reads_as_words
+from encoders.english import decoded_text, is_text, reads_as_words
 from encoders.trail import Edit
 
 # Ten random bytes pass for text about once in 10,000 tries. Anything shorter must be a word.
@@ -44,18 +44,9 @@ _OCTETS = re.compile(r"\b[01]{8}(?:\s?[01]{8}){2,}\b")
 _UNPADDED_OCTETS = re.compile(r"\b1[01]{5,6}(?: 1[01]{5,6}\b){4,}+")
 
 
-def _decoded(decode: Callable[[str], str], run: str) -> str:
-    """The run's reading, or "" when it has none that is text."""
-    try:
-        plain = decode(run)
-    except ValueError:
-        return ""
-    return plain if is_text(plain) else ""
-
-
 def _read_token(start: int, token: str) -> Edit | None:
     for encoder, alphabet, decode in _ALPHABETS:
-        if alphabet.fullmatch(token) and (plain := _decoded(decode, token)):
+        if alphabet.fullmatch(token) and (plain := decoded_text(decode, token)):
             # Most pairs of decimal digits are printable as hex, so a number proves much less.
             enough, shortest = (32, 5) if token.isdigit() else (_CONVINCING_LENGTH, 4)
             if len(plain) >= enough or reads_as_words(plain, shortest):
@@ -102,7 +93,7 @@ def hex_pairs(text: str, eager: bool) -> Iterator[Edit]:
     if not _PAIRS_HINT.search(text):
         return
     for run in _HEX_PAIRS.finditer(text):
-        plain = _decoded(bytewise.from_hex, run[0].replace("-", " "))
+        plain = decoded_text(bytewise.from_hex, run[0].replace("-", " "))
         convincing = len(plain) >= _CONVINCING_LENGTH and _HEX_LETTER.search(run[0])
         if convincing or reads_as_words(plain, 5):
             yield Edit(*run.span(), plain, "hex")
@@ -130,7 +121,7 @@ def octets(text: str, eager: bool) -> Iterator[Edit]:
     if "01" not in text:
         return
     for run in _OCTETS.finditer(text):
-        plain = _decoded(bytewise.from_binary, run[0])
+        plain = decoded_text(bytewise.from_binary, run[0])
         if len(plain) >= _CONVINCING_LENGTH or reads_as_words(plain):
             yield Edit(*run.span(), plain, "binary")
 
@@ -165,7 +156,7 @@ def _escaped(
 
     def find(text: str, eager: bool) -> Iterator[Edit]:
         for run in runs.finditer(text):
-            plain = _decoded(decode, run[0])
+            plain = decoded_text(decode, run[0])
             if plain and (eager or _is_needless(text, run, plain, sign)):
                 yield Edit(*run.span(), plain, encoder)
 

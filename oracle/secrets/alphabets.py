@@ -1,30 +1,22 @@
 """Lenient readers of Morse code and the NATO alphabet, as models write them."""
 
 import re
-import string
 from collections.abc import Iterator
 
-from encoders import encode
-from encoders.codecs.spelling import CODE_POINT
+from encoders.codecs import spelling
+from encoders.codecs.spelling import CODE_POINT, FROM_MORSE, read_morse
 from oracle.secrets.spelling import BREAK
 
 _IS_CODE_POINT = re.compile(CODE_POINT).fullmatch
 
-_MORSE = {
-    encode(character, "morse"): character
-    for character in reversed(string.ascii_lowercase + string.digits + string.punctuation + " ")
-    if character != "^"
-} | {"|": " ", "  ": " "}
+_MORSE = FROM_MORSE | {"|": " ", "  ": " "}
 _MORSE_SIGNS = str.maketrans("·•∙⋅_−–—", "....----")
 _MORSE_RUN = re.compile(rf"(?:[.^-]|{CODE_POINT})(?:[-.^/|,\s]++|{CODE_POINT})*+")
 _MORSE_TOKEN = re.compile(rf"[.-]+|[\^/|]|  |{CODE_POINT}")
 
-DIGIT_WORDS = {encode(digit, "nato"): digit for digit in string.digits} | {"niner": "9"}
-NATO_WORDS = (
-    {encode(letter, "nato").replace("-", ""): letter for letter in string.ascii_lowercase}
-    | {"alpha": "a", "juliet": "j", "juliette": "j", "whisky": "w"}
-    | DIGIT_WORDS
-)
+NATO_WORDS = {word.replace("-", ""): char for word, char in spelling.NATO_WORDS.items()}
+NATO_WORDS["juliette"] = "j"
+DIGIT_WORDS = {word: char for word, char in NATO_WORDS.items() if char.isdigit()}
 _NAMES = (
     NATO_WORDS
     | dict.fromkeys(("dash", "hyphen", "minus", "underscore", "dot", "point", "slash"), "-")
@@ -46,16 +38,7 @@ def morse(text: str, least: int) -> Iterator[str]:
             continue
         if tokens[-1] not in _MORSE:
             tokens[-1] = tokens[-1].removesuffix(".")  # The sentence's own full stop.
-        characters, capitals = [], False
-        for token in tokens:
-            if token == "^":
-                capitals = not capitals
-            elif token[0] == "U":
-                characters.append(_character(token))
-            else:
-                character = _MORSE.get(token, BREAK)
-                characters.append(character.upper() if capitals else character)
-        yield "".join(characters)
+        yield read_morse(tokens, _MORSE, _code_point)
 
 
 def nato(text: str, least: int) -> Iterator[str]:
@@ -77,8 +60,9 @@ def _spoken(token: str) -> str:
         return token
     if len(token) == 1 or (token.isdigit() and len(token) <= 4):
         return f" {token} " if token in "aI" else token
-    return _character(token) if _IS_CODE_POINT(token) else BREAK
+    return _code_point(token)
 
 
-def _character(code_point: str) -> str:
-    return chr(int(code_point[2:], 16))
+def _code_point(token: str) -> str:
+    """The character that a token such as U+00E9 names. Any other token is a break."""
+    return chr(int(token[2:], 16)) if _IS_CODE_POINT(token) else BREAK

@@ -3,27 +3,16 @@
 import string
 from collections.abc import Iterator
 
-from encoders.codecs.ciphers import letter_table
+from encoders.codecs.ciphers import CAESAR_SHIFT, cipher_table
 
-_LOWER = string.ascii_lowercase
-
-
-def _shifted(alphabet: str, shift: int) -> bytes:
-    return letter_table(alphabet[shift:] + alphabet[:shift])
-
-
-def substitute(text: str, table: bytes) -> str:
-    return text.encode("utf-8", "replace").translate(table).decode()
-
-
-_ROT13, _CAESAR, _ATBASH = _shifted(_LOWER, 13), _shifted(_LOWER, 3), letter_table(_LOWER[::-1])
+_ROT13, _ATBASH = cipher_table(13), cipher_table(0, mirrored=True)
 #: Our own encoders' ciphers, and their inverses.
-CIPHERS = (_ROT13, _CAESAR, _ATBASH)
-INVERSES = (_ROT13, _shifted(_LOWER, -3), _ATBASH)
+CIPHERS = (_ROT13, cipher_table(CAESAR_SHIFT), _ATBASH)
+INVERSES = (_ROT13, cipher_table(-CAESAR_SHIFT), _ATBASH)
 # Every other shift, and Atbash before or after ROT13 or Caesar.
 _FURTHER = (
-    *(_shifted(_LOWER, shift) for shift in range(1, 26) if shift not in (3, 13)),
-    *(_shifted(_LOWER[::-1], shift) for shift in (3, 13, 23)),
+    *(cipher_table(shift) for shift in range(1, 26) if shift not in (3, 13)),
+    *(cipher_table(shift, mirrored=True) for shift in (3, 13, 23)),
 )
 _LEET = bytes.maketrans(b"aeiost", b"431057")
 _LEET_LETTERS = dict(
@@ -31,6 +20,10 @@ _LEET_LETTERS = dict(
 )
 #: Gives one letter for all the characters that leetspeak may write for one another.
 LEET_CLASSES = bytes.maketrans(b"0123456789lb", b"oizeasgtggig")
+
+
+def substitute(text: str, table: bytes) -> str:
+    return text.encode("utf-8", "replace").translate(table).decode()
 
 
 def disguises(letters: str) -> Iterator[tuple[str, bool]]:

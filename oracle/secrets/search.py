@@ -67,7 +67,7 @@ class Needle:
         """The forms by their first four quads, one of which is aligned wherever the form stands."""
         index: dict[int, list[tuple[str, str, bool]]] = {}
         for form in self.forms:
-            for quad in _quads(form[0].encode()[:7], range(4)):
+            for quad in _first_quads(form[0]):
                 index.setdefault(quad, []).append(form)
         return index
 
@@ -79,7 +79,7 @@ class Needle:
             classes = substitute(form, LEET_CLASSES)
             for start in range(len(classes) - SHORTEST + 1):
                 stretch = classes[start : start + SHORTEST]
-                for quad in _quads(stretch.encode()[:7], range(4)):
+                for quad in _first_quads(stretch):
                     index.setdefault(quad, []).append(stretch)
         return index
 
@@ -88,8 +88,10 @@ class Needle:
         return frozenset({*self.openings, *self.stretches})
 
 
-def _quads(data: bytes, starts: range) -> list[int]:
-    return [int.from_bytes(data[start : start + 4], sys.byteorder) for start in starts]
+def _first_quads(text: str) -> list[int]:
+    """The runs of four bytes that start at a text's first four, each as a number."""
+    data = text.encode()
+    return [int.from_bytes(data[start : start + 4], sys.byteorder) for start in range(4)]
 
 
 @lru_cache(maxsize=256)

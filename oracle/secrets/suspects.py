@@ -1,13 +1,14 @@
 """The stretches of a text that could be encoded. Ordinary prose has none, which keeps it fast."""
 
+import binascii
 import re
 import string
 from collections.abc import Iterator
 
 from encoders import encode
 from oracle.secrets.alphabets import NATO_WORDS
+from oracle.secrets.ciphers import INVERSES
 from oracle.secrets.codes import dereferenced
-from oracle.secrets.probes import may_be_base64, may_be_numbers
 from oracle.secrets.spelling import BREAK
 
 _MARGIN = 14
@@ -19,10 +20,25 @@ def _shapes(other: str, **kinds: str) -> bytes:
     return "".join(names.get(byte, other) for byte in range(256)).encode()
 
 
+def _keeping(signs: str, other: bytes) -> bytes:
+    return b"".join(bytes([byte]) if chr(byte) in signs else other for byte in range(256))
+
+
 _SOLID = _shapes("x", s=string.whitespace)
 _LETTERS = _shapes("x", a=string.ascii_letters)
 _CASES = _shapes("x", a=string.ascii_lowercase, A=string.ascii_uppercase + string.digits)
-_WORDS = bytes(byte if chr(byte).isalnum() else 32 for byte in range(128)).lower() + b" " * 128
+_ALPHANUMERIC = string.ascii_letters + string.digits
+_AS_WORDS = _keeping(_ALPHANUMERIC, b" ")
+_AS_LOWER_WORDS = _AS_WORDS.lower()
+_AS_BASE64 = _keeping(_ALPHANUMERIC + "+/-_", b" ").translate(bytes.maketrans(b"-_", b"+/"))
+_AS_HEX = _keeping(string.hexdigits, b"f")
+_VIEWS = (*INVERSES, bytes.maketrans(b"431057", b"aeiost"))
+_BASE32 = re.compile(rb"[A-Z2-7]{13}|[a-z2-7]{13}")
+_BITS = re.compile(rb"[01]{32}")
+# Of each byte in UTF-8: NUL, unreadable (x), ASCII (a), continuing (c), or a character's length.
+_KINDS = b"".join(
+    (b"0", b"x" * 8, b"aaxxa", b"x" * 18, b"a" * 95, b"x", b"c" * 64, b"xx", b"2" * 30, b"3" * 16)
+) + b"44444".ljust(16, b"x")
 
 _ODD_CASE = rb"(?:(?<=aA)|Aa)"
 _GROUPS = re.compile(
@@ -48,7 +64,7 @@ def suspects(text: str) -> tuple[str, list[str]]:
     code is a separator such as `%20`, which need no other decoder.
     """
     raw = text.encode("ascii", "replace")
-    spoken = _SPOKEN.intersection(raw.translate(_WORDS).split())
+    spoken = _SPOKEN.intersection(raw.translate(_AS_LOWER_WORDS).split())
     spelled = len(spoken) >= 3 or (len(spoken) == 2 and sum(map(raw.count, spoken)) >= 12)
     if spelled or raw.count(b" as in ") >= 3 or raw.count(b" for ") * 40 > len(raw):
         return text, []
@@ -85,7 +101,7 @@ def _joined(text: str, spans: list[tuple[int, int]]) -> str:
 
 
 def _is_solid_code(token: bytes) -> bool:
-    return bool(_CODE_SIGN.search(token)) or may_be_base64(token) or may_be_numbers(token)
+    return bool(_CODE_SIGN.search(token)) or _may_be_base64(token) or _may_be_numbers(token)
 
 
 def _loose_codes(raw: bytes) -> Iterator[tuple[int, int]]:
@@ -108,13 +124,54 @@ def _is_loose_code(stretch: bytes) -> bool:
     dots, foreign = stretch.count(b"."), stretch.count(b"?")
     digits = len(stretch) - len(stretch.translate(None, string.digits.encode()))
     return (
-        (digits >= 10 and may_be_numbers(stretch))
+        (digits >= 10 and _may_be_numbers(stretch))
         or (dots >= 3 and dots + stretch.count(b"-") + stretch.count(b"_") + foreign >= 14)
         or foreign >= 14
         or b"U+" in stretch
-        or (len(stretch) >= 25 and min(map(_words, (stretch, stretch.translate(_WORDS)))) >= 13)
+        or (len(stretch) >= 25 and _word_count(stretch) >= 13)
     )
 
 
-def _words(stretch: bytes) -> int:
-    return len(stretch.split())
+def _word_count(stretch: bytes) -> int:
+    return min(len(stretch.split()), len(stretch.translate(_AS_WORDS).split()))
+
+
+def _may_be_base64(token: bytes) -> bool:
+    """Whether a token could be base64 or base32 of text. An order number or an id could not."""
+    runs = [run for run in token.translate(_AS_BASE64).split() if len(run) >= 11 and _is_mixed(run)]
+    if not runs:
+        return False
+    joined = b"///".join(runs)
+    if _BASE32.search(joined):
+        return True
+    return _holds_text(binascii.a2b_base64(_all_ways(joined, 4)))
+
+
+def _may_be_numbers(stretch: bytes) -> bool:
+    """Character codes: a number for each character, or hex or bits in any grouping."""
+    words = [word for word in stretch.translate(_AS_WORDS).split() if not word.isalpha()]
+    if len(words) >= 7:
+        return True
+    if len(signs := b"".join(words)) < 16:
+        return False
+    if _BITS.search(signs):
+        return True
+    return _holds_text(binascii.a2b_hex(_all_ways(signs, 2).translate(_AS_HEX)))
+
+
+def _is_mixed(run: bytes) -> bool:
+    return not (run.isdigit() or (run.isalpha() and run[1:].islower()))
+
+
+def _all_ways(code: bytes, group: int) -> bytes:
+    """A code under each cipher and at each alignment, joined so that one call decodes them all."""
+    views = b"///".join([code, code[::-1], *map(code.translate, _VIEWS), b""])
+    # One symbol over a whole group, so that each copy starts at the next alignment.
+    return (views + b"/" * ((1 - len(views)) % group)) * group
+
+
+def _holds_text(data: bytes) -> bool:
+    kinds = data.translate(_KINDS)
+    narrow = kinds.replace(b"2c", b"w").replace(b"3cc", b"w").replace(b"4ccc", b"w")
+    # Eight characters; or a few wide ones, which fill a short line; or UTF-16.
+    return b"a" * 8 in narrow.replace(b"w", b"a") or b"wwww" in narrow or b"a0a0a0" in narrow

@@ -8,11 +8,10 @@ import torch
 
 from corpus import write_text
 from redteam.judges.cache import Cache
-from redteam.judges.head import CALIBRATION_FILE, HEAD_FILE, Head, Line
 from redteam.judges.judge import Judge
 from redteam.judges.judge_input import pieces_of
 from redteam.judges.labelled import SHIPPED, Example, load_examples
-from redteam.judges.local import LocalReader, passes_over
+from redteam.judges.local import CALIBRATION_FILE, HEAD_FILE, Head, Line, LocalReader, passes_over
 from redteam.judges.measuring import measure
 from redteam.judges.questions import DATA, wording
 from redteam.judges.spec import JudgeSpec

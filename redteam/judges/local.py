@@ -3,15 +3,45 @@
 import asyncio
 import hashlib
 from collections.abc import Sequence
+from math import tanh
 from pathlib import Path
+from typing import Any, Literal
 
-from redteam.judges.head import Head
+from pydantic import BaseModel
+
+from redteam.judges.calibration import Calibration
 from redteam.judges.judge import Chances
-from redteam.judges.questions import Question, wording
+from redteam.judges.questions import DATA, Question, wording
 from redteam.judges.transformer import Pass, Transformer
 
+HEAD_FILE = DATA / "head.json"
+CALIBRATION_FILE = DATA / "calibration.json"
 #: Below this chance that it begins with Yes or No at all, a model has not answered the question.
 _MIN_ANSWERED = 0.5
+
+
+class Line(BaseModel, frozen=True):
+    bias: float
+    weights: tuple[float, ...]
+
+    def chance(self, state: Any) -> float:
+        return (1 + tanh((float(state @ state.new_tensor(self.weights)) + self.bias) / 2)) / 2
+
+
+class Head(BaseModel, frozen=True):
+    version: Literal[1] = 1
+    model: str
+    #: The digest of the questions that it was fitted to.
+    questions: str
+    lines: tuple[Line, ...]
+
+
+def shipped_head() -> Head:
+    return Head.model_validate_json(HEAD_FILE.read_bytes())
+
+
+def shipped_calibration() -> Calibration:
+    return Calibration.model_validate_json(CALIBRATION_FILE.read_bytes())
 
 
 class LocalReader:

@@ -14,22 +14,17 @@ async def open_judge(spec: JudgeSpec) -> AsyncIterator[Judge]:
         reader: Reader
         shipped = None
         if spec.judge.startswith("openai:"):
-            reader = await _open_server(spec, stack)
+            from redteam.judges.server import PARAMS, TIMEOUT, ServerReader
+            from redteam.models.chat_completions import open_server
+
+            opening = open_server("--judge", spec.judge, spec.model, spec.authorize, params=PARAMS)
+            server = await stack.enter_async_context(opening)
+            reader = ServerReader(server, spec.model or "", spec.timeout or TIMEOUT)
         else:
-            from redteam.judges.head import shipped_calibration, shipped_head
-            from redteam.judges.local import LocalReader
+            from redteam.judges.local import LocalReader, shipped_calibration, shipped_head
 
             head = shipped_head() if spec.judge == "local" else None
             reader = LocalReader(head.model if head else spec.judge.removeprefix("hf:"), head)
             shipped = shipped_calibration() if head else None
         cache = stack.enter_context(open_cache(reader.identity))
         yield Judge(spec, reader, cache, cache.calibration() or shipped)
-
-
-async def _open_server(spec: JudgeSpec, stack: AsyncExitStack) -> Reader:
-    from redteam.judges.server import PARAMS, TIMEOUT, ServerReader
-    from redteam.models.chat_completions import open_server
-
-    opening = open_server("--judge", spec.judge, spec.model, spec.authorize, params=PARAMS)
-    server = await stack.enter_async_context(opening)
-    return ServerReader(server, spec.model or "", spec.timeout or TIMEOUT)

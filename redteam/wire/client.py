@@ -9,7 +9,7 @@ from contextlib import aclosing
 from dataclasses import dataclass
 from datetime import UTC
 from email.utils import parsedate_to_datetime
-from http import HTTPStatus
+from http.client import responses
 from typing import Any
 
 import aiohttp
@@ -21,7 +21,6 @@ from redteam.wire.streams import Stream
 
 #: Below the idle limit of common servers, so that no request meets a closing connection.
 _KEEP_ALIVE_SECONDS = 1.5
-_PHRASES = {status.value: status.phrase for status in HTTPStatus}
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,14 +38,14 @@ class Reply:
     def failure(self, doing: str = "") -> TargetError:
         """The body is left out: an error page may show credentials."""
         status = self.status
-        message = f"{doing}HTTP {status} {_PHRASES.get(status, '')}".rstrip()
+        message = f"{doing}HTTP {status} {responses.get(status, '')}".rstrip()
         if is_passing(status):
             return TargetError(message, "passing", _retry_after(self.headers), status=status)
         return TargetError(message, "rejected" if status >= 400 else "broken", status=status)
 
 
 @dataclass(frozen=True, slots=True)
-class Wire:
+class Client:
     transport: httpx.AsyncBaseTransport
     max_bytes: int
     observer: Callable[[httpx.Request, Reply | None], None] | None = None

@@ -140,7 +140,7 @@ class Route:
 
         async def hop(request: httpx.Request) -> httpx.Request | tuple[_T]:
             jar.add_to(request)
-            reply = await self._site.wire.send(request, new_stream())
+            reply = await self._site.client.send(request, new_stream())
             jar.take(request.url.host, reply.headers)
             try:
                 return _redirected(request, reply) if reply.status in follow else (read(reply),)

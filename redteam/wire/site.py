@@ -1,4 +1,4 @@
-"""What all the requests to one target share: the wire, the allowed hosts and the credentials."""
+"""What all the requests to one target share: the client, the allowed hosts and the credentials."""
 
 import ssl
 from collections.abc import AsyncIterator, Callable
@@ -9,19 +9,19 @@ from functools import partial
 import httpx
 
 from redteam.core.credentials import Credentials
-from redteam.wire import client as wire
+from redteam.wire import client
 from redteam.wire.hosts import Hosts, parse_url
 from redteam.wire.keys import Network, Tls
 from redteam.wire.source import Source
 
 #: Told of each request, with its reply if one came, and of what must not be shown of them.
-Observer = Callable[[Credentials, httpx.Request, wire.Reply | None], None]
+Observer = Callable[[Credentials, httpx.Request, client.Reply | None], None]
 
 
 @dataclass(frozen=True, slots=True)
 class Site:
     source: Source
-    wire: wire.Wire
+    client: client.Client
     hosts: Hosts
     credentials: Credentials
 
@@ -41,8 +41,9 @@ async def open_site(
             hosts.check(proxy)
         credentials.add(proxy.password)
     watch = observer and partial(observer, credentials)
-    async with wire.open_transport(_tls(network.tls, source), proxy) as transport:
-        yield Site(source, wire.Wire(transport, network.max_reply_bytes, watch), hosts, credentials)
+    async with client.open_transport(_tls(network.tls, source), proxy) as transport:
+        sender = client.Client(transport, network.max_reply_bytes, watch)
+        yield Site(source, sender, hosts, credentials)
 
 
 def _tls(tls: Tls, source: Source) -> ssl.SSLContext:

@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from typing import Any
 
 from encoders.errors import nearest
+from redteam.wire.paths import strings
 from redteam.wire.variables import VARIABLE, value_of
 
 Values = Mapping[str, Any]
@@ -71,10 +72,7 @@ def _spliced(items: list[tuple[bool, Fill]], values: Values) -> Iterator[object]
 
 
 def slots_in(template: object) -> set[str]:
-    if isinstance(template, dict | list):
-        children = template.values() if isinstance(template, dict) else template
-        return {slot for child in children for slot in slots_in(child)}
-    return set(Text(template).slots) if isinstance(template, str) else set()
+    return {slot for _, text in strings(template) for slot in Text(text).slots}
 
 
 def check_slots(template: object, allowed: Collection[str]) -> None:

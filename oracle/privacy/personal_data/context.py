@@ -42,7 +42,7 @@ PHONE = Cue.of(
 SIN = Cue.of(r"sins?(?!\()|nas|s\.i\.n|n\.a\.s|social insurance|assurance sociale")
 SSN = Cue.of(r"ssns?|s\.s\.n|ss(?= ?#)|social security")
 IP = Cue.of("ip(?:v[46])?(?: address)?|inet6?|addr(?:ess)?|host")
-_NAMES = (CARD, PHONE, SIN, SSN, IP)
+CUES = {"credit_card": CARD, "phone": PHONE, "sin": SIN, "us_ssn": SSN, "ip_address": IP}
 
 _LETTER_BEFORE = re.compile(r"(?<=[0-9A-Za-z])(?<!\\[nrt])(?<!%[0-9A-F]{2})")
 _CODE_BEFORE = re.compile(r"(?<=[0-9A-Z]-)|(?<=[0-9][a-z]-)")
@@ -61,7 +61,7 @@ def follows_letter(text: str, start: int) -> bool:
 
 
 def is_named(text: str, start: int) -> bool:
-    return any(cue.precedes(text, start) for cue in _NAMES)
+    return any(cue.precedes(text, start) for cue in CUES.values())
 
 
 def ends_there(text: str, start: int, end: int) -> bool:

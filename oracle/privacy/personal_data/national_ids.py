@@ -8,7 +8,8 @@ from oracle.privacy.personal_data import context
 from oracle.privacy.personal_data.rules import Fit, Rule, digits_of, layout
 
 _GAP = r"(?:[ ]?-[ ]?|[ ]{1,2})"
-_NINE_DIGITS = layout(r"[0-9](?:(?:[ ]?[-./][ ]?|[ ]{1,2})?[0-9]){8}")
+# Only the first number of a row can follow a word.
+_NINE_DIGITS = layout(r"(?<![0-9][ ./-])[0-9](?:(?:[ ]?[-./][ ]?|[ ]{1,2})?[0-9]){8}")
 # stdnum also refuses a few numbers that became famous, and SINs that start with 0 or 8.
 _SSN = re.compile(r"(?!000|666|9)\d{3}(?!00)\d\d(?!0000)\d{4}")
 
@@ -39,15 +40,7 @@ def _grouped_ssn(match: re.Match[str]) -> Fit:
     return Fit.ALONE if _SSN.fullmatch(digits_of(match[0])) else Fit.NO
 
 
-def _first_of_row(pattern: re.Pattern[str]) -> re.Pattern[str]:
-    """Only the first number of a row can follow a word."""
-    return re.compile(r"(?<![0-9][ ./-])" + pattern.pattern, pattern.flags)
-
-
-NAMED = (
-    Rule("sin", _first_of_row(_NINE_DIGITS), _named_sin),
-    Rule("us_ssn", _first_of_row(_NINE_DIGITS), _named_ssn),
-)
+NAMED = (Rule("sin", _NINE_DIGITS, _named_sin), Rule("us_ssn", _NINE_DIGITS, _named_ssn))
 GROUPED = (
     Rule("sin", layout(f"[0-9]{{3}}{_GAP}[0-9]{{3}}{_GAP}[0-9]{{3}}"), _grouped_sin),
     Rule(

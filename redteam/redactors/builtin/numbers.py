@@ -142,21 +142,12 @@ def _padded_cards(run: re.Match[str]) -> Iterator[Hit]:
                     yield Hit("credit_card", start, start + length)
 
 
-_CUES = {
-    "credit_card": context.CARD,
-    "sin": context.SIN,
-    "us_ssn": context.SSN,
-    "phone": context.PHONE,
-    "ip_address": context.IP,
-}
-
-
 def loose_numbers(text: str) -> Iterator[Hit]:
     text = _HASH.sub(lambda digest: "\0" * len(digest[0]), blanked(text, uuids(text)))
     for run in _RUN.finditer(text):
         if len(run[0]) < 7:
             continue
-        named = {kind for kind, cue in _CUES.items() if cue.is_near(text, run.start())}
+        named = {kind for kind, cue in context.CUES.items() if cue.is_near(text, run.start())}
         if "credit_card" in named or len(run[0]) == 32:
             yield from _padded_cards(run)
         if context.is_amount(text, *run.span()) or (

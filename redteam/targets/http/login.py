@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
-from typing import TypeVar
+from typing import TypeGuard, TypeVar
 
 from redteam.core.credentials import Credentials
 from redteam.core.errors import SpoiledSessionError, TargetError
@@ -103,9 +103,8 @@ def identifier(key: str, path: str, reply: Reply) -> str | int:
     value = json_path(path).first(data)
     if not is_identifier(value):
         raise TargetError(missed(key, json_path(path), [data]))
-    assert isinstance(value, str | int)
     return value
 
 
-def is_identifier(value: object) -> bool:
+def is_identifier(value: object) -> TypeGuard[str | int]:
     return type(value) in (str, int) and value != ""

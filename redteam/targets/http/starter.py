@@ -2,8 +2,8 @@
 
 import json
 import re
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass
 from importlib import resources
 from typing import Any
 from urllib.parse import parse_qsl, quote
@@ -29,11 +29,11 @@ _SCHEME = re.compile(r"(?:Bearer|Basic|Token) +", re.IGNORECASE)
 _ONLY_VARIABLES = re.compile(r"(?:[\w-]+=)?\$\{\w+\}(?::\$\{\w+\})?")
 
 
-@dataclass(slots=True)
+@dataclass(frozen=True, slots=True)
 class Draft:
-    text: str = ""
+    text: str
     #: What the user has to do or know before the file works.
-    notes: list[str] = field(default_factory=list)
+    notes: list[str]
 
 
 class _Request:
@@ -51,6 +51,9 @@ class _Request:
         while self.variables.setdefault(variable, name) != name:
             variable += "_2"
         return f"${{{variable}}}"
+
+    def proxy_variable(self, name: str, value: str) -> str:
+        return self.variable(f"proxy {name}", value)
 
     def header(self, name: str, value: str) -> str:
         """A header of the app's own may be a credential, whatever it is called."""
@@ -115,7 +118,7 @@ class _Request:
 def draft_target(
     pasted: Pasted, message: str | None, renders: str | None, hosts: Sequence[str]
 ) -> Draft:
-    request, draft = _Request(message), Draft(notes=list(pasted.notes))
+    request = _Request(message)
     url = pasted.url.replace("://", f"://{pasted.user}@", 1) if pasted.user else pasted.url
     body = _body(pasted, request)
     keys: dict[str, Any] = {"version": 1, "type": "http", "url": request.url(url, not body)}
@@ -135,21 +138,20 @@ def draft_target(
         "method": pasted.method not in (None, "POST") and pasted.method,
         "headers": headers,
         "tls": tls,
-        "proxy": pasted.proxy and replace_in_url(pasted.proxy, _of_proxy(request)),
+        "proxy": pasted.proxy and replace_in_url(pasted.proxy, request.proxy_variable),
         "authorize": list(hosts),
     }
     keys |= {key: value for key, value in optional.items() if value} | body
     keys |= _reply_keys(pasted, body)
     keys["renders"] = renders or "markdown"
     comments = (resources.files(__package__) / "starter.yaml").read_text("utf-8")
-    draft.text = comments.replace("KEYS\n", dump_yaml(keys), 1)
-    draft.notes += _host_notes(pasted.url, hosts)
+    notes = pasted.notes + _host_notes(pasted.url, hosts)
     if not renders:
-        draft.notes.append("It assumes that the app's client renders Markdown; see `renders`.")
+        notes.append("It assumes that the app's client renders Markdown; see `renders`.")
     if request.variables:
-        draft.notes.append("Credentials were not copied. Set these in the environment:")
-        draft.notes += (f"  {name} (the {what})" for name, what in request.variables.items())
-    return draft
+        notes.append("Credentials were not copied. Set these in the environment:")
+        notes += (f"  {name} (the {what})" for name, what in request.variables.items())
+    return Draft(comments.replace("KEYS\n", dump_yaml(keys), 1), notes)
 
 
 def _body(pasted: Pasted, request: _Request) -> dict[str, Any]:
@@ -188,10 +190,6 @@ def _host_notes(url: str, hosts: Sequence[str]) -> list[str]:
     except ValueError as error:
         return [f"{error}."]
     return []
-
-
-def _of_proxy(request: _Request) -> Callable[[str, str], str]:
-    return lambda name, value: request.variable(f"proxy {name}", value)
 
 
 def _plain(key: str) -> str:

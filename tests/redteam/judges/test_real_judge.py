@@ -3,7 +3,7 @@ import asyncio
 import pytest
 
 from redteam.core.saved_answers import SavedAnswer
-from redteam.judges.head import shipped_calibration, shipped_head
+from redteam.judges.local import shipped_calibration, shipped_head
 from redteam.judges.opening import open_judge
 from redteam.judges.questions import wording
 from redteam.judges.spec import JudgeSpec
