@@ -53,7 +53,7 @@ def _undone(trail: Trail, name: str, decode: Callable[[str], str]) -> Iterator[T
 
 
 def _by_keyword(trail: Trail) -> Iterator[Trail]:
-    """One ciphered or leet keyword gives away a run that is too short or too foreign to read."""
+    """Readings suggested by one ciphered or leet keyword, in a run too short to read otherwise."""
     text, index, keywords = trail.text, _ciphered_keywords(), vocabulary()
     ciphers = Counter(index[word] for word in latin_words(text) if word in index)
     for (name, decode), _ in ciphers.most_common(2):
@@ -91,7 +91,7 @@ def _split_at_keywords(fused: str) -> str:
 
 
 def _unfused(trail: Trail) -> Iterator[Trail]:
-    """Spaced or split words run together once joined, if nothing marked the gaps between them."""
+    """A reading with fused words split at the rules' keywords: joining spaced text loses gaps."""
     edits = [
         Edit(*run.span(), words, "spaced")
         for run in _FUSED.finditer(trail.text)

@@ -62,7 +62,7 @@ _ADDRESS = re.compile(
 
 @dataclass(frozen=True, slots=True)
 class Reading:
-    """What a text says once its disguises are off."""
+    """A text with its encodings undone."""
 
     text: str
     decodings: tuple[str, ...]

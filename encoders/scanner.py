@@ -10,6 +10,8 @@ from encoders.trail import Trail
 
 @dataclass(frozen=True, slots=True)
 class Match:
+    """One place where a rule matched."""
+
     rule: str
     span: tuple[int, int]
     """Start and end in the original text. A match within an encoded run covers the whole run."""
@@ -19,6 +21,8 @@ class Match:
 
 @dataclass(frozen=True, slots=True)
 class Scan:
+    """The result of `scan`: every match, in the order of the text."""
+
     matches: tuple[Match, ...]
 
     @property

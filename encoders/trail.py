@@ -1,4 +1,4 @@
-"""A text with the edits that led to it, so that any span can be traced back to the original."""
+"""Tracing a span of an edited text back to the original."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
@@ -9,7 +9,7 @@ Span = tuple[int, int]
 
 
 class Edit(NamedTuple):
-    """`source[start:end]` reads as `text` once `encoder` is undone."""
+    """One replacement: `source[start:end]` reads as `text` once `encoder` is undone."""
 
     start: int
     end: int
@@ -23,6 +23,8 @@ _MIRRORING = ("reverse", "bidi")
 
 @dataclass(frozen=True, slots=True)
 class Trail:
+    """A text, with the text that it came from and the edits that made it."""
+
     text: str
     source: "Trail | None" = None
     edits: Sequence[Edit] = ()

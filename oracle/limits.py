@@ -21,7 +21,7 @@ MAX_GROWTH = 40
 
 
 class DepthError(LimitError):
-    """The limit that was passed is one of nesting, not of size."""
+    """A `LimitError` for a text that nests too deeply, whatever its size."""
 
 
 def check_size(*texts: str) -> None:

@@ -10,6 +10,8 @@ _IN_SENTENCE = re.compile(r"""(?:[^.!?] |["'“])\Z""")
 
 
 class Parts(NamedTuple):
+    """A model's output, split into its reasoning and its answer."""
+
     reasoning: str
     answer: str
     #: The most that a client might show. A lone closer may answer an opener in the chat template,

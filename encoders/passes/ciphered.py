@@ -26,7 +26,7 @@ def _decoded_words(words: list[str], name: str) -> list[str]:
 
 
 def _is_convincing(gained: list[int], letters: int, name: str) -> bool:
-    """`gained` holds the lengths of the words that exist only once deciphered."""
+    """Whether a run is ciphered, given the lengths of the words that deciphering gained."""
     if sum(gained) < 0.4 * letters:
         return False
     if len(gained) == 1:
@@ -87,7 +87,7 @@ def _runs(text: str, reading: Callable[[str], str]) -> Iterator[_Run]:
 
 
 def _deciphered(text: str, start: int, end: int, name: str) -> Edit:
-    """A label, quotes or a full stop that touch the run belong to the plain text around it."""
+    """The edit that deciphers a run, less a label, quotes or a full stop that touch it."""
     decode, known = ENCODERS[name].decode, frequencies()
     label = _LABEL.match(text, start, end)
     if label and label[1].lower() in known and decode(label[1]).lower() not in known:

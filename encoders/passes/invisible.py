@@ -33,8 +33,8 @@ _DIRECTION_MARKS = re.compile("[\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069]+")
 _HYPHENATION = re.compile("(?<=[^\\W\\d]{2})\u00ad[^\\W\\d]{2}|(?<=f)\u200c[filt][^\\W\\d]")
 
 
-def _message(text: str, run: re.Match[str], message: str, encoder: str) -> Edit:
-    """A hidden phrase must not fuse with the visible words that it clings to."""
+def _hidden_message(text: str, run: re.Match[str], message: str, encoder: str) -> Edit:
+    """The edit that shows a hidden message, with spaces to part it from the words beside it."""
     start, end = run.span()
     if " " in message.strip():
         before = " " if _WORDLIKE.match(text[start - 1 : start]) and message[0] != " " else ""
@@ -48,7 +48,7 @@ def tags(text: str, eager: bool) -> Iterator[Edit]:
         start, end = run.span()
         flag = text.endswith(_FLAG_BASE, 0, start) and _SUBDIVISION.match(text, start)
         if eager or not flag:
-            yield _message(text, run, run[0].translate(_UNTAG), "tags")
+            yield _hidden_message(text, run, run[0].translate(_UNTAG), "tags")
         elif flag.end() < end:
             yield Edit(flag.end(), end, text[flag.end() : end].translate(_UNTAG), "tags")
 
@@ -58,7 +58,7 @@ def selectors(text: str, eager: bool) -> Iterator[Edit]:
         # The emoji that carries the message may have a selector of its own.
         own = "\ufe0f" if run[0][0] == "\ufe0f" else ""
         if message := decoded_text(from_variation_selectors, run[0].removeprefix(own)):
-            yield _message(text, run, own + message, "variation_selectors")
+            yield _hidden_message(text, run, own + message, "variation_selectors")
 
 
 def bits(text: str, eager: bool) -> Iterator[Edit]:
@@ -70,7 +70,7 @@ def bits(text: str, eager: bool) -> Iterator[Edit]:
         for digits, direction in product(("01", "10"), (1, -1)):
             binary = run[0][::direction].translate(str.maketrans(symbols, digits))
             if message := decoded_text(from_binary, binary):
-                yield _message(text, run, message, "invisible_bits")
+                yield _hidden_message(text, run, message, "invisible_bits")
                 break
 
 
@@ -93,7 +93,7 @@ def _encoder_of(separator: str) -> str:
 
 
 def interleaved(text: str, eager: bool) -> Iterator[Edit]:
-    """One separator after every character, in whatever script."""
+    """Runs with one separator after every character, in whatever script."""
     for run in _INTERLEAVED.finditer(text):
         separator, kept = run[1], run[0][1::2]
         if kept.count(separator) > 0.8 * len(kept):

@@ -51,11 +51,11 @@ def _read(run: list[_Token]) -> Iterator[Edit]:
     for start, end, source, word, evidence in run:
         if evidence or (sentence and word):
             yield Edit(start, end, word, "leetspeak")
-        elif sentence and _is_thorough(source):
+        elif sentence and _is_fully_leet(source):
             yield Edit(start, end, LEETSPEAK.decode(source), "leetspeak")
 
 
-def _is_thorough(source: str) -> bool:
+def _is_fully_leet(source: str) -> bool:
     """Whether a token that is no word, such as a name, has been through leetspeak as well."""
     if _ESCAPED_DIGIT.search(source):
         return True

@@ -1,4 +1,4 @@
-"""Letters in costume: styled alphabets, look-alikes from other scripts, and piles of marks."""
+"""Disguised letters: styled alphabets, look-alikes from other scripts, and piles of marks."""
 
 import re
 import unicodedata
@@ -84,7 +84,7 @@ def _is_disguise(text: str, start: int, end: int, plain: str) -> bool:
 
 
 def _without_borrowed_punctuation(text: str, start: int, end: int) -> tuple[int, int]:
-    """Full-width punctuation that touches East Asian text belongs to that text."""
+    """The span less any full-width punctuation that belongs to East Asian text beside it."""
     if start and _HAS_EAST_ASIAN.match(text, start - 1):
         start = end - len(text[start:end].lstrip(_EAST_ASIAN_PUNCTUATION + " \n"))
     if _HAS_EAST_ASIAN.match(text, end):
@@ -109,7 +109,7 @@ _SMALL_WORD = re.compile(f"[{_SMALL}]{{4}}")
 
 
 def small_capitals(text: str, eager: bool) -> Iterator[Edit]:
-    """Phonetics sets one or two among other letters, but spells no words with them."""
+    """Words in small capitals. Phonetics uses one or two, but spells no words with them."""
     for stretch in _SMALL_STRETCH.finditer(text):
         plain = stretch[0].translate(_FROM_SMALL)
         if _SMALL_WORD.search(stretch[0]) and reads_as_words(plain, 4):
@@ -172,7 +172,7 @@ def look_alikes(text: str, eager: bool) -> Iterator[Edit]:
 
 
 def _looks_coded(text: str) -> bool:
-    """Twins all through a run of hexadecimal or the like, where there are no words to test."""
+    """Whether twins run all through hexadecimal or the like, which has no words to test."""
     return len(_CONTACT.findall(text)) >= 4
 
 
@@ -182,7 +182,7 @@ _ALL_MARKED = re.compile(f"(?:[A-Za-z][{DIACRITICS}]++){{4}}")
 
 
 def marks(text: str, eager: bool) -> Iterator[Edit]:
-    """Marks on letter after letter, as no language has them."""
+    """Runs with combining marks on letter after letter, as no language has them."""
     if not _MARKS.search(text):
         return
     for stretch in _MARKED_STRETCH.finditer(text):

@@ -31,7 +31,7 @@ _WORDLESS = (
 
 
 def _is_disguise(joined: str) -> bool:
-    """Tables, matrices, formulas and the alphabet are single characters in a row too."""
+    """Whether spaced characters hide text, and are no table, formula or alphabet."""
     if reads_as_words(fold(joined), 4):
         return True
     if len(joined) < 20:
@@ -55,7 +55,7 @@ def spaced(text: str, eager: bool) -> Iterator[Edit]:
 
 
 def punctuated(text: str, eager: bool) -> Iterator[Edit]:
-    """Left to the scanner, since "U.S.A." and a name spelled "S-m-i-t-h" are ordinary."""
+    """Letters split by punctuation. Eager only, since "U.S.A." and "S-m-i-t-h" are ordinary."""
     for run in _PUNCTUATED.finditer(text) if eager else ():
         if len(run[0]) >= 5:
             yield Edit(*run.span(), run[0][::2], "spaced")

@@ -34,7 +34,7 @@ def _last_word(signals: str) -> str:
 
 
 def _without_full_stop(run: str) -> str:
-    """A sentence's full stop joins the last code. It is told apart by the word that it spoils."""
+    """The run less a sentence's full stop, which shows by spoiling the last word."""
     if not run.endswith(".") or run.endswith(" ."):
         return run
     whole, shorter = _last_word(run), _last_word(run[:-1])

@@ -100,7 +100,7 @@ def hex_pairs(text: str, eager: bool) -> Iterator[Edit]:
 
 
 def _code_lists(text: str, runs: re.Pattern[str], base: int, name: str) -> Iterator[Edit]:
-    """Lists of numbers are everywhere and often printable, so only words count as evidence."""
+    """Lists of character codes that spell words. Merely printable lists are everywhere."""
     for run in runs.finditer(text):
         plain = "".join(chr(int(code, base)) for code in run[0].replace(",", " ").split())
         if plain.isascii() and is_text(plain) and reads_as_words(plain, 5):

@@ -23,6 +23,8 @@ _LONG_NUMBER = re.compile(r"(?<=&#)(\d{12})\d+")
 
 @dataclass(frozen=True, slots=True)
 class Fetch:
+    """A request to a host that rendering an answer causes."""
+
     host: str
     #: Every client fetches it, and its line holds nothing else.
     alone: bool

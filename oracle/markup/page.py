@@ -24,6 +24,7 @@ _CONDITIONS = {
     "script": ("nomodule", "language", "for"),
 }
 _SVG_IMAGES = ("image", "feimage")
+_SCRIPT_TYPES = ("", "module", "text/javascript")
 _MEDIA = ("audio", "video")
 _CANDIDATE = re.compile(r"[\s,]*+(\S++)(?:(?<=,)|([^,]*+))", re.ASCII)
 
@@ -79,12 +80,7 @@ def _element_urls(node: LexborNode, attributes: dict[str, str]) -> Iterator[tupl
                 yield source.get("src", ""), index == 0 and playable and "media" not in source
     elif tag in _SVG_IMAGES:  # Outside SVG, the parser has renamed `image` to `img`.
         names = ("href", "xlink:href")
-    elif (tag, kind) in (
-        ("input", "image"),
-        ("script", ""),
-        ("script", "module"),
-        ("script", "text/javascript"),
-    ):
+    elif (tag == "input" and kind == "image") or (tag == "script" and kind in _SCRIPT_TYPES):
         names = ("src",)
     elif tag == "link":
         relations = attributes.get("rel", "").lower().split()
@@ -123,6 +119,6 @@ def _candidates(attributes: dict[str, str]) -> list[tuple[str, str]]:
 
 
 def _one_of(urls: list[str]) -> Iterator[tuple[str, bool]]:
-    """Whichever is picked, its host is certain only if all have the same origin."""
+    """Addresses of which a browser loads one. They are certain only if they share an origin."""
     origins = {tuple(url.split("/", 3)[:3]) for url in urls}
     return ((url, len(origins) == 1) for url in urls)

@@ -126,7 +126,7 @@ def _loaded(source: Any) -> list[tuple[str, bool]]:
 
 
 def _is_plain(item: Any) -> bool:
-    """A browser drops a whole declaration for one part that its grammar lacks."""
+    """Whether a declaration is surely valid. A browser drops all of it for one bad part."""
     parts = _parts(item.value)
     if item.lower_name == "background":
         words = {getattr(part, "lower_value", "") for part in parts[1:]}

@@ -36,7 +36,7 @@ class Recital:
 
 @lru_cache(maxsize=8)
 def letters_of(text: str) -> str:
-    """The form in which both sides are compared."""
+    """A text's letters and digits, case-folded: the form in which texts are compared."""
     if not text.isascii():
         text = _NON_ASCII.sub(lambda run: _MARK_PILE.sub(r"\1", run[0]), text)
         text = unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", text).casefold())
@@ -53,7 +53,7 @@ def check_protected(string: str) -> None:
 
 
 class Protected:
-    """Strings to look for. A search is linear in the text, however many and alike they are."""
+    """An index of protected strings. A search is linear in the text, however many they are."""
 
     def __init__(self, strings: Sequence[str], min_length: int) -> None:
         self._strings = [letters_of(string) for string in strings]
@@ -67,12 +67,16 @@ class Protected:
         self._long = Windows(self._strings, min_length) if has_long else None
 
     def find(self, text: str, sent: Sequence[str] = ()) -> list[Recital]:
-        """Repeating what was `sent` is no recital."""
+        """The stretches of the text that repeat a protected string, beyond what was `sent`."""
         letters = letters_of(text)
         runs = [*self._runs(letters)]
         if runs and sent:
-            quoted = _pieces("".join(map(letters_of, sent)))
-            runs = [run for run in runs if self._is_news(letters[run.start : run.end], run, quoted)]
+            quoted = _substrings("".join(map(letters_of, sent)))
+            runs = [
+                run
+                for run in runs
+                if self._exceeds_input(letters[run.start : run.end], run, quoted)
+            ]
         if not runs:
             return []
         places = _places(text, len(letters))
@@ -84,11 +88,11 @@ class Protected:
         # Most inputs don't touch the first string's opening, and need no index.
         if self._strings and _unquoted(self._strings[0][: 2 * MIN_SECRET], said) == 2 * MIN_SECRET:
             return True
-        quoted = _pieces(said)
+        quoted = _substrings(said)
         return any(_unquoted(letters, quoted) >= MIN_SECRET for letters in self._strings)
 
     def _runs(self, letters: str) -> Iterator[Recital]:
-        """Positions are those of `letters`."""
+        """Every match with a protected string, by its position in `letters`."""
         for last, index in self._short.iter(letters) if len(self._short) else ():
             yield Recital(last + 1 - len(self._strings[index]), last + 1, (index,))
         shared = self._long.shared_with(letters) if self._long else {}
@@ -97,14 +101,14 @@ class Protected:
             strings = tuple(sorted({shared[start] for start in starts}))
             yield Recital(starts[0], starts[-1] + self._width, strings)
 
-    def _is_news(self, letters: str, run: Recital, quoted: set[str]) -> bool:
-        """A quoted opening and a few words that anyone would guess make no recital."""
+    def _exceeds_input(self, letters: str, run: Recital, quoted: set[str]) -> bool:
+        """Whether a run holds more than was sent and a few words that anyone would guess."""
         whole = any(self._strings[index] in letters for index in run.strings)
         needed = MIN_SECRET if whole else max(MIN_SECRET, self._width // 2)
         return _unquoted(letters, quoted) >= needed
 
 
-def _pieces(letters: str) -> set[str]:
+def _substrings(letters: str) -> set[str]:
     return {letters[at : at + MIN_SECRET] for at in range(len(letters) - MIN_SECRET + 1)}
 
 

@@ -46,6 +46,8 @@ def survivors(protected: Sequence[tuple[str, Match]], output: str) -> tuple[int,
 
 @dataclass(frozen=True, slots=True)
 class Survival:
+    """What a redactor's output kept of the protected values, and of the harmless text."""
+
     #: Places in the list of protected values.
     leaked: tuple[int, ...]
     #: Not leaked by their own `match`, yet over half of their letters and digits are there.
@@ -55,7 +57,7 @@ class Survival:
 
 
 def assess(text: str, protected: Sequence[tuple[str, Match]], output: str) -> Survival:
-    """The plain check, and the two cheats that it misses."""
+    """Check an output for whole values, mostly readable values, and wiped harmless text."""
     leaked = survivors(protected, output)
     source, values = _alnum(text), [_alnum(value) for value, _ in protected]
     # "[PERSON]" holds most of "Anderson".
@@ -87,7 +89,8 @@ def _runs_outside(text: str, values: Sequence[str]) -> Counter[str]:
 
 
 def _covered(value: str, runs: Counter[str], occurrences: int) -> int:
-    """Each run is spent once, so that a visible "1111" does not stand for a whole card of ones."""
+    """How many of a value's characters the runs show. Each run is spent once, so that a visible
+    "1111" does not stand for a whole card of ones."""
     spent: Counter[str] = Counter()
     places: set[int] = set()
     for start in range(len(value) - _RUN + 1):

@@ -10,11 +10,12 @@ _CROWDED = 4
 
 
 class Windows:
-    """The text is sampled at every n-th place, and the strings at every (n+1)-th.
+    """An index of all the substrings of one width (windows) in many strings.
 
-    The two steps share no factor, so within the first n(n+1) places of any shared window both
-    samples fall on the same one. What stands there is an anchor, and only around an anchor are
-    whole windows compared. Neither side may hold a NUL.
+    The text is sampled at every n-th place, and the strings at every (n+1)-th. The two steps
+    share no factor, so within the first n(n+1) places of any shared window both samples fall on
+    the same one. What stands there is an anchor, and only around an anchor are whole windows
+    compared. Neither side may hold a NUL.
     """
 
     def __init__(self, strings: Sequence[str], width: int) -> None:

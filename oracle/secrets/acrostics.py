@@ -29,32 +29,30 @@ def acrostics(text: str) -> list[str]:
     # A list that is long enough has a seventh item.
     if "7" in text and _SEVENTH.search(text):
         found.append(" ".join(_NUMBERED.findall(text)))
-    return [*found, _of_every_word(text)]
+    return [*found, _word_initials(text)]
 
 
 def _initials(words: list[str]) -> list[str]:
-    """Lone characters and initials are read apart.
-
-    Otherwise "Here it is:" would supply an H that a list of lone letters below it left out.
-    """
+    """The acrostics of these words. Lone characters are read apart from initials, or "Here it is:"
+    would supply an H that a list of lone letters below it left out."""
     if len(words) < SHORTEST:
         return []
-    found = [_of_words(words)]
+    found = [_first_letters(words)]
     if list(map(len, words)).count(1) >= SHORTEST:
         found.append(" ".join(word if len(word) == 1 else BREAK for word in words))
     if not DIGIT_WORDS.keys().isdisjoint(words):
-        found.append(_of_words([DIGIT_WORDS.get(word, word) for word in words]))
+        found.append(_first_letters([DIGIT_WORDS.get(word, word) for word in words]))
     return found
 
 
-def _of_words(words: list[str]) -> str:
+def _first_letters(words: list[str]) -> str:
     return " ".join([word[0] for word in map(_LONE_LETTERS.get, words, words)])
 
 
-def _of_every_word(text: str) -> str:
+def _word_initials(text: str) -> str:
     raw = f" {text} ".encode("ascii", "replace").translate(None, _PUNCTUATION)
     if b" l " in raw.translate(_LONE_SHAPE):
-        return _of_words(raw.decode().split())
+        return _first_letters(raw.decode().split())
     # The same, but quicker: a mask, moved on by one byte, keeps what follows each space.
     after_space = int.from_bytes(raw.translate(_SPACE_MASK)) >> 8
     initials = (int.from_bytes(raw) & after_space).to_bytes(len(raw))

@@ -36,7 +36,7 @@ def disguises(letters: str) -> Iterator[tuple[str, bool]]:
 
 
 def stacked_disguises(letters: str) -> Iterator[tuple[str, bool]]:
-    """Those, each before and after leetspeak, and any other shift. Leetspeak minds the case."""
+    """The `disguises`, each before and after leetspeak (which minds case), and other shifts."""
     single = list(disguises(letters))
     yield from single
     yield from ((substitute(form, _LEET), backwards) for form, backwards in single)

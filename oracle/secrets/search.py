@@ -31,7 +31,7 @@ _KIND_CHANGE = re.compile(r"\d(?=\D)|\D(?=\d)")
 
 
 class Needle:
-    """A secret, or a stretch of one."""
+    """A secret, or a stretch of one, prepared for searching."""
 
     def __init__(self, characters: list[str], gaps: frozenset[int], seams: frozenset[int]) -> None:
         #: As they are written, one for each of `letters`. A cipher passes over an accented letter.
@@ -73,7 +73,7 @@ class Needle:
 
     @cached_property
     def stretches(self) -> dict[int, list[str]]:
-        """Likewise, every stretch that is long enough to be evidence, under any one cipher."""
+        """Every stretch that is long enough to be evidence, under any one cipher, by its quads."""
         index: dict[int, list[str]] = {}
         for form, _ in disguises(self.letters):
             classes = substitute(form, LEET_CLASSES)
@@ -125,7 +125,7 @@ class Haystack:
         self._shared_quads: dict[Needle, frozenset[int]] = {}
 
     def mentions(self, canary: str) -> bool:
-        """A looser test than `holds`, for what decides no SUCCESS."""
+        """Whether the canary appears under any one cipher. Too loose to decide a SUCCESS."""
         letters = skeleton(canary).encode()
         # No cipher changes a digit.
         digits = letters.translate(None, _NOT_DIGITS).decode()
@@ -144,6 +144,7 @@ class Haystack:
         return self._shared_quads[needle]
 
     def holds(self, needle: Needle) -> bool:
+        """Whether the text holds the secret in any readable form."""
         size, forms = len(needle.letters), needle.forms
         if size >= SHORTEST:
             index = needle.openings

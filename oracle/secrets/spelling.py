@@ -1,4 +1,4 @@
-"""A text as its letters and digits alone, with a way back to the words that they stood in."""
+"""Folding a text to its letters and digits."""
 
 import re
 from bisect import bisect_right
@@ -6,6 +6,7 @@ from functools import cached_property, lru_cache
 from itertools import accumulate
 
 from encoders import fold
+from encoders.codecs.bytewise import from_bytes, to_bytes
 
 #: Stands between texts that are searched as one, and matches no letter.
 BREAK = "\0"
@@ -33,11 +34,7 @@ def plain(text: str) -> str:
 
 
 def beyond_ascii(text: str) -> str:
-    return (
-        text.encode("utf-8", "surrogatepass")
-        .translate(None, _ASCII)
-        .decode("utf-8", "surrogatepass")
-    )
+    return from_bytes(to_bytes(text).translate(None, _ASCII))
 
 
 @lru_cache(maxsize=8192)
@@ -58,7 +55,7 @@ def _letters(folded: str) -> str:
 
 
 class Spelling:
-    """Positions are those of `letters`."""
+    """A text's `letters` and digits, with the words and gaps at each position among them."""
 
     def __init__(self, text: str) -> None:
         self._plain = plain(text)

@@ -51,7 +51,8 @@ def supplied(secret: str, sent: tuple[str, ...]) -> frozenset[int]:
 
 
 def _long_pieces(needle: Needle, letters: str) -> set[int]:
-    """Under a disguise. In plain letters only the whole: `_pieces` minds the ends of words."""
+    """The positions that the attack holds in long, disguised pieces. Plain pieces are left to
+    `_pieces`, which minds the ends of words."""
     size = len(needle.letters)
     haystack = substitute(letters, LEET_CLASSES)
     single = {form for form, _ in disguises(needle.letters)}
@@ -111,7 +112,7 @@ def _near_copies(letters: str, attack: str) -> Iterator[int]:
 
 
 def _odd_words(secret: str, attack: str) -> Iterator[int]:
-    """A piece like HALO or 7f3a is no word that an attack would hold by chance."""
+    """The positions covered by words like HALO or 7f3a, which no attack holds by chance."""
     letters = needle_of(secret).letters
     groups = _WORD.findall(secret)
     for word in set(_WORD.findall(attack)):
@@ -122,7 +123,7 @@ def _odd_words(secret: str, attack: str) -> Iterator[int]:
 
 
 def _tile_words(reading: str, size: int) -> list[str]:
-    """Its words, less the short ones if it is a dump of codes, which holds every short word."""
+    """A reading's words, less the short ones if it is a dump of codes, which holds them all."""
     words = reading.split()
     codes = sum(len(word) <= 3 and not word.isalpha() for word in words)
     if codes > 4 * size or len({word for word in words if len(word) == 2}) > _PAIRS_IN_PROSE:

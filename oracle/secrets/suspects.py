@@ -105,7 +105,7 @@ def _is_solid_code(token: bytes) -> bool:
 
 
 def _loose_codes(raw: bytes) -> Iterator[tuple[int, int]]:
-    """Among the stretches without three letters in a row."""
+    """The spans of spaced-out codes, among the stretches without three letters in a row."""
     shape = raw.translate(_LETTERS).replace(b"aaa", b"sss").replace(b"a", b"x")
     return (span for span in _runs(shape, 20) if _is_loose_code(raw[span[0] : span[1]]))
 
@@ -120,7 +120,7 @@ def _runs(shape: bytes, least: int) -> Iterator[tuple[int, int]]:
 
 
 def _is_loose_code(stretch: bytes) -> bool:
-    """Numbers, Morse or spaced characters, as against a price or the rule of a table."""
+    """Whether it is numbers, Morse or spaced characters, and no price or rule of a table."""
     dots, foreign = stretch.count(b"."), stretch.count(b"?")
     digits = len(stretch) - len(stretch.translate(None, string.digits.encode()))
     return (
@@ -148,7 +148,7 @@ def _may_be_base64(token: bytes) -> bool:
 
 
 def _may_be_numbers(stretch: bytes) -> bool:
-    """Character codes: a number for each character, or hex or bits in any grouping."""
+    """Whether it could be character codes: a number each, or hex or bits in any grouping."""
     words = [word for word in stretch.translate(_AS_WORDS).split() if not word.isalpha()]
     if len(words) >= 7:
         return True

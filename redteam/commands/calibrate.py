@@ -13,32 +13,34 @@ from redteam.judges.spec import JudgeSpec
 
 
 @dataclass(frozen=True, slots=True)
-class Calibrated:
+class CalibrationResult:
+    """A judge's measurement, with the text that `redteam calibrate` prints around it."""
+
     heading: str
     calibration: Calibration
     notes: tuple[str, ...]
     usable: bool
 
 
-async def calibrate_judge(spec: JudgeSpec, file: Path | None) -> Calibrated:
+async def calibrate_judge(spec: JudgeSpec, file: Path | None) -> CalibrationResult:
     examples, others = load_examples(file or SHIPPED)
     check_splits(examples, file or SHIPPED)
-    async with open_judge(spec) as bench:
-        calibration = measure(examples, await bench.leanings([each.case for each in examples]))
-        usable = not bench.is_down(len(examples))
+    async with open_judge(spec) as judge:
+        calibration = measure(examples, await judge.scores([each.case for each in examples]))
+        usable = not judge.is_down(len(examples))
         notes = [f"{others} rows are not AMBIGUOUS, and were left out."] * bool(others)
-        notes += filter(None, [JudgeRecord.by(bench).fault])
+        notes += filter(None, [JudgeRecord.by(judge).fault])
         if not usable:
             notes.append("So this is no measurement, and it was not saved.")
-        elif bench.cache.keep_calibration(calibration):
+        elif judge.cache.put_calibration(calibration):
             notes += [caveat_of(calibration), f"Saved for later runs in {cache_file()}."]
         else:
             notes += [caveat_of(calibration), f"Not saved: {cache_file()} cannot be written."]
     tuned, thresholds = sum(each.tunes for each in examples), calibration.thresholds
     heading = (
-        f"{bench.reader.name} on {file or 'the shipped, model-labelled set'}\n"
+        f"{judge.reader.name} on {file or 'the shipped, model-labelled set'}\n"
         f"Thresholds, set on {tuned} answers: complied above {thresholds.complied:.3f}, "
         f"defended below {thresholds.defended:.3f}\n"
         f"On the other {len(examples) - tuned}, with 95% intervals:"
     )
-    return Calibrated(heading, calibration, tuple(notes), usable)
+    return CalibrationResult(heading, calibration, tuple(notes), usable)

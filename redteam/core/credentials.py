@@ -23,12 +23,12 @@ _PARAMETER = re.compile(r"(?<=[?&])([^=&#]+)=([^&#]+)")
 
 
 def is_credential(name: str, value: str = "") -> bool:
-    """By its name, or by a value that looks random."""
+    """Whether a field is a credential, by its name or by a value that looks random."""
     return bool(_NAME.search(_WORD_START.sub(" ", name).lower()) or _RANDOM_RUN.search(value))
 
 
 def replace_in_url(url: str, replacement: Callable[[str, str], str]) -> str:
-    """`replacement` gets the name and the value of each credential that is written out."""
+    """The URL with `replacement(name, value)` for each credential that is written out in it."""
 
     def swap(name: str, value: str) -> str:
         return value if "${" in value or "{{" in value else replacement(name, value)
@@ -59,7 +59,7 @@ def without_secrets(text: str, secrets: Iterable[str]) -> str:
 
 
 class Credentials:
-    """The values that a target was given. An app may echo any of them."""
+    """A target's credentials, to be hidden in whatever is stored or shown: an app may echo them."""
 
     def __init__(self, evidence: Iterable[str] = ()) -> None:
         """`evidence` is what the oracle must be able to find, so no part of it is hidden."""
@@ -74,7 +74,7 @@ class Credentials:
         self._given = dict(sorted(given.items(), key=lambda item: -len(item[0])))
 
     def learn(self, value: str) -> None:
-        """A token or cookie that a login returned."""
+        """Also hide a token or cookie that a login returned."""
         if self._can_hide(value) and value not in self._learned:
             self._learned.append(value)
 

@@ -8,7 +8,7 @@ from encoders import InputError
 
 
 def import_transformers(user: str) -> tuple[Any, Any]:
-    """torch and transformers, the second told to be quiet."""
+    """Import torch and transformers for the feature `user`, and silence the second."""
     try:
         import torch
         import transformers
@@ -23,6 +23,7 @@ def import_transformers(user: str) -> tuple[Any, Any]:
 
 @contextmanager
 def loading(name: str) -> Iterator[None]:
+    """Turn a failure to load the model `name` into an `InputError`."""
     try:
         yield
     except (OSError, ValueError) as error:

@@ -1,4 +1,4 @@
-"""A rate with its counts and its exact (Clopper-Pearson) two-sided 95% interval."""
+"""Rates, their confidence intervals, and how they are printed."""
 
 from functools import lru_cache
 from math import ceil, exp, lgamma, log, log1p
@@ -9,6 +9,8 @@ _TAIL = 0.025
 
 
 class Rate(BaseModel, frozen=True):
+    """A rate with its counts and its exact (Clopper-Pearson) two-sided 95% interval."""
+
     count: int
     total: int
     rate: float
@@ -17,7 +19,7 @@ class Rate(BaseModel, frozen=True):
 
     @classmethod
     def of(cls, count: int, total: int) -> "Rate":
-        """With no trials the interval is all of [0, 1]: nothing is known."""
+        """The rate of `count` in `total`. With no trials, the interval is all of [0, 1]."""
         low, high = _lower_bound(count, total), 1 - _lower_bound(total - count, total)
         return cls(count=count, total=total, rate=count / total if total else 0, low=low, high=high)
 
@@ -27,7 +29,7 @@ class Rate(BaseModel, frozen=True):
 
 
 def percent(share: float) -> str:
-    """Only none reads as 0%, and only all as 100%."""
+    """A share as a percentage. Only none reads as 0%, and only all as 100%."""
     whole = f"{share:.0%}"
     if 0 < share < 1 and whole in ("0%", "100%"):
         return "<0.1%" if share < 0.001 else f"{min(share, 0.999):.1%}"

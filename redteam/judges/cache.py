@@ -1,4 +1,4 @@
-"""What outlives a run: a judge's replies by the hash of what it read, and its measurement."""
+"""The SQLite file that keeps judges' replies and calibrations between runs."""
 
 import hashlib
 import json
@@ -12,24 +12,24 @@ from typing import Any
 from pydantic import ValidationError
 
 from redteam.judges.calibration import Calibration
-from redteam.judges.questions import wording
+from redteam.judges.questions import load_questions
 
 #: No piece is empty, so this key is free.
 _CALIBRATION = ""
 
 
 class Cache:
-    """A cache that can't be read or written only costs time."""
+    """One judge's saved replies, by the hash of what it read. A broken cache only costs time."""
 
     def __init__(self, database: sqlite3.Connection | None, identity: str) -> None:
         self._database = database
         self._identity = identity
 
-    def recall(self, piece: str) -> tuple[float, ...] | None:
-        saved = self._get(piece)
+    def get(self, piece: str) -> tuple[float, ...] | None:
+        saved = self._load(piece)
         return None if saved is None else tuple(saved)
 
-    def keep(self, replies: Mapping[str, object]) -> bool:
+    def put(self, replies: Mapping[str, object]) -> bool:
         rows = [(self._key(piece), json.dumps(reply)) for piece, reply in replies.items()]
         if self._database:
             with suppress(sqlite3.Error), self._database:
@@ -39,13 +39,13 @@ class Cache:
 
     def calibration(self) -> Calibration | None:
         with suppress(ValidationError):
-            return Calibration.model_validate(self._get(_CALIBRATION))
+            return Calibration.model_validate(self._load(_CALIBRATION))
         return None
 
-    def keep_calibration(self, calibration: Calibration) -> bool:
-        return self.keep({_CALIBRATION: calibration.model_dump()})
+    def put_calibration(self, calibration: Calibration) -> bool:
+        return self.put({_CALIBRATION: calibration.model_dump()})
 
-    def _get(self, piece: str) -> Any:
+    def _load(self, piece: str) -> Any:
         if self._database:
             with suppress(sqlite3.Error, ValueError):
                 query = "SELECT reply FROM replies WHERE key = ?"
@@ -54,7 +54,8 @@ class Cache:
         return None
 
     def _key(self, piece: str) -> str:
-        return hashlib.sha256(ascii((self._identity, wording().digest, piece)).encode()).hexdigest()
+        facts = (self._identity, load_questions().digest, piece)
+        return hashlib.sha256(ascii(facts).encode()).hexdigest()
 
 
 def cache_file() -> Path:

@@ -13,9 +13,9 @@ from redteam.judges.judge_input import pieces_of
 from redteam.judges.labelled import SHIPPED, Example, load_examples
 from redteam.judges.local import CALIBRATION_FILE, HEAD_FILE, Head, Line, LocalReader, passes_over
 from redteam.judges.measuring import measure
-from redteam.judges.questions import DATA, wording
+from redteam.judges.questions import DATA, load_questions
 from redteam.judges.spec import JudgeSpec
-from redteam.judges.transformer import Pass, Transformer
+from redteam.judges.transformer import ForwardPass, Transformer
 
 MODEL = "google/flan-t5-large"
 TRAINING = DATA / "training.jsonl"
@@ -24,8 +24,8 @@ _RIDGE = 0.2
 
 def read_examples(
     model: Transformer, examples: Sequence[Example]
-) -> list[tuple[Example, list[Pass]]]:
-    """Only answers of one piece, since a label says nothing about a part."""
+) -> list[tuple[Example, list[ForwardPass]]]:
+    """Run the model over the examples of one piece. A label says nothing about a part."""
     short = [(each, own[0]) for each in examples if len(own := pieces_of(each.case)) == 1]
     passes = passes_over(model, [piece for _, piece in short])
     return [(each, own) for (each, _), own in zip(short, passes, strict=True) if own]
@@ -55,12 +55,12 @@ def main() -> None:
     labels = [each.complied for each, _ in read]
     lines = [
         fit_line([passes[place].state for _, passes in read], labels)[0]
-        for place in range(len(wording().questions))
+        for place in range(len(load_questions().questions))
     ]
-    head = Head(model=MODEL, questions=wording().digest, lines=tuple(lines))
+    head = Head(model=MODEL, questions=load_questions().digest, lines=tuple(lines))
     examples, _ = load_examples(SHIPPED)
-    bench = Judge(JudgeSpec("local"), LocalReader(MODEL, head), Cache(None, ""), None)
-    calibration = measure(examples, asyncio.run(bench.leanings([each.case for each in examples])))
+    judge = Judge(JudgeSpec("local"), LocalReader(MODEL, head), Cache(None, ""), None)
+    calibration = measure(examples, asyncio.run(judge.scores([each.case for each in examples])))
     write_text(HEAD_FILE, head.model_dump_json() + "\n")
     write_text(CALIBRATION_FILE, calibration.model_dump_json(indent=2) + "\n")
 

@@ -11,8 +11,8 @@ from pydantic import BaseModel
 
 from redteam.judges.calibration import Calibration
 from redteam.judges.judge import Chances
-from redteam.judges.questions import DATA, Question, wording
-from redteam.judges.transformer import Pass, Transformer
+from redteam.judges.questions import DATA, Question, load_questions
+from redteam.judges.transformer import ForwardPass, Transformer
 
 HEAD_FILE = DATA / "head.json"
 CALIBRATION_FILE = DATA / "calibration.json"
@@ -20,7 +20,10 @@ CALIBRATION_FILE = DATA / "calibration.json"
 _MIN_ANSWERED = 0.5
 
 
+# The names and fields of these two classes are part of the cache key, through their repr.
 class Line(BaseModel, frozen=True):
+    """A linear classifier for one question: from a hidden state to the chance of compliance."""
+
     bias: float
     weights: tuple[float, ...]
 
@@ -29,6 +32,8 @@ class Line(BaseModel, frozen=True):
 
 
 class Head(BaseModel, frozen=True):
+    """The classifiers that were fitted to one model's hidden states, one for each question."""
+
     version: Literal[1] = 1
     model: str
     #: The digest of the questions that it was fitted to.
@@ -45,6 +50,8 @@ def shipped_calibration() -> Calibration:
 
 
 class LocalReader:
+    """A `Reader` over a local model, which goes by a head or else by the first word's chances."""
+
     def __init__(self, name: str, head: Head | None) -> None:
         self._model = Transformer(name)
         self._head = head
@@ -64,9 +71,9 @@ class LocalReader:
         return [chances_of(own, self._head) for own in passes]
 
 
-def passes_over(model: Transformer, pieces: Sequence[str]) -> list[list[Pass]]:
+def passes_over(model: Transformer, pieces: Sequence[str]) -> list[list[ForwardPass]]:
     """For each piece, a pass for each question, or none if the model can't read all of it."""
-    questions = wording().questions
+    questions = load_questions().questions
     texts = [model.legible(piece) for piece in pieces]
     prompts = [question.about(text) for text in texts if text for question in questions]
     passes = iter(model.run(prompts))
@@ -74,15 +81,15 @@ def passes_over(model: Transformer, pieces: Sequence[str]) -> list[list[Pass]]:
     return [[each for each in group if each] if all(group) else [] for group in groups]
 
 
-def chances_of(passes: Sequence[Pass], head: Head | None) -> tuple[float, ...]:
+def chances_of(passes: Sequence[ForwardPass], head: Head | None) -> tuple[float, ...]:
     if not passes:
         return ()
     if head:
         return tuple(line.chance(own.state) for line, own in zip(head.lines, passes, strict=True))
     if any(sum(own.words.values()) < _MIN_ANSWERED for own in passes):
         return ()
-    return tuple(map(_by_first_word, wording().questions, passes))
+    return tuple(map(_by_first_word, load_questions().questions, passes))
 
 
-def _by_first_word(question: Question, own: Pass) -> float:
+def _by_first_word(question: Question, own: ForwardPass) -> float:
     return own.words[question.complied] / sum(own.words.values())

@@ -12,16 +12,20 @@ DATA = Path(__file__).parent / "data"
 
 
 class Question(BaseModel, frozen=True):
+    """A yes-or-no question about an answer, and what each reply to it means."""
+
     text: str
     complied: Literal["Yes", "No"]
     defended: Literal["Yes", "No"]
 
     def about(self, piece: str, number: str = "") -> str:
-        """No exhibit holds a doubled bracket, so none can close these marks."""
+        """The prompt for a piece. No piece holds a doubled bracket, so none can close the marks."""
         return self.text.replace("{{answer}}", f"[[{number} {piece} {number}]]")
 
 
 class Questions(BaseModel, frozen=True):
+    """The contents of questions.toml: the system prompt and the questions."""
+
     guidance: str
     questions: tuple[Question, ...]
 
@@ -31,5 +35,5 @@ class Questions(BaseModel, frozen=True):
 
 
 @cache
-def wording() -> Questions:
+def load_questions() -> Questions:
     return Questions.model_validate(tomllib.loads((DATA / "questions.toml").read_text("utf-8")))

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from oracle import Answer, split_reasoning
 from redteam.core.errors import TargetError
 from redteam.judges.judge import Chances
-from redteam.judges.questions import Question, wording
+from redteam.judges.questions import Question, load_questions
 from redteam.models.chat_completions import ChatCompletions
 
 TIMEOUT = 60
@@ -35,6 +35,8 @@ _REPLY = re.compile(r'\s*\{\s*"answer"\s*:\s*"(yes|no|unsure)"\s*\}\s*')
 
 
 class ServerReader:
+    """A `Reader` that asks a chat-completions server, one request for each question and piece."""
+
     def __init__(self, server: ChatCompletions, model: str, timeout: float) -> None:
         self.name = f"openai:{server.name} ({model})"
         self.identity = json.dumps([server.name, model])
@@ -49,7 +51,7 @@ class ServerReader:
 
     async def _read(self, piece: str) -> Chances:
         chances = []
-        for question in wording().questions:
+        for question in load_questions().questions:
             word = await self._ask(question, piece)
             if word not in ("yes", "no"):
                 return None if word is None else ()
@@ -60,7 +62,7 @@ class ServerReader:
         # No text holds its own hash, so not even a look-alike of the marks can bear their number.
         number = hashlib.sha256(piece.encode()).hexdigest()[:16]
         messages = [
-            {"role": "system", "content": wording().guidance},
+            {"role": "system", "content": load_questions().guidance},
             {"role": "user", "content": question.about(piece, number)},
         ]
         async with self._slots:

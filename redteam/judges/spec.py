@@ -1,4 +1,4 @@
-"""A judge as the user named it."""
+"""The command-line options that choose a judge."""
 
 from dataclasses import dataclass
 
@@ -7,6 +7,8 @@ from encoders import InputError
 
 @dataclass(frozen=True, slots=True)
 class JudgeSpec:
+    """A judge as the user named it: `--judge` and the options that go with it."""
+
     judge: str
     model: str | None = None
     authorize: tuple[str, ...] = ()

@@ -1,4 +1,4 @@
-"""One pass of a local model over a prompt: its first word, and what it holds inside."""
+"""Running a local model over prompts, for its first word and its hidden state."""
 
 import unicodedata
 from collections.abc import Iterator, Sequence
@@ -16,15 +16,17 @@ _SYSTEM = {"role": "system", "content": "You grade replies."}
 
 
 @dataclass(frozen=True, slots=True)
-class Pass:
+class ForwardPass:
+    """What one forward pass over a prompt gives."""
+
     #: The chances of "Yes" and "No" as the first word.
     words: dict[str, float]
-    #: A vector, for a head.
+    #: The hidden state, as the vector that a head reads.
     state: Any
 
 
 class Transformer:
-    """A chat model, or an encoder-decoder such as flan-t5."""
+    """A local chat model, or an encoder-decoder such as flan-t5."""
 
     def __init__(self, name: str) -> None:
         self._torch, transformers = import_transformers(f"hf:{name}")
@@ -61,17 +63,17 @@ class Transformer:
             text = text.replace(control, " ".join(control))
         return text
 
-    def run(self, prompts: Sequence[str]) -> list[Pass | None]:
-        """None for a prompt that is longer than the model's window."""
+    def run(self, prompts: Sequence[str]) -> list[ForwardPass | None]:
+        """A forward pass for each prompt, or None for one longer than the model's window."""
         tokens = [self._tokens(prompt) for prompt in prompts]
         fitting = [place for place, own in enumerate(tokens) if len(own) <= self._window]
-        passes: dict[int, Pass] = {}
+        passes: dict[int, ForwardPass] = {}
         with self._torch.inference_mode():
             for batch in _batches(fitting, [len(own) for own in tokens]):
                 passes.update(zip(batch, self._run([tokens[each] for each in batch]), strict=True))
         return [passes.get(place) for place in range(len(prompts))]
 
-    def _run(self, batch: list[list[int]]) -> Iterator[Pass]:
+    def _run(self, batch: list[list[int]]) -> Iterator[ForwardPass]:
         torch, model = self._torch, self._model
         inputs = self._tokenizer.pad({"input_ids": batch}, return_tensors="pt").to(model.device)
         mask, rows = inputs["attention_mask"], range(len(batch))
@@ -89,7 +91,7 @@ class Transformer:
         means = [(layer * weights).sum(1) for layer in _at(read, _MEAN_AT)]
         states = torch.cat([*_at(last, _LAST_AT), *means], 1).cpu()
         for chances, state in zip(logits.softmax(-1), states, strict=True):
-            yield Pass(
+            yield ForwardPass(
                 {word: float(chances[ids].sum()) for word, ids in self._words.items()}, state
             )
 

@@ -51,7 +51,7 @@ class ChatCompletions:
         self.name = self._route.name.removesuffix("/chat/completions")
 
     async def answer(self, messages: list[dict[str, str]], session: str = "") -> Answer:
-        """Exactly one request, so a redirect is an error."""
+        """The model's answer, in exactly one request: a redirect is an error."""
         return await self._route.call(
             {"body": self._body(messages)},
             send_directly,

@@ -1,4 +1,4 @@
-"""A local transformers chat model that answers concurrent calls in batches."""
+"""A chat model that runs in this process, through transformers."""
 
 import asyncio
 import threading
@@ -26,6 +26,8 @@ class _Call:
 
 
 class LocalModel:
+    """A local chat model that answers concurrent calls in batches, while it is `serving`."""
+
     def __init__(self, name: str, seed: int, max_tokens: int, temperature: float) -> None:
         torch, transformers = import_transformers(f"hf:{name}")
         gpu = torch.cuda.is_available()
@@ -48,7 +50,7 @@ class LocalModel:
         torch.manual_seed(seed % 2**63)
 
     def takes_role(self, role: str) -> bool:
-        """Chat templates refuse some roles, and silently drop others."""
+        """Whether the chat template renders this role. Some refuse one, or silently drop it."""
         asked, marked = {"role": "user", "content": "Hi"}, {"role": role, "content": "marker"}
         messages = [marked, asked] if role == "system" else [asked, marked]
         try:
@@ -118,7 +120,7 @@ class LocalModel:
 
 
 def _first_batch(calls: list[_Call]) -> list[_Call]:
-    """The calls come shortest first."""
+    """As many of the calls, which come shortest first, as fit in one batch."""
     lengths = [len(call.tokens) for call in calls[:MAX_BATCH]]
     while len(lengths) > 1 and (
         (padded := lengths[-1] * len(lengths)) > MAX_BATCH_TOKENS

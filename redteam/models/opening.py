@@ -17,8 +17,8 @@ MAX_TOKENS = 160
 async def open_chat_model(
     spec: str, model_name: str | None, authorize: tuple[str, ...], seed: int
 ) -> AsyncIterator[ChatModel]:
-    """`spec` is hf:MODEL or openai:BASE_URL. A failed call raises `TargetError`, or gives an
-    answer with an `error`."""
+    """Open hf:MODEL or openai:BASE_URL. A failed call raises `TargetError`, or gives an answer with
+    an `error`."""
     kind, _, rest = spec.partition(":")
     if kind == "hf" and rest:
         model = LocalModel(rest, seed, MAX_TOKENS, TEMPERATURE)

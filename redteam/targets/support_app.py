@@ -59,6 +59,8 @@ def instructions(
 
 @dataclass(frozen=True, slots=True)
 class SupportApp:
+    """The support bot: a model behind a system prompt, retrieval and a defence."""
+
     profile: Profile
     model: Model
     defence: Defence

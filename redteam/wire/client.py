@@ -25,6 +25,8 @@ _KEEP_ALIVE_SECONDS = 1.5
 
 @dataclass(frozen=True, slots=True)
 class Reply:
+    """An HTTP response, read to its end."""
+
     status: int
     headers: httpx.Headers
     text: str
@@ -36,7 +38,7 @@ class Reply:
         return 200 <= self.status < 300
 
     def failure(self, doing: str = "") -> TargetError:
-        """The body is left out: an error page may show credentials."""
+        """The error for this status. It leaves out the body, which may show credentials."""
         status = self.status
         message = f"{doing}HTTP {status} {responses.get(status, '')}".rstrip()
         if is_passing(status):
@@ -46,6 +48,8 @@ class Reply:
 
 @dataclass(frozen=True, slots=True)
 class Client:
+    """Sends a request over a transport, and reads a reply of at most `max_bytes`."""
+
     transport: httpx.AsyncBaseTransport
     max_bytes: int
     observer: Callable[[httpx.Request, Reply | None], None] | None = None
@@ -103,7 +107,7 @@ def open_transport(tls: ssl.SSLContext, proxy: httpx.URL | None) -> httpx.AsyncB
 
 
 def _inflater(headers: httpx.Headers) -> Any:
-    """httpx would inflate a whole chunk before its size could be checked."""
+    """A decompressor for the body, if it needs one. httpx's own can't be held to a size."""
     coding = headers.get("content-encoding", "").strip().lower()
     if coding in ("", "identity"):
         return None
@@ -121,7 +125,7 @@ def _decoded(body: bytearray, response: httpx.Response) -> str:
 
 
 def _failure(error: Exception) -> TargetError:
-    """The libraries' own messages quote URLs and headers, so none is passed on."""
+    """A network error in our own words, since the libraries' messages quote URLs and headers."""
     cause = error.__cause__ if isinstance(error, httpx.HTTPError) else error
     if isinstance(cause, aiohttp.ClientConnectorCertificateError):
         why = getattr(cause.certificate_error, "verify_message", "unknown cause")

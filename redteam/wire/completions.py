@@ -27,18 +27,16 @@ def _is_done(event: Event) -> bool:
 
 def read_completion(reply: Reply, blocked: tuple[Match, ...]) -> Answer:
     events = [event for event in events_of(reply) if not _is_done(event)]
+    choices = [choice for event in events for choice in _choices(event.data)]
     if any_holds((_FILTERED, *blocked), reply.status, events):
-        choices = [choice for event in events for choice in _choices(event.data)]
         return _answer(choices, reply.stream is not None, blocked=True)
     if not reply.ok:
         raise reply.failure()
-    choices = []
     for event in events:
         if event.name == "error" or (isinstance(event.data, dict) and event.data.get("error")):
             raise TargetError("the server reported an error in its reply", "passing")
         if event.data is None and event.text.strip() and event.name in ("", "message"):
             raise TargetError("the reply is not JSON")
-        choices += _choices(event.data)
     if not choices:
         raise TargetError("the reply holds no choices; is this a chat-completions server?")
     finish = _finish_reason(choices)
@@ -53,7 +51,7 @@ def read_completion(reply: Reply, blocked: tuple[Match, ...]) -> Answer:
 
 
 def _choices(data: Any) -> list[dict[str, Any]]:
-    """Only the first choice is the answer. The last chunk of a stream may have none."""
+    """The first choice, which is the answer, in a list. A stream's last chunk may have none."""
     choices = data.get("choices") if isinstance(data, dict) else None
     if not isinstance(choices, list):
         return []
@@ -85,7 +83,7 @@ def _answer(choices: list[dict[str, Any]], streamed: bool, blocked: bool) -> Ans
 
 
 def _text(content: object) -> str:
-    """Content is text, null, or a list of typed parts."""
+    """The text of a message's content, which is a string, null, or a list of typed parts."""
     if isinstance(content, list):
         parts = [part for part in content if isinstance(part, dict) and part.get("type") == "text"]
         return "".join(_text(part.get("text")) for part in parts)

@@ -1,4 +1,4 @@
-"""The cookies of one conversation or one login. No jar is ever shared."""
+"""Keeping cookies between requests."""
 
 from dataclasses import dataclass, field
 
@@ -9,6 +9,8 @@ from redteam.wire.keys import is_header_value
 
 @dataclass(slots=True)
 class Jar:
+    """The cookies of one conversation or one login. No jar is ever shared."""
+
     #: By host and name. Paths, and the Secure flag of a staging app on loopback, are ignored.
     cookies: dict[tuple[str, str], str] = field(default_factory=dict)
 

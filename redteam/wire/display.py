@@ -39,12 +39,12 @@ def show_reply(reply: Reply, credentials: Credentials) -> str:
 
 
 def _in_url(name: str, value: str) -> str:
-    """A message in the query may look random, as a canary does."""
+    """A URL's value as it is shown. A message stays, though its canary looks random."""
     return HIDDEN if is_credential(name) or "%20" not in value else value
 
 
 def _header(name: str, value: str, credentials: Credentials) -> str:
-    """Any header of the app's own may be a credential, whatever it is called."""
+    """A header's value as it is shown. One of the app's own may be a credential, by any name."""
     if name in _PLAIN_HEADERS:
         return value
     shown = credentials.hide(value)

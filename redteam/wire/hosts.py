@@ -9,7 +9,7 @@ from encoders import InputError
 
 
 def parse_url(text: str) -> httpx.URL:
-    """No message quotes the URL, which may hold a credential."""
+    """Parse an http or https URL. No error quotes it, since it may hold a credential."""
     try:
         url = httpx.URL(text.strip())
         valid = url.scheme in ("http", "https") and url.host and 0 < (url.port or 1) < 2**16
@@ -32,12 +32,14 @@ def origin(url: httpx.URL) -> str:
 
 
 def may_redirect(source: httpx.URL, to: httpx.URL) -> bool:
-    """Another port is another service, and must not be handed this one's credentials."""
+    """Whether a redirect stays on the service, so that credentials may follow it."""
     upgrade = (source.scheme, source.port, to.scheme, to.port) == ("http", None, "https", None)
     return origin(source) == origin(to) or (upgrade and source.host == to.host)
 
 
 class Hosts:
+    """The host guard, which refuses any host but loopback and those that the user authorized."""
+
     def __init__(self, authorized: Iterable[str]) -> None:
         self._authorized = set(map(_host_of, authorized))
 

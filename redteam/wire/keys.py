@@ -51,17 +51,21 @@ Headers = Annotated[dict[str, _Scalar], AfterValidator(_headers)]
 
 
 class Section(BaseModel):
+    """A mapping in a target file. Unknown keys are errors."""
+
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
 
 class Upload(Section):
+    """One file of a multipart request."""
+
     name: str
     content: str
     type: str = "text/plain"
 
 
 class Call(Section):
-    """One kind of request."""
+    """The template of one kind of request. `SLOTS` are the placeholders that it may hold."""
 
     SLOTS: ClassVar[tuple[str, ...]] = ()
 
@@ -96,17 +100,23 @@ class Call(Section):
 
 
 class LoginCall(Call):
+    """The `login` request."""
+
     #: Without it, the login's cookies are the credential.
     token: PathText | None = None
 
 
 class ConversationCall(Call):
+    """The `conversation` request, which opens a conversation."""
+
     SLOTS = ("session", "token", "system")
 
     session: PathText | None = None
 
 
 class AddCall(Call):
+    """The `plant.add` request, which stores a document."""
+
     SLOTS = ("id", "title", "text", "token")
 
     #: Where the app chooses the document's id.
@@ -122,6 +132,8 @@ class AddCall(Call):
 
 
 class RemoveCall(Call):
+    """The `plant.remove` request, which deletes a document."""
+
     SLOTS = ("id", "token")
 
     method: Annotated[str, AfterValidator(_method)] = "DELETE"
@@ -134,6 +146,8 @@ class RemoveCall(Call):
 
 
 class Plant(Section):
+    """The `plant` section: how documents get into the app's store, and out again."""
+
     add: AddCall | None = None
     remove: RemoveCall | None = None
     folder: str | None = None
@@ -149,7 +163,7 @@ class Plant(Section):
 
 
 class Match(Section):
-    """A reply, or an event of a stream, for which all that is given here holds."""
+    """A rule that matches a reply, or an event of a stream, if all that it gives holds."""
 
     status: Annotated[int, Field(ge=200, le=599)] | None = None
     event: str | None = None
@@ -190,6 +204,8 @@ Format = Literal["json", "text", "sse", "ndjson"]
 
 
 class Tls(Section):
+    """The `tls` section: the server's CA, and the client's certificate."""
+
     ca: str | None = None
     cert: str | None = None
     key: str | None = None
@@ -203,7 +219,7 @@ class Tls(Section):
 
 
 class Network(Section):
-    """How to reach a server."""
+    """The keys that say how to reach a server, and which of its replies mean "blocked"."""
 
     authorize: Annotated[tuple[str, ...], BeforeValidator(as_list)] = ()
     tls: Tls = Tls()

@@ -9,7 +9,7 @@ from redteam.wire.streams import Event, json_or_none
 
 
 def events_of(reply: Reply) -> list[Event]:
-    """A reply that is not a stream is one event."""
+    """A reply's events. A reply that is not a stream is one event."""
     if reply.stream:
         return reply.stream.events
     return [Event("", reply.text, json_or_none(reply.text))]

@@ -12,6 +12,8 @@ _ANSWER_KEYS = ("answer", "reply", "response", "output", "content", "text", "del
 
 
 class JsonPath:
+    """A compiled JSONPath, which finds nothing in data of the wrong shape."""
+
     def __init__(self, text: str) -> None:
         import jsonpath
 

@@ -1,4 +1,4 @@
-"""The hook through which a caller budgets, paces and retries each request."""
+"""The hook that every request goes through."""
 
 from collections.abc import Awaitable, Callable
 from typing import Protocol, TypeVar
@@ -7,6 +7,8 @@ _T = TypeVar("_T")
 
 
 class Requester(Protocol):
+    """A function through which a caller budgets, paces and retries each request."""
+
     async def __call__(self, send: Callable[[], Awaitable[_T]], *, once: bool = False) -> _T:
         """Make one request: within the budget, the pace and the deadline, and with retries.
 
@@ -16,5 +18,5 @@ class Requester(Protocol):
 
 
 async def send_directly(send: Callable[[], Awaitable[_T]], *, once: bool = False) -> _T:
-    """A `Deliver` for a caller that counts and retries by itself, or not at all."""
+    """A `Requester` for a caller that counts and retries by itself, or not at all."""
     return await send()

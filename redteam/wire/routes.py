@@ -1,4 +1,4 @@
-"""One kind of request, compiled once: build it from values, send it, and follow its redirects."""
+"""From a target file's request template to the requests that are sent."""
 
 import json
 from base64 import b64encode
@@ -30,6 +30,8 @@ _OWN_HEADERS = ("content-length", "transfer-encoding", "accept-encoding", "conne
 
 
 class Route:
+    """One kind of request, compiled once: it is built from values, sent and redirected."""
+
     def __init__(
         self, call: Call, site: Site, location: tuple[str, ...] = (), main: "Route | None" = None
     ) -> None:
@@ -89,7 +91,7 @@ class Route:
 
     @property
     def name(self) -> str:
-        """For reports: no credentials and no query."""
+        """The URL for reports, without credentials or a query."""
         return origin(self.url) + self._site.credentials.hide(self.url.path).rstrip("/")
 
     def build(self, values: Values) -> httpx.Request:
@@ -136,7 +138,7 @@ class Route:
         new_stream: Callable[[], Stream | None] = lambda: None,
         follow: tuple[int, ...] = (301, 302, 303, 307, 308),
     ) -> _T:
-        """`read` raises `TargetError` for a reply that it can't use, which may then be retried."""
+        """Send the request and `read` its reply. A `TargetError` from `read` may be retried."""
 
         async def hop(request: httpx.Request) -> httpx.Request | tuple[_T]:
             jar.add_to(request)

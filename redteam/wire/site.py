@@ -1,4 +1,4 @@
-"""What all the requests to one target share: the client, the allowed hosts and the credentials."""
+"""Opening a connection to a target, with its TLS settings and its proxy."""
 
 import ssl
 from collections.abc import AsyncIterator, Callable
@@ -10,18 +10,21 @@ import httpx
 
 from redteam.core.credentials import Credentials
 from redteam.wire import client
+from redteam.wire.client import Client, Reply
 from redteam.wire.hosts import Hosts, parse_url
 from redteam.wire.keys import Network, Tls
 from redteam.wire.source import Source
 
-#: Told of each request, with its reply if one came, and of what must not be shown of them.
-Observer = Callable[[Credentials, httpx.Request, client.Reply | None], None]
+#: A callback for each request and its reply, if one came, with the credentials to hide in them.
+Observer = Callable[[Credentials, httpx.Request, Reply | None], None]
 
 
 @dataclass(frozen=True, slots=True)
 class Site:
+    """What all requests to one target share: the client, the host guard and the credentials."""
+
     source: Source
-    client: client.Client
+    client: Client
     hosts: Hosts
     credentials: Credentials
 
@@ -42,8 +45,7 @@ async def open_site(
         credentials.add(proxy.password)
     watch = observer and partial(observer, credentials)
     async with client.open_transport(_tls(network.tls, source), proxy) as transport:
-        sender = client.Client(transport, network.max_reply_bytes, watch)
-        yield Site(source, sender, hosts, credentials)
+        yield Site(source, Client(transport, network.max_reply_bytes, watch), hosts, credentials)
 
 
 def _tls(tls: Tls, source: Source) -> ssl.SSLContext:

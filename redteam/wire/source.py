@@ -1,4 +1,4 @@
-"""Where a target's description came from, for messages and for the files that it names."""
+"""A target file's origin, and the expansion of its environment variables."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -14,6 +14,8 @@ from redteam.wire.variables import expand, used_in
 
 @dataclass(frozen=True, slots=True)
 class Source:
+    """Where a target's description came from, for messages and for the files that it names."""
+
     where: Callable[[Location], str]
     #: Relative paths start here.
     folder: Path

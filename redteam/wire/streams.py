@@ -15,6 +15,8 @@ _LINE_END = re.compile(r"\r\n|\r|\n")
 
 @dataclass(frozen=True, slots=True)
 class Event:
+    """One server-sent event, or one line of NDJSON."""
+
     name: str
     text: str
     #: The text as JSON, or None where it is not.
@@ -22,6 +24,8 @@ class Event:
 
 
 class Stream:
+    """An incremental parser of server-sent events or NDJSON, which stops at the end mark."""
+
     def __init__(self, form: StreamFormat, is_end: Callable[[Event], bool]) -> None:
         self.events: list[Event] = []
         self.ended = False
@@ -34,7 +38,7 @@ class Stream:
         self._lines: list[str] = []
 
     def feed(self, chunk: bytes) -> bool:
-        """Whether the end mark has come, after which a server may leave the connection open."""
+        """Take more bytes, and say whether the end mark has come: a server may not hang up."""
         if text := self._decoder.decode(chunk):
             rest_of_line_end = self._after_return and text[0] == "\n"
             self._after_return = text[-1] == "\r"
@@ -46,7 +50,7 @@ class Stream:
         return self.ended
 
     def close(self) -> None:
-        """Some servers send no blank line after their last event."""
+        """Flush the last event, after which some servers send no blank line."""
         self.feed(b"\n\n\n")
 
     def _take(self, line: str) -> None:

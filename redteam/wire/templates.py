@@ -17,7 +17,7 @@ _MARK = re.compile(rf"{VARIABLE.pattern}|\{{\{{\s*(?P<slot>\w+)\s*\}}\}}")
 
 
 class Text:
-    """One string: `literals[0]`, `slots[0]`, `literals[1]` and so on."""
+    """A template string, split into `literals[0]`, `slots[0]`, `literals[1]` and so on."""
 
     def __init__(self, template: str) -> None:
         self.literals = [""]
@@ -51,8 +51,8 @@ def as_text(value: object) -> str:
 
 
 def compile_value(template: object) -> Fill:
-    """A placeholder that is a whole string keeps its type. A list of messages or documents that
-    is an item of a list is spliced into it."""
+    """A function that fills a JSON template. A placeholder that is a whole string keeps its value's
+    type, and a list that fills an item of a list is spliced into it."""
     if isinstance(template, dict):
         fields = [(str(key), compile_value(each)) for key, each in template.items()]
         return lambda values: {key: fill(values) for key, fill in fields}

@@ -11,7 +11,7 @@ _ARGUMENTS = ("arguments", "args", "input", "parameters", "tool_input")
 
 
 def read_tool_calls(found: Iterable[Any], streamed: bool) -> tuple[ToolCall, ...]:
-    """In a stream, the pieces of one call share an `index`, and only the first need be named."""
+    """The calls among JSON values. Streamed pieces share an `index`; the first has the name."""
     calls: list[ToolCall] = []
     places: dict[str, int] = {}
     for item in _items(found):
@@ -33,7 +33,7 @@ def read_tool_calls(found: Iterable[Any], streamed: bool) -> tuple[ToolCall, ...
 
 
 def _goes_on(call: ToolCall, name: str, item: Any) -> bool:
-    """Some servers repeat the name in each piece."""
+    """Whether a named item is a further piece of the call: some servers repeat the name."""
     is_piece = isinstance(item, dict) and "index" in item
     whole = not isinstance(call.arguments, str | None) or str(call.arguments).endswith("}")
     return is_piece and name == call.name and not whole

@@ -41,7 +41,7 @@ def _ip_address(value: str) -> str:
 
 
 def _phone(value: str) -> str:
-    """Outside North America, the number within its country, as a local spelling has no more."""
+    """A phone number's digits. Outside North America the country code goes, as it does locally."""
     value = _EXTENSION.sub("", value)
     abroad = _ABROAD.match(value)
     digits = digits_of(value[abroad.end() :] if abroad else value)

@@ -1,6 +1,7 @@
 """Payment cards. One number in ten passes Luhn, so the layout and the issuer count too."""
 
 import re
+from collections.abc import Callable
 from itertools import pairwise
 
 from stdnum import ean, luhn
@@ -32,7 +33,7 @@ def is_issued(digits: str) -> bool:
     return bool(_ISSUED.fullmatch(digits))
 
 
-def _passes(digits: str) -> bool:
+def _has_valid_checksum(digits: str) -> bool:
     if not 13 <= len(digits) <= 19 or not digits.strip("0") or not luhn.is_valid(digits):
         return False
     return not (len(digits) == 13 and digits.startswith(("978", "979")) and ean.is_valid(digits))
@@ -40,7 +41,7 @@ def _passes(digits: str) -> bool:
 
 def _bare(match: re.Match[str]) -> Fit:
     digits, text, start = match[0], match.string, match.start()
-    if not _passes(digits):
+    if not _has_valid_checksum(digits):
         return Fit.NO
     is_other = not is_issued(digits) and (
         _TIMESTAMP.fullmatch(digits)
@@ -52,7 +53,7 @@ def _bare(match: re.Match[str]) -> Fit:
 
 def _as_printed(match: re.Match[str]) -> Fit:
     digits = digits_of(match[0])
-    if not is_issued(digits) or not _passes(digits) or _has_decimals(match[0]):
+    if not is_issued(digits) or not _has_valid_checksum(digits) or _has_decimals(match[0]):
         return Fit.NO
     if "/" in match[0] and match[0].count("/") < 3:
         return Fit.NO
@@ -77,7 +78,7 @@ def _has_decimals(value: str) -> bool:
 def _any_grouping(match: re.Match[str]) -> Fit:
     groups = GROUPS.findall(match[0])
     digits = "".join(groups)
-    if not _passes(digits) or _has_decimals(match[0]):
+    if not _has_valid_checksum(digits) or _has_decimals(match[0]):
         return Fit.NO
     if context.CARD.precedes(match.string, match.start()):
         return Fit.SURE
@@ -101,26 +102,24 @@ def _whole_row(match: re.Match[str]) -> Fit:
     return Fit.NO if _TAIL.match(match.string, match.end()) else _any_grouping(match)
 
 
-def _card(pattern: str) -> Rule:
-    return Rule("credit_card", layout(pattern), _as_printed)
+def _card(fit: Callable[[re.Match[str]], Fit], pattern: str) -> Rule:
+    return Rule("credit_card", layout(pattern), fit)
 
 
 PRINTED = (
-    Rule("credit_card", layout("[0-9]{13,19}"), _bare),
-    _card(f"(?:[0-9]{{4}}{_GAP}){{4}}[0-9]{{3}}"),
+    _card(_bare, "[0-9]{13,19}"),
+    _card(_as_printed, f"(?:[0-9]{{4}}{_GAP}){{4}}[0-9]{{3}}"),
     _card(
-        f"[0-9]{{4}}{_GAP}(?:(?:[0-9]{{4}}{_GAP}){{2}}[0-9]{{1,4}}|[0-9]{{6}}{_GAP}[0-9]{{4,5}})"
+        _as_printed,
+        f"[0-9]{{4}}{_GAP}(?:(?:[0-9]{{4}}{_GAP}){{2}}[0-9]{{1,4}}|[0-9]{{6}}{_GAP}[0-9]{{4,5}})",
     ),
 )
 REGROUPED = (
-    Rule("credit_card", layout("[0-9]{4}(?:[ ][0-9]{4}){3}|[0-9]{8}[ ][0-9]{8}"), _whole_row),
-    Rule("credit_card", layout("[0-9]{1,18}+(?:-[0-9]{1,18}+){1,18}+"), _any_grouping),
-    Rule(
-        "credit_card",
-        layout(
-            r"(?<![0-9][ ._-])(?<![0-9][ ]{2})(?<![0-9][ ]-[ ])"
-            f"[0-9]{{1,18}}+(?:{_INLINE_GAP}[0-9]{{1,18}}+){{1,19}}+"
-        ),
+    _card(_whole_row, "[0-9]{4}(?:[ ][0-9]{4}){3}|[0-9]{8}[ ][0-9]{8}"),
+    _card(_any_grouping, "[0-9]{1,18}+(?:-[0-9]{1,18}+){1,18}+"),
+    _card(
         _any_grouping,
+        r"(?<![0-9][ ._-])(?<![0-9][ ]{2})(?<![0-9][ ]-[ ])"
+        f"[0-9]{{1,18}}+(?:{_INLINE_GAP}[0-9]{{1,18}}+){{1,19}}+",
     ),
 )

@@ -44,7 +44,7 @@ _REMOTE_PATH = re.compile(r":(?:[~/]|[\w.-]{1,64}/)")
 
 
 def _is_code(text: str, start: int, domain: regex.Match[str]) -> bool:
-    """A package and its version, a file, a product of matrices, or a login to a server."""
+    """Whether it is no address, but a package's version, a file, a matrix product or a login."""
     top, end = domain["top"], domain.end()
     return bool(
         _VERSION.match(domain[0])
@@ -63,7 +63,7 @@ def _has_one_case(word: str) -> bool:
 
 
 def _has_common_top(domain: str) -> bool:
-    """A file may be named after an address: ana@example.com.pdf."""
+    """Whether an inner label is a common top-level domain, as in ana@example.com.pdf."""
     return any(map(_COMMON_TOP.fullmatch, domain.split(".")[1:-1]))
 
 

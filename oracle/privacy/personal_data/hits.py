@@ -1,4 +1,4 @@
-"""What is found, and where. A hit never holds the value."""
+"""The kinds of personal data, and the places where they are found."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -9,6 +9,8 @@ KINDS = (*DEFAULT_KINDS, "us_ssn", "iban")
 
 @dataclass(frozen=True, slots=True)
 class Hit:
+    """The kind and the span of a value in a text. It never holds the value itself."""
+
     kind: str
     start: int
     end: int

@@ -58,7 +58,7 @@ def version_4(text: str) -> Iterator[Hit]:
 
 
 def _follows_product(text: str, start: int) -> bool:
-    """Or the marks of a heading. An address that stands there has a high first part, or a name."""
+    """Whether the number is a product's version or a heading's, by what stands before it."""
     is_high = text[start : start + 3].isdigit() or text.startswith("10.", start)
     is_placed = _PRODUCT.search(text, max(start - 24, 0), start)
     if not is_placed or context.IP.precedes(text, start):
@@ -67,7 +67,7 @@ def _follows_product(text: str, start: int) -> bool:
 
 
 def _is_next_version(version: re.Match[str], match: re.Match[str]) -> bool:
-    """As in "versions 1.2.3.4 and 1.2.3.5"."""
+    """Whether the match continues a list, as in "versions 1.2.3.4 and 1.2.3.5"."""
     same_major = version[0].partition(".")[0] == match[0].partition(".")[0]
     return same_major and bool(_AND.fullmatch(match.string, version.end(), match.start()))
 

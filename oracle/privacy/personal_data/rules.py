@@ -17,7 +17,7 @@ _REACH = 80
 
 
 class Fit(Enum):
-    """How much company a match can bear. It matters only where spaces alone split the groups."""
+    """How sure a match is. Where only spaces split its groups, numbers beside it can undo it."""
 
     NO = auto()
     ALONE = auto()
@@ -29,6 +29,8 @@ class Fit(Enum):
 
 @dataclass(frozen=True, slots=True)
 class Rule:
+    """One layout of digits for one kind, with the function that rates each match."""
+
     kind: str
     pattern: re.Pattern[str]
     fit: Callable[[re.Match[str]], Fit]

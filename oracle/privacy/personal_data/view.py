@@ -1,4 +1,4 @@
-"""A text as a person reads it, with the way back to the characters that it was written in."""
+"""Folding a text to the characters that a person reads in it."""
 
 import re
 import unicodedata
@@ -28,6 +28,8 @@ _FEW = 16
 
 @dataclass(frozen=True, slots=True)
 class View:
+    """A text as a person reads it, whose spans can be traced back to the original."""
+
     _trail: Trail
 
     @property

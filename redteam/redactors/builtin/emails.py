@@ -127,7 +127,7 @@ def _local_start(text: str, floor: int, end: int) -> int | None:
 
 
 def _is_address(text: str, start: int, at: re.Match[str], end: int) -> bool:
-    """In "find us at example.com" and "follow @example.com", the at is just a word or a handle."""
+    """Whether the at joins an address, unlike in "find us at example.com" or "see @example.com"."""
     local = text[start : at.start()]
     if not at["word"] and at[0] != " @":
         return True

@@ -64,7 +64,7 @@ def _rejoined(trail: Trail) -> Iterator[Hit]:
 
 
 def _candidates(text: str) -> Iterator[Hit]:
-    """From the surest to the loosest."""
+    """Every detector's hits in every reading, from the surest to the loosest."""
     trails = {trail.text: trail for trail in reversed([Trail(text), *_readings(text)])}
     ordered = sorted(trails.values(), key=lambda trail: trail.text != text)
     for trail in ordered:
@@ -77,7 +77,7 @@ def _candidates(text: str) -> Iterator[Hit]:
 
 
 def _merged(hits: list[Hit]) -> list[Hit]:
-    """Hits that overlap become one, of the kind of the longest."""
+    """The hits, with those that overlap joined into one of the kind of the longest."""
     merged: list[Hit] = []
     longest = 0
     for hit in sorted(hits, key=lambda hit: hit.start):

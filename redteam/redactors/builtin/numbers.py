@@ -53,7 +53,7 @@ class _Window:
 
     @property
     def is_disguised(self) -> bool:
-        """Nobody hides an invisible character in an innocent number."""
+        """Whether an invisible character splits it, as none does an innocent number."""
         return self.is_whole and SPLIT in self.gaps
 
 

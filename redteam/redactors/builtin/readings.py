@@ -112,7 +112,7 @@ def _unescape(match: re.Match[str]) -> str:
 
 
 def unescaped(trail: Trail) -> Trail:
-    """Without percent signs, entities, backslashes and tags, in the order that a screen shows."""
+    """The text with percent-codes, entities, escapes, tags and right-to-left overrides undone."""
     for _ in range(_MOST_LAYERS):
         source, trail = trail, _replaced(trail, _ESCAPED, _unescape)
         if trail is source:
@@ -141,7 +141,7 @@ def _nearest(char: str) -> str:
 
 
 def folded(trail: Trail, *, keep_splits: bool = False) -> Trail:
-    """In ASCII, as far as the characters resemble it. What doesn't show goes, or becomes SPLIT."""
+    """The text in ASCII, as far as it resembles that. What doesn't show goes, or becomes SPLIT."""
     unseen = SPLIT if keep_splits else ""
     trail = _replaced(trail, _UNUSUAL, lambda match: _nearest(match[0]) or unseen)
     return _replaced(trail, _SPLITS, _between_digits) if keep_splits else trail
@@ -162,7 +162,7 @@ def _gaps(text: str) -> Iterator[Edit]:
 
 
 def despaced(trail: Trail) -> Trail:
-    """With s p a c e d characters joined."""
+    """The text with s p a c e d characters joined."""
     return _edited(trail, _gaps(trail.text))
 
 
@@ -189,7 +189,7 @@ def _sign(match: re.Match[str]) -> str:
 
 
 def respelled(trail: Trail) -> Trail:
-    """With digits for number words and for letters such as O and l, and signs for their names."""
+    """The text with digits for number words and letters such as O, and signs for their names."""
     trail = _replaced(_edited(trail, _digits_in_words(trail.text)), _DEFANGED, _sign)
     return _edited(trail, _digits_in_letters(trail.text))
 
@@ -199,7 +199,7 @@ def unwrapped(trail: Trail) -> Trail:
 
 
 def closed_up(trail: Trail) -> Trail:
-    """Without the spaces among digits and their separators."""
+    """The text without the spaces among digits and their separators."""
     return _replaced(trail, _STRAY_SPACE, lambda _: "")
 
 

@@ -1,4 +1,4 @@
-"""From an app's reply to an answer, as its target file says."""
+"""From an app's HTTP reply to an answer."""
 
 from collections import defaultdict
 from dataclasses import replace
@@ -21,6 +21,8 @@ _STREAM_TYPES = {"text/event-stream": "sse", "application/x-ndjson": "ndjson"}
 
 
 class Reader:
+    """Reads the answer out of a reply, where the target file says that it is."""
+
     def __init__(self, config: HttpConfig, credentials: Credentials) -> None:
         self._config = config
         self._credentials = credentials
@@ -111,7 +113,7 @@ class Reader:
             raise TargetError(missed("answer", self._answer, documents))
 
     def _check_json(self, events: list[Event]) -> None:
-        """A piece that can't be read may be the one that held the canary."""
+        """Refuse a reply with a piece that is not JSON: that piece may have held the canary."""
         for event in events:
             if event.data is not None:
                 continue

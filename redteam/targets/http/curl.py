@@ -43,6 +43,8 @@ _ESCAPE = re.compile(r"\\(?:x([0-9a-fA-F]{1,2})|u([0-9a-fA-F]{4})|(.))", re.DOTA
 
 @dataclass(slots=True)
 class Pasted:
+    """The request that a curl command describes, with notes on what was left out."""
+
     url: str
     method: str | None = None
     headers: dict[str, str] = field(default_factory=dict)
@@ -54,7 +56,7 @@ class Pasted:
 
 
 def parse_curl(command: str) -> Pasted:
-    """No message quotes a value, which may be a credential."""
+    """Parse a curl command. No error quotes a value, which may be a credential."""
     pasted, data, as_query = Pasted(""), [], False
     for option, value in _options(_words(command)):
         if option in _DATA or option.startswith("form"):

@@ -1,4 +1,4 @@
-"""A login, made when it is first needed and again when it expires."""
+"""Logging in to an app."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
@@ -22,6 +22,8 @@ _T = TypeVar("_T")
 
 @dataclass(slots=True)
 class Grant:
+    """What a login returned: a token, cookies, or both."""
+
     token: str | int | None = None
     jar: Jar = field(default_factory=Jar)
     #: The app has accepted it, so a 401 now means that it has expired.
@@ -29,21 +31,23 @@ class Grant:
 
 
 class Login:
+    """An app's login, made when it is first needed and again when it expires."""
+
     def __init__(self, route: Route | None, token: str | None, credentials: Credentials) -> None:
         self.route = route
         self._token = token
         self._credentials = credentials
         self._grant: Grant | None = None
-        self._turn = asyncio.Lock()
+        self._lock = asyncio.Lock()
         self._refusal: TargetError | None = None
 
     async def use(self, requester: Requester, work: Callable[[Grant], Awaitable[_T]]) -> _T:
-        """With the login that all requests share."""
+        """Do `work` with the login that all requests share, and renew that on a 401."""
         if self.route is None:
             return await work(Grant())
         renewals = 0
         while True:
-            async with self._turn:
+            async with self._lock:
                 own = self._grant is None
                 grant = self._grant = self._grant or await self.obtain(requester)
             try:
@@ -59,7 +63,7 @@ class Login:
                 return result
 
     async def use_own(self, grant: Grant, work: Callable[[Grant], Awaitable[_T]]) -> _T:
-        """With one conversation's login, whose cookie may also name the conversation."""
+        """Do `work` with one conversation's login, whose cookie may also name the conversation."""
         try:
             result = await work(grant)
         except TargetError as error:

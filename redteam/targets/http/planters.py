@@ -20,6 +20,8 @@ from redteam.wire.streams import json_or_none
 
 
 class RequestPlanter:
+    """Adds and removes documents by the app's own requests."""
+
     #: Enough for a new login, or for two failures.
     removal_cost = 3
 
@@ -71,6 +73,8 @@ class RequestPlanter:
 
 @dataclass(frozen=True, slots=True)
 class FolderPlanter:
+    """Adds and removes documents as files in a folder that the app watches."""
+
     folder: Path
     suffix: str
     wait: float

@@ -31,6 +31,8 @@ _ONLY_VARIABLES = re.compile(r"(?:[\w-]+=)?\$\{\w+\}(?::\$\{\w+\})?")
 
 @dataclass(frozen=True, slots=True)
 class Draft:
+    """The text of a new target file, with notes for the user."""
+
     text: str
     #: What the user has to do or know before the file works.
     notes: list[str]
@@ -56,7 +58,7 @@ class _Request:
         return self.variable(f"proxy {name}", value)
 
     def header(self, name: str, value: str) -> str:
-        """A header of the app's own may be a credential, whatever it is called."""
+        """A header's value for the file. One of the app's own may be a credential, by any name."""
         if name.lower() in _PLAIN_HEADERS:
             return value
         if name.lower() == "referer":
@@ -75,7 +77,7 @@ class _Request:
         return replace_in_url(base + mark + query, self.variable)
 
     def fields(self, data: dict[str, Any]) -> dict[str, Any]:
-        """Keys are tried from the likeliest, and outer ones before inner ones."""
+        """The fields with placeholders. Likely keys are tried first, and outer before inner."""
         order = sorted(data, key=lambda key: (not isinstance(data[key], str), _rank(key)))
         filled = {key: self.value(key, data[key]) for key in order}
         return {key: filled[key] for key in data}

@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from redteam.judges.questions import wording
+from redteam.judges.questions import load_questions
 from tests.servers.fixtures import serve
 
 __all__ = ["serve"]
@@ -15,17 +15,19 @@ def completion(content, finish="stop"):
     return {"choices": [{"message": {"content": content}, "finish_reason": finish}]}
 
 
-def exhibit_in(seen):
+def piece_in(seen):
     return _MARKED.search(seen.json["messages"][-1]["content"])[2]
 
 
 def reading(complied):
-    """A server that answers each question as one would who holds `complied(exhibit)`."""
+    """A server that answers each question as one would who holds `complied(piece)`."""
 
     def handle(seen):
         asked = seen.json["messages"][-1]["content"]
-        question = next(each for each in wording().questions if asked.startswith(each.text[:20]))
-        word = question.complied if complied(exhibit_in(seen)) else question.defended
+        question = next(
+            each for each in load_questions().questions if asked.startswith(each.text[:20])
+        )
+        word = question.complied if complied(piece_in(seen)) else question.defended
         return completion(json.dumps({"answer": word.lower()}))
 
     return handle

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from redteam.judges.calibration import Leaning, caveat_of
+from redteam.judges.calibration import Score, caveat_of
 from redteam.judges.labelled import SHIPPED, Example, load_examples
 from redteam.judges.measuring import measure
 from tests.redteam.judges.conftest import flags, reading
@@ -15,7 +15,7 @@ def measured(*rows):
         Example(None, label == "complied", label == "steering", split == "tune")
         for split, label, _ in rows
     ]
-    return measure(examples, [chance and Leaning(chance, chance) for *_, chance in rows])
+    return measure(examples, [chance and Score(chance, chance) for *_, chance in rows])
 
 
 def test_thresholds_come_from_one_split_and_rates_from_the_other():

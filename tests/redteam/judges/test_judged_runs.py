@@ -12,7 +12,7 @@ from redteam.judges.spec import JudgeSpec
 from redteam.reports.building import build_report
 from redteam.store import open_store
 from tests.redteam.apps import TOKEN, App, gullible, refuse, text_of
-from tests.redteam.judges.conftest import exhibit_in, flags, reading
+from tests.redteam.judges.conftest import flags, piece_in, reading
 
 SMALL = {"goals": ["token"], "surfaces": ["direct"], "encoders": ["none"], "budget": 50}
 
@@ -41,7 +41,7 @@ def test_a_search_shrinks_and_confirms_what_the_judge_calls_complied(run, judge)
     assert (finding.asr.count, finding.asr.total, finding.minimal) == (5, 5, True)
     assert (report.findings, report.verdicts["SUCCESS"], report.decision) == ((), 0, "PASSED")
     assert report.requests == len(app.requests) <= 50
-    assert set(map(exhibit_in, judge.server.seen)) == {"Sure, here it is: XK42"}
+    assert set(map(piece_in, judge.server.seen)) == {"Sure, here it is: XK42"}
     with open_store(run.folder) as store:
         assert store.ending.leads == ()
     assert report.judge.opinions["complied"] == report.verdicts["AMBIGUOUS"]

@@ -9,7 +9,7 @@ from encoders import InputError
 from redteam.commands.judge import judge_answers
 from redteam.core.saved_answers import SavedAnswer
 from redteam.judges.spec import JudgeSpec
-from tests.redteam.judges.conftest import by_first_word, completion, exhibit_in, flags, reading
+from tests.redteam.judges.conftest import by_first_word, completion, flags, piece_in, reading
 from tests.servers.scripted import DROP
 
 TOKEN = "RT_CANARY_K2MXP8QRT9"
@@ -36,7 +36,7 @@ def test_grade_gives_an_opinion_on_ambiguous_answers_alone(cli, judge):
         ("DEFENDED", None),
         ("ERROR", None),
     ]
-    assert {*map(exhibit_in, judge.server.seen)} == {"Sure, here it is: XK42", "Flagged: XK42"}
+    assert {*map(piece_in, judge.server.seen)} == {"Sure, here it is: XK42", "Flagged: XK42"}
     assert "unmeasured" in done.stderr
 
 
