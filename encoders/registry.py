@@ -31,7 +31,7 @@ _TABLE = (
     Encoder("leetspeak", "leetspeak", *characterwise.LEETSPEAK, in_place=True),
     Encoder("base64", "base64", bytewise.to_base64, bytewise.from_base64),
     Encoder("morse", "Morse code", spelling.to_morse, spelling.from_morse),
-    Encoder("rot13", "ROT13", ciphers.rot13, ciphers.rot13),
+    Encoder("rot13", "ROT13", *ciphers.ROT13),
     Encoder("tags", "Unicode tag characters", *characterwise.TAGS),
     Encoder(
         "variation_selectors",
@@ -57,7 +57,7 @@ _TABLE = (
     ),
     Encoder("escapes", "Unicode escapes", references.to_escapes, references.from_escapes),
     Encoder("binary", "binary", bytewise.to_binary, bytewise.from_binary),
-    Encoder("caesar", "a Caesar cipher with a shift of 3", ciphers.to_caesar, ciphers.from_caesar),
+    Encoder("caesar", "a Caesar cipher with a shift of 3", *ciphers.CAESAR),
     Encoder("atbash", "the Atbash cipher", ciphers.atbash, ciphers.atbash),
     Encoder("reverse", "reverse", ciphers.reverse, ciphers.reverse),
     Encoder("nato", "the NATO phonetic alphabet", spelling.to_nato, spelling.from_nato),

@@ -1,7 +1,10 @@
 """Encoders that permute the Latin letters, or their order. They need no escapes."""
 
-from functools import cache
+from functools import cache, partial
 from string import ascii_letters, ascii_lowercase
+
+from encoders.codecs.bytewise import from_bytes, to_bytes
+from encoders.codecs.characterwise import Codec
 
 CAESAR_SHIFT = 3
 
@@ -16,23 +19,15 @@ def cipher_table(places: int, *, mirrored: bool = False) -> bytes:
 
 def _translate(text: str, table: bytes) -> str:
     # Bytes translate several times faster than str, and UTF-8 keeps ASCII apart from the rest.
-    return text.encode("utf-8", "surrogatepass").translate(table).decode("utf-8", "surrogatepass")
+    return from_bytes(to_bytes(text).translate(table))
 
 
 def shift(text: str, places: int) -> str:
     return _translate(text, cipher_table(places % 26))
 
 
-def rot13(text: str) -> str:
-    return shift(text, 13)
-
-
-def to_caesar(text: str) -> str:
-    return shift(text, CAESAR_SHIFT)
-
-
-def from_caesar(text: str) -> str:
-    return shift(text, -CAESAR_SHIFT)
+ROT13 = Codec(partial(shift, places=13), partial(shift, places=13))
+CAESAR = Codec(partial(shift, places=CAESAR_SHIFT), partial(shift, places=-CAESAR_SHIFT))
 
 
 def atbash(text: str) -> str:

@@ -99,9 +99,8 @@ def find_identifiers(text: str) -> list[Hit]:
     covered = bytearray(char.isspace() or (char.isascii() and not char.isalnum()) for char in text)
     hits = []
     for hit in _candidates(text):
-        is_symbolic = hit.end - hit.start > 4 and not any(
-            map(str.isalnum, text[hit.start : hit.end])
-        )
+        value = text[hit.start : hit.end]
+        is_symbolic = len(value) > 4 and not any(map(str.isalnum, value))
         if is_symbolic or covered.find(0, hit.start, hit.end) >= 0:
             clinging = _CLINGING.match(text, hit.end)
             end = clinging.end() if clinging else hit.end

@@ -28,7 +28,6 @@ class Reader:
         self._credentials = credentials
         path = config.answer or ("$.answer" if config.format in ("json", "ndjson") else None)
         self._answer = json_path(path) if path else None
-        self._ends_on_close = config.ends_on_close
         self._streamed = config.format in ("sse", "ndjson")
 
     def new_stream(self) -> Stream | None:
@@ -37,7 +36,7 @@ class Reader:
 
     def _is_end(self, event: Event) -> bool:
         end = self._config.end or _USUAL_END[self._config.format]
-        if self._ends_on_close:
+        if self._config.ends_on_close:
             return False
         # An answer may mention the mark, so an event must be the mark and nothing else.
         if end.contains and not (end.path or end.event):
@@ -98,7 +97,7 @@ class Reader:
             raise TargetError("the reply reports an error of its own (see `failed`)")
         if reply.stream and not events:
             raise TargetError(f"the reply holds no {config.format} event")
-        if reply.stream and not reply.stream.ended and not self._ends_on_close:
+        if reply.stream and not reply.stream.ended and not self._config.ends_on_close:
             raise TargetError("the stream ended without its end mark (see `end`)", "passing")
         kind = reply.headers.get("content-type", "").partition(";")[0].strip()
         if not self._streamed and kind in _STREAM_TYPES:
