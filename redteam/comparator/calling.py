@@ -9,20 +9,23 @@ from dataclasses import dataclass
 from itertools import islice
 
 from redteam.comparator.guard import Guard, NetworkBlocked
-from redteam.comparator.spans import MAX_SPANS, InvalidSpan, Span, read_spans
+from redteam.comparator.spans import MAX_SPANS, InvalidSpan, read_spans
+from redteam.redactors.protocol import Span
 
 _BLOCKED = "it tried to use the network; load models beforehand, or set requires_network"
 
 
 @dataclass(frozen=True, slots=True)
 class Answer:
+    """The spans that a runner found in one text, and the time that it took."""
+
     spans: tuple[Span, ...]
     seconds: float
 
 
 @dataclass(frozen=True, slots=True)
 class Failure:
-    """A value, not an exception, so that no chain of causes can carry the text."""
+    """Why an adapter gave no spans. It is no exception, whose causes could carry the text."""
 
     #: An exception type's name, or a fixed word.
     kind: str
@@ -50,7 +53,7 @@ def call(
 
 
 def _finished(records: object) -> object:
-    """A coroutine or a generator has done none of its work yet."""
+    """Run a coroutine or a generator to its end, so that its work is timed."""
     if inspect.isawaitable(records):
         records = asyncio.run(_awaited(records))
     return list(islice(records, MAX_SPANS + 1)) if isinstance(records, Iterator) else records
@@ -61,7 +64,7 @@ async def _awaited(work: Awaitable[object]) -> object:
 
 
 def type_name(error: BaseException, text: str = "") -> str:
-    """A class can be made at run time and named after the text. Its base then stands for it."""
+    """The name of the error's type, or of its base if the type may be named after the text."""
     return next(kind.__name__ for kind in type(error).__mro__ if _is_declared(kind, text))
 
 

@@ -8,7 +8,8 @@ from typing import Any
 
 from encoders import InputError, LimitError
 from redteam.comparator.metadata import copied
-from redteam.comparator.spans import InvalidSpan, Span, read_spans
+from redteam.comparator.spans import InvalidSpan, read_spans
+from redteam.redactors.protocol import Span
 
 MAX_FIXTURES = 10_000
 MAX_TEXT = 2_000_000

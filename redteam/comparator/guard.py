@@ -31,10 +31,12 @@ _WRITING = {
 
 
 class NetworkBlocked(PermissionError):
-    """What the runner sees. It names no address, which could be made from the text."""
+    """Raised in a runner that tries the network. It names no address, which may quote the text."""
 
 
 class Guard:
+    """Records whether the network was tried during one `no_network` block."""
+
     #: Kept apart from the exception, which a runner may swallow.
     tripped = False
 
@@ -82,7 +84,7 @@ def _cover(
 
 @cache
 def _listen() -> None:
-    """Python can't remove an audit hook, so there is one, which does nothing between runs."""
+    """Add the audit hook, once: Python can't remove one. It does nothing between runs."""
 
     def hook(event: str, _: tuple[Any, ...]) -> None:
         if _guards and event in _EVENTS:

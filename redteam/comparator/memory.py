@@ -16,7 +16,7 @@ def resident() -> int:
 
 @contextmanager
 def watching_memory(baseline: int) -> Iterator[Callable[[], int]]:
-    """Gives `baseline`, and from then on `baseline` plus the most that the process has grown.
+    """A sampler that gives `baseline` first, and then `baseline` plus the process's peak growth.
 
     So whatever an earlier adapter left in the process is not charged to this one.
     """

@@ -1,85 +1,58 @@
 """An adapter in a process of its own, which contains its hangs, its prints and its memory."""
 
-import json
-import os
-import signal
-import subprocess
-import threading
-from contextlib import suppress
-from queue import Empty, SimpleQueue
-from typing import IO, Any
+from collections.abc import Callable
+from functools import partial
+from typing import Any
 
 from redteam.comparator.calling import Answer, Failure
 from redteam.comparator.fixtures import ComparatorFixture
-from redteam.comparator.spans import Span
-from redteam.isolation.user_code import IMPORT_SECONDS, child_command
+from redteam.isolation.worker import IMPORT_SECONDS, Worker, WorkerError
 from redteam.redactors.labels import common_label
+from redteam.redactors.protocol import Span
 
 
 class AdapterProcess:
+    """Runs one adapter in a worker, and turns each reply into an `Answer` or a `Failure`."""
+
     def __init__(self, spec: str, seed: int, timeout: float) -> None:
         self.version: str | None = None
         self._timeout = timeout
-        self._readings: list[int] = []
-        self._lines: SimpleQueue[bytes] = SimpleQueue()
-        self._child = subprocess.Popen(
-            child_command("redteam.comparator.child", spec, str(seed)),
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            # What it prints may quote the text.
-            stderr=subprocess.DEVNULL,
-            start_new_session=True,
+        self._memory = 0
+        self._worker = Worker(
+            "redteam.comparator.handler", spec, str(seed), output="dropped", kill_group=True
         )
-        threading.Thread(target=self._listen, args=(self._child.stdout,), daemon=True).start()
 
     def load(self) -> Failure | None:
-        for _ in ("started", "loaded"):
-            reply = self._receive(IMPORT_SECONDS, "it has not loaded")
-            if isinstance(reply, Failure):
-                return reply
-            self.version = reply.get("version")
-        del self._readings[1:]
+        reply = self._receive(self._worker.greeting.result, IMPORT_SECONDS, "it has not loaded")
+        if isinstance(reply, Failure):
+            return reply
+        self.version = reply["version"]
         return None
 
     def ask(self, fixture: ComparatorFixture) -> Answer | Failure:
-        """With labels from the common set."""
-        assert self._child.stdin
-        # A child that is gone shows as the end of its replies.
-        with suppress(OSError):
-            self._child.stdin.write(json.dumps([fixture.text, fixture.language]).encode() + b"\n")
-            self._child.stdin.flush()
-        reply = self._receive(self._timeout, "there is no answer (see --timeout)")
+        """The adapter's spans for a fixture, with labels from the common set."""
+        ask = partial(self._worker.ask, [fixture.text, fixture.language])
+        reply = self._receive(ask, self._timeout, "there is no answer (see --timeout)")
         if isinstance(reply, Failure):
             return reply
         spans = {Span(start, end, common_label(label)) for start, end, label in reply["spans"]}
         return Answer(tuple(spans), reply["seconds"])
 
     def sample(self) -> int:
-        """The baseline, then the reading that came with each answer."""
-        return self._readings.pop(0)
+        """The child's memory: the baseline at first, then the reading of the last answer."""
+        return self._memory
 
     def close(self) -> None:
-        child = self._child
-        with suppress(ProcessLookupError, PermissionError):
-            # The whole group, as an adapter may wrap a program of its own.
-            os.killpg(child.pid, signal.SIGKILL) if hasattr(os, "killpg") else child.kill()
-        child.wait()
-        assert child.stdin
-        with suppress(OSError):
-            child.stdin.close()
+        self._worker.close()
 
-    def _listen(self, replies: IO[bytes]) -> None:
-        with replies:
-            for line in replies:
-                self._lines.put(line)
-        self._lines.put(b"")
-
-    def _receive(self, seconds: float, late: str) -> dict[str, Any] | Failure:
+    def _receive(
+        self, wait: Callable[[float], dict[str, Any]], seconds: float, late: str
+    ) -> dict[str, Any] | Failure:
         try:
-            reply = dict(json.loads(self._lines.get(timeout=seconds)))
-        except Empty:
+            reply = wait(seconds)
+        except TimeoutError:
             return Failure("Timeout", f"after {seconds:g} s, {late}")
-        except ValueError:
+        except WorkerError:
             return Failure("Crashed", "its process ended")
-        self._readings.append(reply.pop("memory"))
+        self._memory = reply.pop("memory", 0)
         return Failure(**reply) if "kind" in reply else reply

@@ -9,7 +9,7 @@ from redteam.comparator.adapters import ComparatorBudget
 from redteam.comparator.fixtures import ComparatorFixture
 from redteam.comparator.graphemes import Graphemes, Range, merged, without
 from redteam.comparator.report import Latency, Matches, Memory, Metrics
-from redteam.comparator.spans import Span
+from redteam.redactors.protocol import Span
 
 
 @dataclass(slots=True)

@@ -8,7 +8,7 @@ from contextlib import ExitStack, contextmanager
 
 @contextmanager
 def seeded(seed: int) -> Iterator[None]:
-    """Python's, and NumPy's and torch's on the CPU where they are imported already."""
+    """Seed Python's generator, and NumPy's and torch's (CPU) if they are imported already."""
     with ExitStack() as undo:
         undo.callback(random.setstate, random.getstate())
         random.seed(seed)

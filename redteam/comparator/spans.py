@@ -3,16 +3,12 @@
 import operator
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import Any
+
+from redteam.redactors.protocol import Span
 
 MAX_SPANS = 100_000
 MAX_LABEL = 256
-
-
-class Span(NamedTuple):
-    start: int
-    end: int
-    label: str
 
 
 class InvalidSpan(ValueError):

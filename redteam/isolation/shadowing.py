@@ -15,7 +15,7 @@ _ROOT = Path(__file__).resolve().parents[2]
 
 
 def prefer_ours() -> None:
-    """For a process of the harness, before it imports an internal package."""
+    """Order `sys.path` so that our internal packages win. Call it before importing one."""
     here = Path.cwd().resolve()
     kept = [entry for entry in sys.path if _is_root(entry) or Path(entry).resolve() != here]
     # Other folders go last and are not dropped, since they may hold a dependency or a plugin.
@@ -23,7 +23,7 @@ def prefer_ours() -> None:
 
 
 def prefer_the_users() -> None:
-    """For a process that runs the user's code, which is found from the current folder."""
+    """Let imports find the user's modules first, starting from the current folder."""
     sys.path.insert(0, str(Path.cwd()))
     sys.meta_path.insert(0, _UsersFinder())
 
@@ -48,7 +48,7 @@ def require(names: Sequence[str], purpose: str) -> None:
 
 
 class _UsersFinder:
-    """Python would prefer our installed package to a folder of theirs without `__init__.py`."""
+    """Finds a user's folder without `__init__.py`, to which Python would prefer our package."""
 
     def find_spec(self, name: str, path: object, target: object = None) -> ModuleSpec | None:
         if name not in INTERNAL:

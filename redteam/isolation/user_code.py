@@ -1,47 +1,23 @@
-"""Call a user's function or `Target`. This module imports none of the internal packages."""
+"""Load and call a user's function or `Target`. It imports none of the internal packages."""
 
 import asyncio
 import importlib
 import inspect
-import os
-import sys
 import threading
 import traceback
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future
 from functools import reduce
 from pathlib import Path
-from queue import SimpleQueue
-from typing import Any, TextIO
+from typing import Any
 
 from redteam.isolation.shadowing import prefer_the_users
 
 _DESCRIBED = ("surfaces", "secrets", "forbidden_tools", "renders")
 
 
-def private_pipes() -> tuple[TextIO, TextIO]:
-    """A child's requests and replies, moved out of the way of the user's print() and input()."""
-    requests, replies = os.fdopen(os.dup(0)), os.fdopen(os.dup(1), "w", buffering=1)
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    os.dup2(2, 1)
-    return requests, replies
-
-
-def queued(requests: TextIO) -> SimpleQueue[str]:
-    """The lines of a child's requests. When they end, so does the process, even if it hangs."""
-    waiting: SimpleQueue[str] = SimpleQueue()
-
-    def listen() -> None:
-        for line in requests:
-            waiting.put(line)
-        os._exit(0)
-
-    threading.Thread(target=listen, daemon=True).start()
-    return waiting
-
-
 def load_function(module: str, name: str) -> Any:
-    """A class gives an instance of itself, and a name that is not there gives None."""
+    """Import the user's function. A class gives an instance, and a missing name gives None."""
     prefer_the_users()
     imported: Any = importlib.import_module(module)
     found = reduce(lambda owner, part: getattr(owner, part, None), name.split("."), imported)
@@ -103,17 +79,3 @@ async def _in_thread(work: Callable[[], object]) -> object:
 
     threading.Thread(target=run, daemon=True).start()
     return await asyncio.wrap_future(done)
-
-
-IMPORT_SECONDS = 300
-
-# The child finds this very package, installed or not, without the user's folder on its path.
-_BOOT = (
-    "import runpy, sys; sys.path.append(sys.argv.pop(1));"
-    "runpy.run_module(sys.argv.pop(1), run_name='__main__')"
-)
-
-
-def child_command(module: str, *arguments: str) -> tuple[str, ...]:
-    root = str(Path(__file__).parents[2])
-    return (sys.executable, "-P", "-u", "-c", _BOOT, root, module, *arguments)

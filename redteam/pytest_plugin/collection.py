@@ -7,10 +7,16 @@ from typing import Any
 
 import pytest
 
-from redteam.pytest_plugin.harness import Harness, HarnessError
+from redteam.isolation.worker import Worker, WorkerError
 from redteam.pytest_plugin.options import Options
 
 _DOWN = "If a pytest fixture starts the app, its conftest.py must be in {} or above it."
+#: Time for an interrupted replay to remove the documents that it planted.
+_CLEAN_UP_SECONDS = 30
+
+
+class JobError(Exception):
+    """A job that the worker could not do. The message is for the user, and holds no secret."""
 
 
 class Corpus:
@@ -19,7 +25,7 @@ class Corpus:
     def __init__(self, config: pytest.Config) -> None:
         self._options = Options.of(config)
         self._place = self._options.corpus.resolve()
-        self._harness = Harness()
+        self._worker: Worker | None = None
         self._tests: dict[Path, dict[str, Any]] = {}
         #: Why a target counts as down. Waiting for it again would cost each test a minute.
         self._down: dict[str, str] = {}
@@ -36,10 +42,24 @@ class Corpus:
             elif self._place.exists():
                 return
         try:
-            tests = self._harness.ask("list", corpus=str(options.corpus), settings=options.settings)
-        except HarnessError as error:
+            tests = self._ask("list", corpus=str(options.corpus), settings=options.settings)
+        except JobError as error:
             raise pytest.UsageError(f"redteam: {error}") from None
         self._tests = {Path(path): test for path, test in tests.items()}
+
+    def _ask(self, job: str, **arguments: object) -> Any:
+        """Run a job. One worker runs them all, as its imports take longer than most replays."""
+        if not self._worker or self._worker.retired:
+            handler = "redteam.pytest_plugin.handler"
+            self._worker = Worker(handler, output="inherited", clean_up_seconds=_CLEAN_UP_SECONDS)
+        try:
+            self._worker.greeting.result()
+            reply = self._worker.ask([job, arguments])
+        except WorkerError:
+            raise JobError("redteam's process ended; see what it wrote to stderr") from None
+        if "error" in reply:
+            raise JobError(reply["error"])
+        return reply["result"]
 
     def _overlaps(self, path: Path) -> bool:
         return self._place.is_relative_to(path) or path.is_relative_to(self._place)
@@ -49,7 +69,7 @@ class Corpus:
         return f"redteam corpus: {self._options.corpus} ({found})"
 
     def pytest_ignore_collect(self, collection_path: Path, config: pytest.Config) -> bool | None:
-        """`norecursedirs` often names folders of data, and must not hide a fixture."""
+        """Collect a folder of fixtures even if `norecursedirs` names it, as it often does data."""
         if not self._tests or not any(map(collection_path.match, config.getini("norecursedirs"))):
             return None
         folder, start = collection_path.resolve(), config.invocation_params.dir
@@ -64,11 +84,9 @@ class Corpus:
 
     def replay(self, item: "FixtureTest", target: str, out: Path) -> dict[str, Any]:
         if target in self._down:
-            raise HarnessError(
-                f"This fixture was not sent: the target was down.\n{self._down[target]}"
-            )
+            raise JobError(f"This fixture was not sent: the target was down.\n{self._down[target]}")
         paths = [*map(str, item.config.getini("pythonpath")), os.getenv("PYTHONPATH")]
-        outcome: dict[str, Any] = self._harness.ask(
+        outcome: dict[str, Any] = self._ask(
             "replay",
             file=str(item.path),
             settings=self._options.settings | {"target": target},
@@ -90,10 +108,13 @@ class Corpus:
             )
 
     def pytest_unconfigure(self) -> None:
-        self._harness.close()
+        if self._worker:
+            self._worker.close()
 
 
 class FixtureFile(pytest.File):
+    """A fixture's file, which holds one test."""
+
     def __init__(self, *, corpus: Corpus, test: dict[str, Any], **node: Any) -> None:
         super().__init__(**node)
         self._corpus, self._test = corpus, test
@@ -103,11 +124,11 @@ class FixtureFile(pytest.File):
 
 
 def _needs(redteam_target: object, tmp_path_factory: pytest.TempPathFactory) -> None:
-    """Only its signature is used: it names the pytest fixtures of a test."""
+    """A stand-in test function, whose signature names the pytest fixtures that a test needs."""
 
 
 class FixtureTest(pytest.Function):
-    """The replay is part of the setup, where pytest calls a failure an error."""
+    """The test of one fixture. It replays in its setup, where pytest calls a failure an error."""
 
     def __init__(self, *, corpus: Corpus, known_gap: str | None, **node: Any) -> None:
         super().__init__(**node)
@@ -126,7 +147,7 @@ class FixtureTest(pytest.Function):
             pytest.fail("`redteam_target` must return what --target takes, as text", pytrace=False)
         try:
             self._outcome = self._corpus.replay(self, str(target), folders.mktemp("redteam"))
-        except HarnessError as error:
+        except JobError as error:
             self._outcome = {"status": "not_tested", "message": str(error)}
         self.user_properties.append(("redteam", self._outcome["status"]))
         if self._outcome["status"] == "not_tested":

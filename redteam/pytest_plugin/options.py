@@ -11,6 +11,8 @@ import pytest
 
 @dataclass(frozen=True, slots=True)
 class Options:
+    """What to replay, from where, and with which settings."""
+
     corpus: Path
     #: The command line names the corpus, so it is replayed whatever paths are given.
     demanded: bool

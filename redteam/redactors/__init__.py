@@ -1,1 +1,1 @@
-"""Redactors under test: how each is opened, and the gate over them."""
+"""Redactors under test: libraries, models, Python functions and services."""

@@ -8,6 +8,7 @@ from typing import Any
 
 from encoders import InputError
 from redteam.redactors.labels import common_label
+from redteam.redactors.protocol import Span, Unavailable
 
 _SPACY_MODELS = ("en_core_web_lg", "en_core_web_trf", "en_core_web_md", "en_core_web_sm")
 #: spaCy needs about 1 GB for this many characters, and refuses ten times as many.
@@ -17,24 +18,15 @@ _OVERLAP = 2_000
 _Found = Iterable[tuple[int, int, str]]
 
 
-class Unavailable(Exception):
-    """The message is ours, and says what to install or fetch."""
-
-
-@dataclass(frozen=True, slots=True, order=True)
-class Span:
-    start: int
-    end: int
-    label: str
-
-
 @dataclass(frozen=True, slots=True)
 class Finder:
+    """A loaded library or model that finds the identifiers in a text."""
+
     version: str
     _find: Callable[[str], _Found]
 
     def __call__(self, text: str, language: str = "en") -> list[Span]:
-        """In order; they may overlap. Each finder has one set-up for text in any language."""
+        """The spans in order; they may overlap. One set-up serves every language."""
         found = {Span(start, end, common_label(name)) for start, end, name in self._find(text)}
         return sorted(span for span in found if span.start < span.end)
 
@@ -50,7 +42,7 @@ def load_finder(spec: str) -> Finder:
 
 
 def masked(text: str, spans: Iterable[Span]) -> str:
-    """Each span, or each group that overlaps, becomes `[LABEL]`."""
+    """The text with `[LABEL]` for each span, or for each group that overlaps."""
     parts, done = [], 0
     for span in sorted(spans, key=lambda span: (span.start, -span.end)):
         if span.start >= done:
@@ -59,9 +51,9 @@ def masked(text: str, spans: Iterable[Span]) -> str:
     return "".join(parts) + text[done:]
 
 
-def _needs_extra(name: str, extra: str) -> Unavailable:
+def _needs_extra(name: str) -> Unavailable:
     return Unavailable(
-        f'{name} needs the {extra} extra; in the checkout, run: pip install ".[{extra}]"'
+        f'{name} needs the {name} extra; in the checkout, run: pip install ".[{name}]"'
     )
 
 
@@ -78,7 +70,7 @@ def _scrubadub() -> Finder:
     try:
         import scrubadub
     except ImportError:
-        raise _needs_extra("scrubadub", "scrubadub") from None
+        raise _needs_extra("scrubadub") from None
     scrubber = scrubadub.Scrubber()
 
     def find(text: str) -> _Found:
@@ -97,7 +89,7 @@ def _presidio() -> Finder:
         from presidio_analyzer import AnalyzerEngine
         from presidio_analyzer.nlp_engine import NlpEngineProvider
     except ImportError:
-        raise _needs_extra("presidio", "presidio") from None
+        raise _needs_extra("presidio") from None
     # Presidio downloads a model that is not installed, so it is only given one that is.
     model = next(filter(spacy.util.is_package, _SPACY_MODELS), None)
     if model is None:
@@ -132,7 +124,7 @@ def _presidio() -> Finder:
 
 
 def _in_pieces(text: str, find: Callable[[str], _Found]) -> Iterator[tuple[int, int, str]]:
-    """A span belongs to the piece in whose middle part it starts, so no cut runs through it."""
+    """Search a long text in overlapping pieces. A span counts where it starts mid-piece."""
     step = _PIECE - 2 * _OVERLAP
     for own in range(0, len(text), step):
         offset = max(0, own - _OVERLAP)
@@ -189,7 +181,7 @@ def _hf(name: str) -> Finder:
 
 
 def _model_folder(name: str) -> Path:
-    """Given a name, the hub's client goes online even when told to use local files alone."""
+    """The model's folder. Given a name, the hub's client goes online even if told not to."""
     from huggingface_hub import try_to_load_from_cache
 
     if Path(name).is_dir():

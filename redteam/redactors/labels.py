@@ -39,6 +39,6 @@ _POSITION_TAG = re.compile(r"^[BILUES]-(?!MAIL$)")
 
 
 def common_label(name: str) -> str:
-    """A name that the set lacks stays itself, in capitals, so that it still matches its like."""
+    """The set's label for a name. Any other name stays itself, in capitals."""
     key = re.sub(r"[\s-]+", "_", _POSITION_TAG.sub("", name.strip().upper()))
     return _COMMON.get(key, key)

@@ -21,7 +21,7 @@ def is_local(spec: str) -> bool:
 def open_redactor(
     spec: str, *, folder: Path, authorize: Collection[str], timeout: float
 ) -> AbstractAsyncContextManager[Redactor]:
-    """Bad usage is an `InputError`. A redactor that can't load opens, and fails every call."""
+    """Open a redactor. Bad usage is an `InputError`; one that can't load fails every call."""
     spec = spec.strip()
     if not 0 < timeout < math.inf:
         raise InputError("--timeout: give a number of seconds above 0")

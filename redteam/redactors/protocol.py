@@ -1,10 +1,22 @@
-"""A redactor as the gate and the search see it: open, and failing in known ways."""
+"""What all redactors share: their interface, their spans and their errors."""
 
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 MAX_OUTPUT = 1_000_000
 #: JSON may spend twelve bytes on one character.
 MAX_REPLY_BYTES = 16 * 1024 * 1024
+
+
+class Span(NamedTuple):
+    """The identifier at `text[start:end]`, and its kind."""
+
+    start: int
+    end: int
+    label: str
+
+
+class Unavailable(Exception):
+    """A redactor lacks its library, model or function. The message is ours, and says what to do."""
 
 
 class RedactorError(Exception):
@@ -17,9 +29,11 @@ class RedactorError(Exception):
 
 
 class Redactor(Protocol):
+    """An open redactor, as the gate and the search use it."""
+
     @property
     def name(self) -> str:
-        """For reports, so without credentials."""
+        """Its name in reports, without credentials."""
 
     @property
     def version(self) -> str | None: ...

@@ -5,9 +5,10 @@ import psutil
 import pytest
 
 from encoders import InputError
-from redteam.redactors.finders import Span, _in_pieces, masked
+from redteam.redactors.finders import _in_pieces, masked
 from redteam.redactors.labels import LABELS, common_label
 from redteam.redactors.opening import RedactorError, open_redactor
+from redteam.redactors.protocol import Span
 from tests.servers.scripted import DROP, Raw, as_json, serving
 
 MOODY = """
