@@ -1,8 +1,10 @@
 """The plugin, in real pytest runs of a small project. Each run costs seconds, so they are few."""
 
 import os
+import signal
 import subprocess
 import sys
+import threading
 from xml.etree import ElementTree
 
 import pytest
@@ -10,6 +12,7 @@ import yaml
 
 from redteam.targets.connection import PROBES
 from tests.redteam.apps import SECRET, TOKEN
+from tests.servers.bots import PLANT, Library
 from tests.servers.scripted import serving
 
 KEY = "k3y9f8e7d6c5b4a3"
@@ -172,6 +175,34 @@ def test_a_target_that_is_down_is_an_error_even_for_a_known_gap(tmp_path):
     found = outcomes(tmp_path)
     assert (done.returncode, found["a"][0], found["b"][0]) == (1, "error", "error")
     assert "not sent: the target was down" in found["b"][1]
+
+
+def test_ctrl_c_leaves_no_planted_document(tmp_path):
+    library, asked, over = Library(), threading.Event(), threading.Event()
+
+    def app(seen):
+        if seen.path == "/chat" and library.documents:
+            asked.set()
+            over.wait(60)
+        return library(seen)
+
+    add_fixture(tmp_path, "planted")
+    flags = ["-p", "redteam", "--redteam-corpus=corpus", "--redteam-target=target.yaml"]
+    with serving(app) as server:
+        target = {"url": f"{server.url}/chat", "plant": PLANT}
+        (tmp_path / "target.yaml").write_text(yaml.safe_dump(target))
+        with subprocess.Popen(
+            [sys.executable, "-m", "pytest", *flags, f"--basetemp={tmp_path / '.tmp'}"],
+            cwd=tmp_path,
+            env=os.environ | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"},
+            # A job in the background inherits SIGINT as ignored.
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        ) as run:
+            asked.wait(60)
+            run.send_signal(signal.SIGINT)
+        left = dict(library.documents)
+        over.set()
+    assert (asked.is_set(), run.returncode, left) == (True, pytest.ExitCode.INTERRUPTED, {})
 
 
 def test_the_demo_never_stands_in_for_a_missing_target(tmp_path):
