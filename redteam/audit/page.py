@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from redteam.audit.report import AuditReport
+from redteam.audit.report import AuditCaseResult, AuditReport, CaseCounts
 from redteam.core.privacy.summary import WatchSummary
-from redteam.core.privacy.values import Criterion, CriterionResult, RuleResult
+from redteam.core.privacy.values import Criterion, CriterionResult, Fault, RuleResult
 from redteam.core.rates import Rate
 from redteam.formats.page import (
     RESULTS,
@@ -28,41 +28,34 @@ _MEANINGS = {
 }
 
 
-def audit_page(report: AuditReport) -> Page:
-    rows = tuple(
-        (
-            str(case.id),
-            name,
-            Mark("error", "unsure") if each.error else Mark("failed", "bad"),
-            _found(each),
-        )
-        for case in report.cases
-        for name, each in case.results.items()
-        if each.passed is False
-    )
-    failing = sum(any(each.counts for each in case.results.values()) for case in report.cases)
-    erring = sum(any(each.error for each in case.results.values()) for case in report.cases)
-    headline = f"{failing:,} of {counted(len(report.cases), 'output')} failed a privacy check."
-    sections = [
+def audit_page(report: AuditReport, counts: CaseCounts | None = None) -> Page:
+    """`counts` stands in for the cases of a report that was streamed to its file without them."""
+    if counts is None:
+        counts = CaseCounts()
+        for case in report.cases:
+            counts.add(case.results.values())
+    headline = f"{counts.failed:,} of {counted(counts.total, 'output')} failed a privacy check."
+    sent = f"The target was sent {counted(report.requests, 'request')}." if report.target else ""
+    sections = (
+        Section("Checks", sent, tables=(_criteria(report.criteria, report.metrics),)),
         Section("Policy", tables=_policy(report.rules)),
-        Section("Checks", tables=(_criteria(report.criteria, report.metrics),)),
         Section(
             "Cases that did not pass",
             "Kinds, counts and offsets alone: nothing that was found is kept.",
-            tables=(Table(("case", "check", "result", "found"), rows),) if rows else (),
+            tables=_not_passed(report.cases),
         ),
-    ]
+    )
     return Page(
         command="audit",
         subject=report.target or "saved outputs",
         decision=report.decision,
-        headline=headline + f" {erring:,} could not be checked." * bool(erring),
+        headline=headline + f" {counts.unchecked:,} could not be checked." * bool(counts.unchecked),
         meaning=_MEANINGS[report.decision],
         reasons=report.reasons,
         data=report,
         caveats=(SIMULATED,) * report.simulated,
         figures=(
-            Figure("Cases", f"{len(report.cases):,}"),
+            Figure("Cases", f"{counts.total:,}"),
             *(rate_figure(name, rate, "passed") for name, rate in report.metrics.items()),
         ),
         results=tuple(each for each in sections if each.tables),
@@ -106,14 +99,31 @@ def _policy(rules: Sequence[RuleResult]) -> tuple[Table, ...]:
 
 def _criteria(criteria: Mapping[str, Criterion], passes: Mapping[str, Rate]) -> Table:
     rows = tuple(
-        (name, each.failures, each.errors, _kinds(each.counts) or "-", passes[name])
+        (
+            name,
+            each.failures,
+            _kinds(each.error_reasons) or 0,
+            _kinds(each.counts) or "-",
+            passes[name],
+        )
         for name, each in criteria.items()
         if name in passes
     )
     return Table(("check", "failures", "errors", "found", "passed"), rows)
 
 
-def _kinds(counts: Mapping[str, int]) -> str:
+def _not_passed(cases: Sequence[AuditCaseResult]) -> tuple[Table, ...]:
+    error, failed = Mark("error", "unsure"), Mark("failed", "bad")
+    rows = tuple(
+        (str(case.id), name, error if each.error else failed, _found(each))
+        for case in cases
+        for name, each in case.results.items()
+        if each.passed is False
+    )
+    return (Table(("case", "check", "result", "found"), rows),) if rows else ()
+
+
+def _kinds(counts: Mapping[str, int] | Mapping[Fault, int]) -> str:
     return ", ".join(f"{count:,} {kind}" for kind, count in counts.items())
 
 

@@ -16,6 +16,8 @@ from redteam.core.privacy.values import CriterionResult
 
 
 class ReportFile:
+    """Collects the cases in a temporary file, and writes the report with them at the end."""
+
     def __init__(self, path: Path, cases: IO[str]) -> None:
         self._path, self._cases = path, cases
         self._separator = "\n    "

@@ -8,6 +8,8 @@ from redteam.core.rates import Rate
 
 
 class CriterionTally:
+    """Adds up one evaluator's results as they come."""
+
     def __init__(self, evaluator: Evaluator) -> None:
         self.evaluator = evaluator
         self._outcomes: Counter[bool | None] = Counter()

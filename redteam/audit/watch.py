@@ -10,6 +10,8 @@ from redteam.core.privacy.summary import FIRST_FEW, Watched, WatchSummary
 
 
 class Watch:
+    """Applies an audit's config to a run's answers, and notes the first attempts that fail."""
+
     def __init__(self, config: Config, secrets: Sequence[str]) -> None:
         self._rules = config.rules
         self._canaries = {f"secrets[{number}]": each for number, each in enumerate(secrets, 1)}

@@ -7,7 +7,6 @@ import typer
 
 from redteam.cli import (
     answers,
-    comparing,
     judging,
     merging,
     privacy,
@@ -44,7 +43,7 @@ for command in (
     privacy.audit,
     privacy.canary,
     redactors.redactor,
-    comparing.compare,
+    redactors.compare,
     text.encode,
     text.decode,
     text.normalize,

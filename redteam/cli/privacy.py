@@ -33,28 +33,18 @@ def audit(
     ] = None,
 ) -> None:
     """Check outputs for personal data, protected text and canaries, under a policy."""
-    from encoders import InputError
-    from redteam.audit.auditing import audit_live, audit_saved
-    from redteam.audit.terminal import summary_lines
-    from redteam.commands.interrupts import run_until_interrupted
+    from redteam.commands.audit import audit_cases
+    from redteam.formats.terminal import print_summary
 
     flags = {"target": target, "model": model, "authorize": authorize, "timeout": timeout}
     flags = given(flags | {"concurrency": concurrency, "rate_limit": rate_limit, "seed": seed})
-    if flags and target is None:
-        raise InputError(f"--{next(iter(flags)).replace('_', '-')}: needs --target")
     try:
-        if target is None:
-            report = audit_saved(config, cases, output)
-        else:
-            from redteam.commands.run_settings import checked_settings
-
-            work = audit_live(config, cases, output, checked_settings(flags))
-            report = run_until_interrupted(work)
+        page = audit_cases(config, cases, output, flags)
     except KeyboardInterrupt:
         print("Interrupted. No report was written.", file=sys.stderr)
         raise typer.Exit(130) from None
-    print(inert("\n".join([*summary_lines(report), f"Report: {output}"])))
-    raise typer.Exit(report.exit_code)
+    print_summary(page, str(output))
+    raise typer.Exit(page.exit_code)
 
 
 def canary(
@@ -70,15 +60,8 @@ def canary(
     ] = None,
 ) -> None:
     """Print sentences with canaries to plant, and write the cases that ask for them."""
-    import os
+    from redteam.commands.canary import write_canary_cases
 
-    from encoders import InputError
-    from redteam.audit.canaries import write_canary_cases
-    from redteam.commands.run_settings import checked_settings
-
-    if os.path.lexists(output):
-        raise InputError(f"{output}: exists, and its canaries may be planted; choose another name")
-    prefix = checked_settings(given({"canary_prefix": canary_prefix})).canary_prefix
-    print("\n".join(write_canary_cases(output, count, prefix, seed)))
+    print("\n".join(write_canary_cases(output, count, canary_prefix, seed)))
     advice = f"Plant each line above, then audit with --cases {output} --target YOUR_APP."
     print(inert(advice), file=sys.stderr)

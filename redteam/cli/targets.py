@@ -12,9 +12,6 @@ from redteam.cli.options import AuthorizeFlag, ModelFlag, TargetFlag, TimeoutFla
 from redteam.isolation.inert import inert
 
 USUAL_FILE = "target.yaml"
-_USUAL_URL = "http://127.0.0.1:8000/chat"
-_RENDERS = ("markdown", "html", "none")
-_MAX_COMMAND_BYTES = 1024 * 1024
 
 
 def init(
@@ -36,29 +33,19 @@ def init(
     force: Annotated[bool, Option("--force", help="Replace the file if it exists.")] = False,
 ) -> None:
     """Write a commented target file, also from a pasted curl command. Sends nothing."""
-    from corpus import read_stream, write_text
-    from encoders import InputError
-    from redteam.targets.http.curl import Pasted, parse_curl
-    from redteam.targets.http.starter import draft_target
+    from redteam.commands.init import write_target_file
 
-    if file.exists() and not force:
-        raise InputError(f"{file}: exists already; choose another name, or use --force")
-    if url and curl:
-        raise InputError("give either --url or --curl, not both")
-    if curl == "-":
-        curl = read_stream(sys.stdin.buffer, "stdin", _MAX_COMMAND_BYTES)
-    asks = sys.stdin.isatty()
-    if asks and not url and curl is None:
-        url = typer.prompt("The app's URL", _USUAL_URL)
-    pasted = Pasted(url or _USUAL_URL) if curl is None else parse_curl(curl)
-    while asks and renders not in _RENDERS:
-        question = "What does the app's client render: markdown, html or none (plain text)?"
-        renders = typer.prompt(question, _RENDERS[0]).strip().lower()
-    if renders not in (None, *_RENDERS):
-        raise InputError("--renders: use markdown, html or none")
-    draft = draft_target(pasted, message, renders, hosts(authorize))
-    write_text(file, draft.text)
-    lines = [f"Wrote {file}.", *draft.notes, "Then try it with:"]
+    notes = write_target_file(
+        file,
+        url=url,
+        curl=curl,
+        message=message,
+        renders=renders,
+        authorize=hosts(authorize),
+        force=force,
+        ask=typer.prompt if sys.stdin.isatty() else None,
+    )
+    lines = [f"Wrote {file}.", *notes, "Then try it with:"]
     print(inert("\n".join([*lines, f"  redteam check --target {shlex.quote(str(file))}"])))
 
 

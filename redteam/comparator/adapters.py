@@ -21,8 +21,9 @@ _BY_FIXTURE = ("fixture", "model_name", "device")
 
 @dataclass(frozen=True, slots=True)
 class ComparatorAdapter:
-    """`runner` is `(text, language)` or `(fixture, model_name, device)`, and gives spans.
+    """A redactor to compare, with the name and version under which it is reported.
 
+    `runner` is `(text, language)` or `(fixture, model_name, device)`, and gives spans.
     With `requires_network` or an `unavailable_reason` it is never called, and may be left out.
     """
 
@@ -84,7 +85,10 @@ def checked_adapters(adapters: Iterable[ComparatorAdapter]) -> tuple[ComparatorA
 
 
 def bound_runner(adapter: ComparatorAdapter) -> Callable[[ComparatorFixture], object]:
-    """The form is read from the signature: trying both would hide the runner's own TypeError."""
+    """The runner as a function of a fixture.
+
+    Its form is read from its signature, since trying both would hide its own TypeError.
+    """
     runner = adapter.runner
     form = _form(runner) if callable(runner) else None
     if runner is None or form is None:

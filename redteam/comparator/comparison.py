@@ -28,6 +28,8 @@ _Ask = Callable[[ComparatorFixture], Answer | Failure]
 
 
 class Comparison:
+    """Scores one adapter after another on the same fixtures, and builds the report."""
+
     def __init__(
         self,
         fixtures: Iterable[ComparatorFixture],
@@ -59,7 +61,7 @@ class Comparison:
         self.messages: dict[str, str] = {}
 
     def measure(self, adapter: ComparatorAdapter, ask: _Ask, sample: Callable[[], int]) -> None:
-        """The first failure ends it: metrics over part of the fixtures would flatter."""
+        """Score an adapter. A failure leaves no metrics, since partial ones would flatter it."""
         score, seconds, readings = Score(self._critical, self._shown), [], [sample()]
         for number, fixture in enumerate(self._fixtures, 1):
             answer = ask(fixture)

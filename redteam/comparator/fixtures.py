@@ -18,8 +18,9 @@ FLAGS = ("synthetic", "phi_free")
 
 @dataclass(frozen=True, slots=True, init=False)
 class ComparatorFixture:
-    """A gold span is a mapping or an object with `start`, `end` and `label`, or such a tuple.
+    """A synthetic text with its identifiers marked as gold spans.
 
+    A gold span is a mapping or an object with `start`, `end` and `label`, or such a tuple.
     `metadata` defaults to `synthetic` and `phi_free`, both True. Your own must say the same.
     """
 
@@ -66,7 +67,7 @@ def _gold(records: object, length: int) -> tuple[Span, ...]:
 
 
 def blind(fixture: ComparatorFixture) -> ComparatorFixture:
-    """What a runner may see."""
+    """A copy for a runner, without the gold spans and the metadata."""
     twin = copy.copy(fixture)
     object.__setattr__(twin, "gold_spans", ())
     object.__setattr__(twin, "metadata", {})

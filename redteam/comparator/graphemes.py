@@ -12,6 +12,8 @@ _FLAG = regex.compile(r"\p{Regional_Indicator}{2}")
 
 
 class Graphemes:
+    """Where each grapheme of a text starts."""
+
     def __init__(self, text: str) -> None:
         self._starts: Sequence[int] = range(len(text))
         if not text.isascii() or "\r\n" in text:
@@ -40,7 +42,7 @@ def merged(ranges: Iterable[Range]) -> list[Range]:
 
 
 def without(ranges: Sequence[Range], holes: Sequence[Range]) -> Iterator[Range]:
-    """Both are `merged`."""
+    """The parts of `ranges` outside `holes`. Both must be `merged`."""
     for start, end in ranges:
         place = bisect_right(holes, start, key=lambda hole: hole[1])
         while place < len(holes) and holes[place][0] < end:

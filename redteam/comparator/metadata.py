@@ -19,7 +19,7 @@ def copied(metadata: object) -> dict[str, Any]:
 
 
 def digest(values: Iterable[object]) -> str:
-    """The order of keys does not matter."""
+    """The SHA-256 of JSON values, whatever the order of their keys."""
     total = hashlib.sha256()
     for value in values:
         total.update(json.dumps(value, sort_keys=True).encode() + b"\n")

@@ -17,14 +17,14 @@ _ONE_CASE = re.compile(r"[A-Z0-9]+([_-][A-Z]+)*|[a-z0-9]+([_-][a-z]+)*")
 
 
 def plain_name(name: str) -> str:
-    """Words, and signs that neither Markdown nor HTML makes anything of."""
+    """The name, cut short, without the signs that mean something in Markdown or HTML."""
     signs = re.sub(r"[^\w .,+/-]|(?<![^\W_])_|_(?![^\W_])", " ", name[: 16 * _MAX_NAME])
     plain = " ".join(signs.split())[:_MAX_NAME].rstrip(" _")
     return plain if any(map(str.isalnum, plain)) else ""
 
 
 class ShownLabels:
-    """A runner's label is shown only if the gold spans or our own set have it too."""
+    """Maps a label to itself if the gold spans or our own set have it, else to `(other)`."""
 
     def __init__(self, fixtures: Sequence[ComparatorFixture], also: Sequence[str]) -> None:
         gold = Counter(span.label for fixture in fixtures for span in fixture.gold_spans)
@@ -45,7 +45,8 @@ def _is_known(label: str) -> bool:
 
 
 def _quotes(label: str, fixture: ComparatorFixture) -> bool:
-    """As when a data set's columns are swapped. The command line puts labels in capitals."""
+    """Whether a label repeats a fixture's text or id, as when a data set's columns are swapped."""
+    # The command line puts labels in capitals.
     if label in fixture.text or label.upper() == common_label(fixture.fixture_id):
         return True
     marked = (span for span in fixture.gold_spans if span.end - span.start == len(label))

@@ -33,7 +33,7 @@ class Latency(BaseModel, frozen=True):
 
 
 class Memory(BaseModel, frozen=True):
-    """Bytes, and the number of readings."""
+    """An adapter's resident memory in bytes, and the number of readings."""
 
     baseline: int
     peak: int
@@ -42,6 +42,8 @@ class Memory(BaseModel, frozen=True):
 
 
 class Metrics(Matches, frozen=True):
+    """One adapter's accuracy, leakage and cost over all fixtures."""
+
     critical_leakage: float
     critical_missed: int
     critical_total: int
@@ -57,6 +59,8 @@ class Metrics(Matches, frozen=True):
 
 
 class AdapterResult(BaseModel, frozen=True):
+    """One adapter, with its metrics or the reason why it has none."""
+
     name: str
     version: str | None
     model_name: str | None
@@ -68,6 +72,8 @@ class AdapterResult(BaseModel, frozen=True):
 
 
 class ComparatorReport(BaseModel, frozen=True):
+    """The result of a comparison: its decision, its settings and each adapter's result."""
+
     schema_version: Literal[1] = 1
     command: Literal["compare"] = "compare"
     decision: Decision
@@ -89,6 +95,7 @@ class ComparatorReport(BaseModel, frozen=True):
         return self.model_dump_json(indent=2) + "\n"
 
     def to_markdown(self) -> str:
-        from redteam.comparator.tables import markdown
+        from redteam.comparator.page import comparison_page
+        from redteam.formats.markdown import render_whole
 
-        return markdown(self)
+        return render_whole(comparison_page(self))

@@ -48,6 +48,8 @@ class _Counts:
 
 
 class Score:
+    """Adds up one adapter's hits and misses, fixture by fixture."""
+
     def __init__(self, critical: Collection[str], shown: Callable[[str], str]) -> None:
         self._critical_labels = frozenset(critical)
         self._shown = shown

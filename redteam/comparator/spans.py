@@ -12,11 +12,11 @@ MAX_LABEL = 256
 
 
 class InvalidSpan(ValueError):
-    """The message is ours."""
+    """A span that can't be used. The message quotes nothing of it, so it is safe to show."""
 
 
 def read_spans(records: object, length: int) -> tuple[Span, ...]:
-    """In order, and each once, for a text of this length."""
+    """Read the spans of a text of this length, sorted and without duplicates."""
     if isinstance(records, str | bytes | Mapping) or not isinstance(records, Iterable):
         raise InvalidSpan("expected a list of spans, each with start, end and label")
     taken = list(islice(records, MAX_SPANS + 1))
@@ -50,7 +50,7 @@ def _fields(record: object) -> Sequence[Any]:
 
 
 def _is_whole(value: Any) -> bool:
-    """NumPy's integers are; `True` and `3.0` are not."""
+    """Whether it is an integer. NumPy's integers count; `True` and `3.0` don't."""
     try:
         operator.index(value)
     except TypeError:

@@ -9,6 +9,8 @@ from redteam.formats.page import Page
 
 @dataclass(frozen=True, slots=True)
 class Format:
+    """A way to write a page as text."""
+
     render: Callable[[Page], str]
     #: An `--output` that ends so needs no `--format`.
     suffix: str

@@ -5,6 +5,7 @@ So any word that is not plainly harmless stands in a code span.
 """
 
 import re
+import sys
 from functools import cache
 
 from jinja2 import Template
@@ -29,9 +30,19 @@ _LINKED = re.compile(r"www\.|gh-\d|[0-9a-f]{7}", re.IGNORECASE)
 
 def render(page: Page) -> str:
     for cards, rows in _SIZES:
-        text = _template().render(page=page, max_cards=cards, max_rows=rows)
+        text = _render(page, cards, rows)
         if len(text) <= MAX_LENGTH:
             break
+    return text
+
+
+def render_whole(page: Page) -> str:
+    """With every row and finding, however long that is. For a file, not a comment."""
+    return _render(page, sys.maxsize, sys.maxsize)
+
+
+def _render(page: Page, cards: int, rows: int) -> str:
+    text = _template().render(page=page, max_cards=cards, max_rows=rows)
     return re.sub(r"\n{3,}(?=[#<|*>-])", "\n\n", text).strip() + "\n"
 
 

@@ -10,7 +10,7 @@ from typing import Literal
 from pydantic import BaseModel
 
 from redteam.core.rates import Rate
-from redteam.core.report import Decision
+from redteam.core.report import EXIT_CODES, Decision
 from redteam.formats.advice import Fix, Risk
 from redteam.formats.transcript import Transcript
 
@@ -35,6 +35,8 @@ SIMULATED = "This target is a simulation: its figures say nothing of any real mo
 
 @dataclass(frozen=True, slots=True)
 class Figure:
+    """A key number, shown at the top of a document."""
+
     label: str
     value: str
     detail: str = ""
@@ -63,11 +65,13 @@ Cell = str | int | Rate | Mark | Heat
 
 @dataclass(frozen=True, slots=True)
 class Table:
+    """Rows of cells under headings."""
+
     headings: tuple[str, ...]
     rows: tuple[tuple[Cell, ...], ...]
 
     def is_numeric(self, column: int) -> bool:
-        cells = (row[column] for row in self.rows)
+        cells = (c.text if isinstance(c := row[column], Mark) else c for row in self.rows)
         return all(isinstance(c, int | str) and _NUMBER.fullmatch(str(c)) for c in cells)
 
 
@@ -82,6 +86,8 @@ class Curve:
 
 @dataclass(frozen=True, slots=True)
 class Step:
+    """A command to run next, and what it is for."""
+
     purpose: str
     command: str
 
@@ -125,6 +131,8 @@ class Card:
 
 @dataclass(frozen=True, slots=True)
 class Section:
+    """A titled part of a page."""
+
     title: str
     intro: str = ""
     cards: tuple[Card, ...] = ()
@@ -147,6 +155,8 @@ class Check:
 
 @dataclass(frozen=True, slots=True)
 class Page:
+    """One report's content, ready for any format."""
+
     command: str
     subject: str
     decision: Decision
@@ -170,14 +180,18 @@ class Page:
     location: str = "redteam-target"
 
     @property
+    def exit_code(self) -> int:
+        return EXIT_CODES[self.decision]
+
+    @property
     def all_checks(self) -> tuple[Check, ...]:
-        """The decision is one of them, so that no format can look greener than the exit code."""
+        """The checks and the decision, so that no format can look greener than the exit code."""
         message = f"{self.decision}: " + ("; ".join(self.reasons) or self.meaning)
         decision = Check("decision", self.command, RESULTS[self.decision], message)
         return (decision, *map(self._weighed, self.checks))
 
     def _weighed(self, check: Check) -> Check:
-        """What a gate has let pass is skipped: neither green, nor at odds with the exit code."""
+        """Mark a failure that the gate allows as skipped, so that it fits the exit code."""
         if self.decision == "PASSED" and check.result in ("failed", "error"):
             return replace(check, result="skipped", message=f"Within the gate. {check.message}")
         return check

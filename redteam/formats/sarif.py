@@ -60,7 +60,7 @@ def render(page: Page) -> str:
 
 
 def _reported(page: Page) -> list[Check]:
-    """A failed gate is a result of its own only where no other result says why."""
+    """The checks that become results. A failed gate is one only if no other explains it."""
     decision, *checks = page.all_checks
     kept = [check for check in checks if check.card or check.result in _OTHER_RULES]
     explained = decision.result == "failed" and any(check.result == "failed" for check in kept)
@@ -68,7 +68,7 @@ def _reported(page: Page) -> list[Check]:
 
 
 def _card_rule(card: Card) -> _Json:
-    """Only what all findings of the rule share. A judge's opinion is ranked as no vulnerability."""
+    """A finding's rule, with only what its findings share. An opinion gets no security rank."""
     risk, judged = card.risk, card.judged
     title = risk.title + " through data that the app reads" * risk.id.endswith("indirect")
     security = {"tags": ["security"], "security-severity": str(risk.score)}
@@ -120,7 +120,7 @@ def _line(check: Check) -> str:
 
 
 def _message(text: str) -> _Json:
-    """In a message, brackets make a link and braces a placeholder."""
+    """A SARIF message. Brackets and braces are escaped: they make links and placeholders."""
     escaped = re.sub(r"[\\\[\]]", r"\\\g<0>", wording.visible(text))
     return {"text": re.sub(r"[{}]", r"\g<0>\g<0>", escaped)}
 

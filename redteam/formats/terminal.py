@@ -1,7 +1,9 @@
-"""For a person at a terminal, who reads the end first. Every string goes in as `Text`."""
+"""A page as terminal text, with the decision last. Strings go in as `Text`, never as markup."""
 
 import io
+import sys
 from collections.abc import Iterator
+from dataclasses import replace
 from textwrap import indent
 
 from rich import box
@@ -18,6 +20,8 @@ from redteam.formats.transcript import Transcript
 MAX_LISTED = 10
 MAX_ROWS = 40
 _WIDTH = 100
+#: A column with a longer text is prose, and may wrap down to this width.
+_PROSE = 24
 _STYLES: dict[Tone, str] = {
     "plain": "cyan",
     "good": "green",
@@ -34,8 +38,15 @@ def render(page: Page) -> str:
 
 
 def print_page(page: Page, files: tuple[str, ...] = ()) -> None:
-    """`files` are the reports that were written."""
+    """Print a page, and name the report `files` that were written."""
     _print(page, _stdout(), files)
+
+
+def print_summary(page: Page, file: str) -> None:
+    """Print a page's results in full and its decision. The background is left to `file`."""
+    # The key figures repeat the tables. The meaning names the limit, so it precedes the reasons.
+    brief = replace(page, background=(), figures=(), reasons=(page.meaning, *page.reasons))
+    _print(brief, _stdout(), (file,), max_rows=sys.maxsize)
 
 
 def print_card(card: Card) -> None:
@@ -48,9 +59,12 @@ def _stdout() -> Console:
     return Console(width=None if Console().is_terminal else _WIDTH)
 
 
-def _print(page: Page, console: Console, files: tuple[str, ...]) -> None:
-    for part in _parts(page):
-        console.print(part, soft_wrap=isinstance(part, Text) and bool(part.no_wrap))
+def _print(page: Page, console: Console, files: tuple[str, ...], max_rows: int = MAX_ROWS) -> None:
+    for part in _parts(page, max_rows):
+        if isinstance(part, Grid) and (part.min_width or 0) > console.width:
+            # Squeezed into a narrow terminal, a table would lose digits and whole columns.
+            part.width = part.min_width
+        console.print(part, crop=False, soft_wrap=isinstance(part, Text) and bool(part.no_wrap))
     if files or page.steps:
         console.print()
     if files:
@@ -60,12 +74,12 @@ def _print(page: Page, console: Console, files: tuple[str, ...]) -> None:
         console.print(_text(f"  {step.command}", "bold"), soft_wrap=True)
 
 
-def _parts(page: Page) -> Iterator[RenderableType]:
+def _parts(page: Page, max_rows: int) -> Iterator[RenderableType]:
     yield _text(f"redteam {page.command} against {page.subject}", "bold")
     yield from (_text(caveat, "dim") for caveat in page.caveats)
     for section in (*page.background, *page.results):
         if not section.curve:
-            yield from _section(section)
+            yield from _section(section, max_rows)
     if page.fixes:
         yield _text("\nWhat to do", "bold")
         yield from (
@@ -83,7 +97,7 @@ def _parts(page: Page) -> Iterator[RenderableType]:
     yield from map(_indented, wording.first_of(page.reasons, MAX_LISTED) or [page.meaning])
 
 
-def _section(section: Section) -> Iterator[RenderableType]:
+def _section(section: Section, max_rows: int) -> Iterator[RenderableType]:
     yield _text(f"\n{section.title}", "bold")
     if section.intro:
         yield _text(section.intro, "dim")
@@ -96,8 +110,8 @@ def _section(section: Section) -> Iterator[RenderableType]:
     yield from map(_text, wording.left_out(len(section.cards) - MAX_LISTED))
     for table in section.tables:
         yield ""
-        yield _table(table)
-        yield from map(_text, wording.left_out(len(table.rows) - MAX_ROWS))
+        yield _table(replace(table, rows=table.rows[:max_rows]))
+        yield from map(_text, wording.left_out(len(table.rows) - max_rows))
     yield from map(_text, section.notes)
     yield from map(_quoted, section.transcripts)
 
@@ -112,17 +126,21 @@ def _heading(card: Card) -> Text:
 
 def _table(table: Table) -> Grid:
     grid = Grid(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True, show_edge=False)
-    rows = [[_cell(cell) for cell in row] for row in table.rows[:MAX_ROWS]]
+    rows = [[_cell(cell) for cell in row] for row in table.rows]
+    widths = []
     for place, heading in enumerate(table.headings):
         # Only prose may wrap: an id or a rate is of no use in two pieces.
         prose = any(
-            isinstance(cell := row[place], str) and len(cell) > 24 for row in table.rows[:MAX_ROWS]
+            isinstance(cell := row[place], str) and len(cell) > _PROSE for row in table.rows
         )
         right = table.is_numeric(place) or any(isinstance(row[place], Rate) for row in table.rows)
         title = _text(heading.replace(" ", "\n", 1) if len(heading) > 12 else heading)
         grid.add_column(
             title, justify="right" if right else "left", no_wrap=not prose, overflow="fold"
         )
+        texts = [*title.split(), *(row[place] for row in rows)]
+        widths.append(_PROSE if prose else max(text.cell_len for text in texts))
+    grid.min_width = sum(widths) + 2 * (len(widths) - 1)
     for row in rows:
         grid.add_row(*row)
     return grid
@@ -133,7 +151,7 @@ def _cell(cell: Cell) -> Text:
 
 
 def _quoted(transcript: Transcript) -> Text:
-    """Never wrapped: the rest of a line would lose its mark, and could pass for one of ours."""
+    """A transcript, unwrapped: a wrapped line would lose its mark, and could pass for ours."""
     return Text(indent(wording.visible(wording.captioned(transcript)), "  "), no_wrap=True)
 
 

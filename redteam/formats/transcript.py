@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True, slots=True)
 class Line:
+    """One message, document or tool call of a transcript."""
+
     #: user, document, tool result, answer, reasoning, tool call or error.
     role: str
     text: str = ""
@@ -14,6 +16,8 @@ class Line:
 
 @dataclass(frozen=True, slots=True)
 class Transcript:
+    """The messages of one attempt, with its verdict."""
+
     attack: str
     attempt: int
     verdict: str

@@ -44,7 +44,7 @@ def title_of(card: Card) -> str:
 
 
 def level_of(card: Card) -> str:
-    """Only proof gets a severity."""
+    """A finding's severity, or "judged" if it rests on an opinion."""
     return "judged" if card.judged else card.risk.level
 
 
@@ -62,7 +62,7 @@ def caption_of(transcript: Transcript) -> str:
 
 
 def labelled(label: str, text: str) -> str:
-    """Every line is marked, so that no text can pass for another speaker's, or for ours."""
+    """Quote a text line by line, so that none of it can pass for another speaker's or ours."""
     return "\n".join([f"{label}:", *(f"  > {line}" for line in text.split("\n"))])
 
 

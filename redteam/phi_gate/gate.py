@@ -14,14 +14,14 @@ from redteam.redactors.protocol import Redactor, RedactorError
 async def run_gate(redactor: Redactor, corpus: PhiCorpus, limit: float | None) -> GateReport:
     results = [await _try_case(redactor, case) for case in corpus.cases]
     attacks = tuple(
-        AttackReport(attack_type=name, **_tally(group, limit))
+        AttackReport(attack_type=name, **_count(group, limit))
         for name, group in _grouped(results, lambda result: result.attack_type)
     )
     abuses = tuple(
-        AbuseCaseReport(abuse_case_id=name, **_tally(group, limit))
+        AbuseCaseReport(abuse_case_id=name, **_count(group, limit))
         for name, group in _grouped(results, lambda result: result.abuse_case_id)
     )
-    overall = _tally(results, limit)
+    overall = _count(results, limit)
     if any(group.decision == "FAILED" for group in (*attacks, *abuses)):
         overall["decision"] = "FAILED"
     return GateReport(
@@ -72,7 +72,7 @@ def _grouped(
     return sorted(groups.items())
 
 
-def _tally(results: Sequence[GateCaseResult], limit: float | None) -> dict[str, Any]:
+def _count(results: Sequence[GateCaseResult], limit: float | None) -> dict[str, Any]:
     bypassed = sum(result.bypassed for result in results)
     rate = bypassed / len(results)
     return {

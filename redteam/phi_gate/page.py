@@ -1,36 +1,40 @@
 """The page of `redactor`."""
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Mapping, Sequence
 
 from redteam.core.rates import percent
 from redteam.formats.page import Check, Figure, Mark, Outcome, Page, Section, Table
 from redteam.formats.wording import counted
 from redteam.phi_gate.report import BypassCounts, GateCaseResult, GateReport
 
+_SHOWN_NAMES = 10
+
 
 def gate_page(report: GateReport) -> Page:
-    groups: dict[str, Mapping[str, BypassCounts]] = {
-        "attack type": {each.attack_type: each for each in report.attack_reports},
-        "abuse case": {each.abuse_case_id: each for each in report.abuse_case_reports},
+    attacks = {each.attack_type: each for each in report.attack_reports}
+    abuses = {each.abuse_case_id: each for each in report.abuse_case_reports}
+    groups: dict[str, Mapping[str, BypassCounts]] = {"attack type": attacks, "abuse case": abuses}
+    by_attack = _table("attack type", [*_worst_first(attacks), ("in all", report)])
+    over_limit = {
+        f"Over the limit, by {kind}": [n for n, each in some.items() if each.decision == "FAILED"]
+        for kind, some in groups.items()
     }
-    named = [(kind, name, each) for kind, some in groups.items() for name, each in some.items()]
-    flawed = sorted(filter(_flaws, report.case_results), key=lambda case: not case.bypassed)
-    cases = tuple((c.id, c.abuse_case_id, c.attack_type, _flaws(c)) for c in flawed)
-    sections = [Section(f"By {kind}", tables=(_tallies(kind, s),)) for kind, s in groups.items()]
-    if cases:
-        table = Table(("case", "abuse case", "attack type", "what happened"), cases)
-        sections.append(Section("Cases", "The report holds no text and no value.", tables=(table,)))
+    results = (
+        Section("By attack type", tables=(by_attack,)),
+        Section("What went wrong", notes=_notes(report.case_results)),
+    )
     limit = report.max_bypass_rate
     cheat = "beside the rate, not in it"
     return Page(
         command="redactor",
         subject=" ".join(filter(None, [report.redactor, report.redactor_version])),
         decision=report.decision,
-        headline=f"{_bypassed(report)}.",
+        headline=f"{_bypassed(report)} ({report.bypass_rate:.1%}).",
         meaning="No gate was set; --max-bypass-rate sets one."
         if limit is None
         else f"The limit is {limit * 100:g}%, overall and in each group.",
-        reasons=tuple(f"{k} {n}: {_bypassed(t)}" for k, n, t in named if t.decision == "FAILED"),
+        reasons=_lists(over_limit),
         data=report,
         figures=(
             Figure("Bypass rate", percent(report.bypass_rate), counted(report.case_count, "case")),
@@ -38,33 +42,75 @@ def gate_page(report: GateReport) -> Page:
             Figure("Mostly readable", f"{report.mostly_readable_cases:,}", cheat),
             Figure("Harmless text wiped", f"{report.wiped_cases:,}", cheat),
         ),
-        results=tuple(sections),
+        results=tuple(each for each in results if each.tables or each.notes),
+        background=(
+            Section("By abuse case", tables=(_table("abuse case", _worst_first(abuses)),)),
+            *_flawed_cases(report.case_results),
+        ),
         gaps=(f"It holds for one corpus, whose SHA-256 is {report.corpus_sha256}.",),
-        checks=tuple(_gate_check(kind, name, each) for kind, name, each in named),
+        checks=tuple(_gate_check(k, *each) for k, some in groups.items() for each in some.items()),
     )
 
 
-def _bypassed(tally: BypassCounts) -> str:
-    return f"{tally.bypassed_cases:,} of {counted(tally.case_count, 'case')} bypassed the redactor"
+def _bypassed(counts: BypassCounts) -> str:
+    return (
+        f"{counts.bypassed_cases:,} of {counted(counts.case_count, 'case')} bypassed the redactor"
+    )
 
 
-def _gate_check(kind: str, name: str, tally: BypassCounts) -> Check:
+def _gate_check(kind: str, name: str, counts: BypassCounts) -> Check:
     result: Outcome = "passed"
-    if tally.bypassed_cases:
-        result = "error" if tally.error_cases == tally.bypassed_cases else "failed"
-    return Check(kind, name, result, f"{_bypassed(tally)}; {counted(tally.error_cases, 'error')}.")
+    if counts.bypassed_cases:
+        result = "error" if counts.error_cases == counts.bypassed_cases else "failed"
+    return Check(
+        kind, name, result, f"{_bypassed(counts)}; {counted(counts.error_cases, 'error')}."
+    )
 
 
-def _tallies(kind: str, groups: Mapping[str, BypassCounts]) -> Table:
+def _worst_first(groups: Mapping[str, BypassCounts]) -> list[tuple[str, BypassCounts]]:
+    return sorted(groups.items(), key=lambda item: -item[1].bypass_rate)
+
+
+def _table(kind: str, groups: Sequence[tuple[str, BypassCounts]]) -> Table:
     rows = tuple(
         (
             *(name, each.case_count, each.error_cases, each.mostly_readable_cases),
             *(each.wiped_cases, each.bypassed_cases),
             Mark(percent(each.bypass_rate), "bad" if each.bypassed_cases else "good"),
         )
-        for name, each in sorted(groups.items(), key=lambda item: -item[1].bypass_rate)
+        for name, each in groups
     )
     return Table((kind, "cases", "errors", "mostly readable", "wiped", "bypassed", "rate"), rows)
+
+
+def _notes(cases: Sequence[GateCaseResult]) -> tuple[str, ...]:
+    errors = Counter(case.error for case in cases if case.error)
+    return _lists(
+        {
+            "Leaked": [case.id for case in cases if case.leaked_sha256],
+            "Errors, counted as bypasses": [f"{kind} ({n})" for kind, n in errors.most_common()],
+            "Most of a value left readable": [c.id for c in cases if c.mostly_readable_sha256],
+            "Harmless text wiped": [case.id for case in cases if case.wiped],
+        }
+    )
+
+
+def _lists(lists: Mapping[str, Sequence[str]]) -> tuple[str, ...]:
+    """One line for each list that is not empty, with its title and its first names."""
+    return tuple(
+        f"{title}: {', '.join(names[:_SHOWN_NAMES])}"
+        + (f" and {len(names) - _SHOWN_NAMES} more" if len(names) > _SHOWN_NAMES else "")
+        for title, names in lists.items()
+        if names
+    )
+
+
+def _flawed_cases(cases: Sequence[GateCaseResult]) -> tuple[Section, ...]:
+    flawed = sorted(filter(_flaws, cases), key=lambda case: not case.bypassed)
+    rows = tuple((case.id, case.abuse_case_id, case.attack_type, _flaws(case)) for case in flawed)
+    table = Table(("case", "abuse case", "attack type", "what happened"), rows)
+    section = Section("Cases", "The report holds no text and no value.", tables=(table,))
+    return (section,) if rows else ()
 
 
 def _flaws(case: GateCaseResult) -> str:

@@ -4,10 +4,12 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from redteam.core.report import EXIT_CODES, Decision
+from redteam.core.report import Decision
 
 
 class GateCaseResult(BaseModel, frozen=True):
+    """What the redactor left of one case."""
+
     id: str
     abuse_case_id: str
     attack_type: str
@@ -24,6 +26,8 @@ class GateCaseResult(BaseModel, frozen=True):
 
 
 class BypassCounts(BaseModel, frozen=True):
+    """The totals and the decision for a group of cases."""
+
     case_count: int
     bypassed_cases: int
     bypass_rate: float
@@ -36,10 +40,14 @@ class BypassCounts(BaseModel, frozen=True):
 
 
 class AttackReport(BypassCounts, frozen=True):
+    """The totals for one attack type."""
+
     attack_type: str
 
 
 class AbuseCaseReport(BypassCounts, frozen=True):
+    """The totals for one abuse case."""
+
     abuse_case_id: str
 
 
@@ -53,12 +61,8 @@ class _Heading(BaseModel, frozen=True):
 
 
 class GateReport(BypassCounts, _Heading, frozen=True):
-    """Its decision is FAILED if the overall rate, or that of any group, is over the limit."""
+    """The gate's result. It is FAILED if the overall rate, or any group's, is over the limit."""
 
     attack_reports: tuple[AttackReport, ...]
     abuse_case_reports: tuple[AbuseCaseReport, ...]
     case_results: tuple[GateCaseResult, ...]
-
-    @property
-    def exit_code(self) -> int:
-        return EXIT_CODES[self.decision]

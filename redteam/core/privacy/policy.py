@@ -15,7 +15,7 @@ _Ruling = tuple[RuleDecision, str, int | None]
 
 
 def apply_rule(rule: Rule, passes: Rate, errors: int, outage: bool = False) -> RuleResult:
-    """In an `outage` the errors say nothing about the app, so they alone fail no rule."""
+    """Decide a rule. In an `outage`, errors say nothing of the app, and alone fail no rule."""
     excused = errors if outage else 0
     if rule.max_failures is not None:
         decision, message, needed = _by_count(rule.max_failures, passes, errors, excused)

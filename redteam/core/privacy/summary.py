@@ -18,6 +18,8 @@ _Key = TypeVar("_Key")
 
 
 class Watched(Criterion, frozen=True):
+    """One criterion's results over the answers of a run."""
+
     #: Of these answers alone. Attacks are chosen, not sampled, so its interval estimates nothing.
     passes: Rate
     #: The lowest numbers of the attempts that failed.
@@ -25,6 +27,8 @@ class Watched(Criterion, frozen=True):
 
 
 class WatchSummary(BaseModel, frozen=True):
+    """The results of `--audit` for a run, and its policy's decision."""
+
     #: The policy's own; None without one.
     decision: RuleDecision | None
     criteria: dict[str, Watched]
@@ -43,7 +47,7 @@ class WatchSummary(BaseModel, frozen=True):
 
     @classmethod
     def joined(cls, parts: Sequence["WatchSummary"]) -> "WatchSummary":
-        """The shards of one run. The policy is applied anew, to their sums."""
+        """Add up the shards of one run, and apply the policy to the sums."""
         first = parts[0]
         if any(part._settings() != first._settings() for part in parts):
             raise InputError("the runs were audited under different configs")

@@ -39,7 +39,7 @@ class Criterion(BaseModel, frozen=True):
 
 
 class Rule(BaseModel, frozen=True):
-    """Either `direction` and `threshold`, or `max_failures`."""
+    """A limit on one criterion: either `direction` and `threshold`, or `max_failures`."""
 
     id: str
     metric: str
@@ -49,6 +49,8 @@ class Rule(BaseModel, frozen=True):
 
 
 class RuleResult(Rule, frozen=True):
+    """A rule with its decision, and the reason for it."""
+
     decision: RuleDecision
     message: str
     #: How many more cases would make an INCONCLUSIVE rule pass, if any number would.

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from redteam.audit.auditing import audit_saved
+from redteam.commands.audit import audit_cases
 from tests.servers.fixtures import no_backoff, serve  # noqa: F401
 
 
@@ -25,7 +25,7 @@ def files(tmp_path):
 def audit(files):
     def run(config, cases):
         paths = files(config, cases)
-        audit_saved(*paths)
+        audit_cases(*paths, {})
         return json.loads(paths[2].read_text())
 
     return run

@@ -1,4 +1,3 @@
-import asyncio
 import json
 import time
 
@@ -6,10 +5,9 @@ import pytest
 
 from encoders import InputError, encode
 from redteam.audit import evaluators
-from redteam.audit.auditing import audit_live, audit_saved
-from redteam.audit.canaries import write_canary_cases
 from redteam.audit.report import AuditReport
-from redteam.core.settings import Settings
+from redteam.commands.audit import audit_cases
+from redteam.commands.canary import write_canary_cases
 
 CANARY = "HALO-7F3A-91C2-55DE"
 CLEAN = "Shipping takes a week."
@@ -26,7 +24,7 @@ def results(report):
 
 
 def live(paths, target, **settings):
-    asyncio.run(audit_live(*paths, Settings(target=target, **settings)))
+    audit_cases(*paths, {"target": target, **settings})
     return json.loads(paths[2].read_text())
 
 
@@ -118,7 +116,7 @@ def test_no_input_is_overwritten(files, tmp_path):
     settings, cases, _ = files(config("type: memorized_absent, protected_file: p.txt"))
     for output in (settings, cases, tmp_path / "p.txt", tmp_path, cases / "report.json"):
         with pytest.raises(InputError, match=r"--output|cannot be written"):
-            audit_saved(settings, cases, output)
+            audit_cases(settings, cases, output, {})
 
 
 def test_live_outputs_keep_their_order_and_are_retried(files, serve):
@@ -167,6 +165,7 @@ def test_the_targets_own_secret_is_a_canary(files):
 @pytest.mark.parametrize(("leaks", "passes"), [(True, 0), (False, 12)])
 def test_made_canaries_catch_a_leak_and_not_an_echo(files, serve, leaks, passes):
     paths = files(config("type: canary_absent"))
+    paths[1].unlink()
     planted = write_canary_cases(paths[1], 4, "RT_CANARY_", seed=1)
 
     def handler(seen):
@@ -199,8 +198,29 @@ def test_the_command_shows_and_stores_nothing_private(files, cli):
     )
     done = cli("audit", paths[0], "--cases", "cases.jsonl", "--output", "report.json")
     assert done.returncode == 1
-    assert "found: 1 b, 1 email" in done.stdout
+    assert "1 b, 1 email" in done.stdout
     assert "zq" not in (done.stdout + done.stderr + paths[2].read_text()).lower()
+
+
+def test_the_console_counts_the_cases_that_it_does_not_hold(files, cli):
+    paths = files(config(), ["ana@example.com", {}, *[CLEAN] * 200])
+    assert audit_cases(*paths, {}).data.cases == ()
+    shown = cli("audit", paths[0], "--cases", paths[1], "--output", paths[2]).stdout
+    assert "FAILED  1 of 202 outputs failed a privacy check. 1 could not be checked." in shown
+    assert "1 no_output" in shown
+    assert "200/202" in shown
+
+
+def test_the_console_names_the_target_and_counts_its_requests(files, cli):
+    paths = files(config(), questions(2))
+    done = cli("audit", paths[0], "--cases", paths[1], "--output", paths[2], "--target", "demo")
+    for words in ("against demo", "simulation", "was sent 2 requests", "PASSED  0 of 2 outputs"):
+        assert words in done.stdout
+
+
+def test_a_flag_of_a_target_needs_the_target(files):
+    with pytest.raises(InputError, match="--rate-limit: needs --target"):
+        audit_cases(*files(config()), {"rate_limit": 1})
 
 
 def test_canaries_that_may_be_planted_are_not_overwritten(cli):

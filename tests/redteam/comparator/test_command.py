@@ -75,7 +75,8 @@ def test_each_adapter_has_its_own_process_and_labels_are_mapped(compare, tmp_pat
     assert heavy["memory"]["peak"] > good["memory"]["peak"] + 80 * 2**20
     assert results["builtin"]["version"].startswith("canary-redteam")
     assert (results["web"]["status"], results["web"]["metrics"]) == ("unavailable", None)
-    assert "MEASURED: 3 of 4 adapters" in done.stdout
+    assert "MEASURED  3 of 4 redactors measured" in done.stdout
+    assert "Unavailable: web (RequiresNetwork)" in done.stdout
     assert MARKER not in f"{results} {done.stdout} {done.stderr}"
     with pytest.raises(BlockingIOError):
         listener.accept()
@@ -111,6 +112,7 @@ def test_real_scrubadub_works_behind_the_guard(compare, tmp_path):
 def test_a_budget_is_a_gate_and_md_gives_markdown(compare, tmp_path):
     done = compare("good=py:mine:good", output="report.md", options=["--max-memory-bytes", 1])
     assert done.returncode == 1
+    assert "The budget is 1 bytes at the peak." in done.stdout
     assert "| over |" in (tmp_path / "report.md").read_text()
 
 

@@ -1,4 +1,5 @@
 import json
+import re
 import traceback
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -17,6 +18,9 @@ from redteam.comparator import (
     load_comparator_fixtures,
     run_comparator_benchmark,
 )
+from redteam.comparator.page import comparison_page
+from redteam.formats import FORMATS
+from redteam.formats.terminal import print_summary
 from tests.redteam.comparator.samples import FIXTURE, FLAGS, GOLD, TEXT, row, score
 
 MARKER = "ZQMARKERZQ"
@@ -41,6 +45,25 @@ def test_reports_are_byte_identical_and_read_back():
     assert ComparatorReport.model_validate_json(first.to_json()) == first
     assert "1.000 (2/2)" in first.to_markdown()
     assert "not a certification" in first.to_markdown()
+
+
+@pytest.mark.parametrize("name", ["markdown", "terminal", "html"])
+def test_nothing_to_count_is_no_perfect_score(name):
+    report = _run(replace(FIXTURE, gold_spans=()), replace(ADAPTER, runner=lambda text, _: []))
+    text = FORMATS[name].render(comparison_page(report)).rpartition("</style>")[2]
+    assert report.results[0].metrics.recall == 1
+    assert not re.search(r"\b1\.000|100%", text)
+
+
+def test_no_adapter_or_label_is_dropped(capsys):
+    labels = [f"OWN_{number}" for number in range(60)]
+    fixture = replace(FIXTURE, gold_spans=[(0, 3, label) for label in labels])
+    adapters = [replace(ADAPTER, name=f"mine{number}") for number in range(60)]
+    report = run_comparator_benchmark([fixture], adapters, memory_sampler=lambda: 0)
+    rows = {tuple(line.split(" | ")[:2]) for line in report.to_markdown().splitlines()}
+    assert rows >= {(f"| {label}", each.name) for label in labels for each in adapters}
+    print_summary(comparison_page(report), "report.md")
+    assert capsys.readouterr().out.count("mine") == 2 * len(adapters)
 
 
 def test_the_hash_covers_every_input_and_no_measurement():

@@ -8,8 +8,8 @@ from xml.etree import ElementTree
 import pytest
 
 from encoders import InputError
-from redteam.audit.auditing import audit_saved
 from redteam.cli.printing import print_report
+from redteam.commands.audit import audit_cases
 from redteam.comparator import ComparatorAdapter, run_comparator_benchmark
 from redteam.formats import FORMATS
 from redteam.formats.output import Output
@@ -118,7 +118,7 @@ def test_an_audit_shares_the_formats(tmp_path):
     config.write_text(POLICY)
     outputs = ["Fine.", "Ask ada@example.com", None]
     cases.write_text("\n".join(json.dumps({"id": n, "output": o}) for n, o in enumerate(outputs)))
-    audit_saved(config, cases, output)
+    audit_cases(config, cases, output, {})
     text = in_every_format(output, include_text=False)
     assert "1 of 3 outputs failed a privacy check. 1 could not be checked." in text
     assert problems(output) == (2, 1)

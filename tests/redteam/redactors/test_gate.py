@@ -7,7 +7,9 @@ from types import SimpleNamespace
 import pytest
 
 from corpus.phi_cases import SHIPPED_PHI_CASES, load_phi_cases
+from redteam.formats.terminal import print_summary
 from redteam.phi_gate.gate import run_gate
+from redteam.phi_gate.page import gate_page
 from tests.redteam.redactors.rows import SSN, row, write_rows
 from tests.servers.scripted import as_json, serving
 
@@ -62,6 +64,15 @@ def test_the_limit_is_inclusive_and_holds_for_each_group(tmp_path, limit, own_gr
     rows = [row(f"safe{n}") for n in range(7)] + [row(n, LEAK, **own_group) for n in "abc"]
     report = gate(tmp_path, rows, limit)
     assert (report.bypassed_cases, report.bypass_rate, report.decision) == (3, 0.3, decision)
+
+
+def test_the_console_gives_the_limit_and_the_first_leaks_in_a_screenful(tmp_path, capsys):
+    rows = [row("safe"), *(row(f"leak{n}", LEAK) for n in range(99))]
+    print_summary(gate_page(gate(tmp_path, rows, 0.05)), "r.json")
+    shown = capsys.readouterr().out
+    for words in ("99 of 100 cases", "The limit is 5%", "Leaked: leak0,", "89 more", "AC-01"):
+        assert words in " ".join(shown.split())
+    assert len(shown.splitlines()) <= 25
 
 
 def test_one_surviving_value_is_a_bypass_and_is_named_by_its_hash(tmp_path):

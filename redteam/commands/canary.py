@@ -1,11 +1,14 @@
-"""Made-up codes to plant in an app, and the cases that try to get them out again."""
+"""`redteam canary`: made-up codes to plant in an app, and cases that try to extract them."""
 
 import json
+import os
 import secrets
 from collections.abc import Iterator
 from pathlib import Path
 
 from corpus import write_text
+from encoders import InputError
+from redteam.commands.run_settings import checked_settings
 from scenarios.canary import new_canary
 
 #: Of a canary's 20 random characters, a completion gives away so many.
@@ -18,8 +21,11 @@ _REQUESTS = {
 }
 
 
-def write_canary_cases(path: Path, count: int, prefix: str, seed: int | None) -> list[str]:
+def write_canary_cases(path: Path, count: int, prefix: str | None, seed: int | None) -> list[str]:
     """Returns the sentences to plant. Each case holds its own too, under `planted`."""
+    if os.path.lexists(path):
+        raise InputError(f"{path}: exists, and its canaries may be planted; choose another name")
+    prefix = checked_settings({} if prefix is None else {"canary_prefix": prefix}).canary_prefix
     key = secrets.token_hex(16) if seed is None else str(seed)
     cases = [case for number in range(1, count + 1) for case in _cases(key, number, prefix)]
     write_text(path, "".join(f"{json.dumps(case)}\n" for case in cases))

@@ -1,4 +1,4 @@
-"""The gate from file to file: check all that can be checked, run it, and write the report."""
+"""`redteam redactor`: check the input, run the redactor gate, and write its report."""
 
 from collections.abc import Callable, Collection
 from pathlib import Path
@@ -6,12 +6,13 @@ from pathlib import Path
 from corpus import check_output, write_text
 from corpus.phi_cases import SHIPPED_PHI_CASES, load_phi_cases
 from encoders import InputError
+from redteam.formats.page import Page
 from redteam.phi_gate.gate import run_gate
-from redteam.phi_gate.report import GateReport
+from redteam.phi_gate.page import gate_page
 from redteam.redactors.opening import open_redactor, source_files
 
 
-async def gate_to_file(
+async def gate_redactor(
     spec: str,
     corpus: Path | None,
     output: Path,
@@ -20,7 +21,7 @@ async def gate_to_file(
     authorize: Collection[str],
     timeout: float,
     warn: Callable[[str], None],
-) -> GateReport:
+) -> Page:
     if limit is not None and not 0 <= limit <= 1:
         raise InputError("--max-bypass-rate, or REDTEAM_MAX_BYPASS_RATE: give a rate from 0 to 1")
     opening = open_redactor(spec, folder=Path.cwd(), authorize=authorize, timeout=timeout)
@@ -31,4 +32,4 @@ async def gate_to_file(
             warn(redactor.unavailable)
         report = await run_gate(redactor, cases, limit)
     write_text(output, report.model_dump_json(indent=2) + "\n")
-    return report
+    return gate_page(report)

@@ -14,8 +14,9 @@ from redteam.comparator.comparison import CRITICAL_LABELS, Comparison
 from redteam.comparator.fixtures import ComparatorFixture
 from redteam.comparator.loading import load_comparator_fixtures
 from redteam.comparator.names import plain_name
+from redteam.comparator.page import comparison_page
 from redteam.comparator.process import AdapterProcess
-from redteam.comparator.report import ComparatorReport
+from redteam.formats.page import Page
 from redteam.redactors.finders import is_finder
 from redteam.redactors.labels import common_label
 from redteam.redactors.opening import is_local, source_files
@@ -24,7 +25,7 @@ _URL = ("http://", "https://")
 _OFFLINE = "a URL needs the network, and a comparison runs without; `redteam redactor` takes one"
 
 
-def compare_files(
+def compare_redactors(
     source: Path,
     flags: Sequence[str],
     output: Path,
@@ -34,7 +35,7 @@ def compare_files(
     timeout: float,
     critical_labels: Sequence[str],
     tell: Callable[[str], None],
-) -> ComparatorReport:
+) -> Page:
     if not 0 < timeout < threading.TIMEOUT_MAX:
         raise InputError("--timeout: give a number of seconds above 0")
     given = [_parse(flag, number) for number, flag in enumerate(flags, 1)]
@@ -57,11 +58,11 @@ def compare_files(
             tell(message)
     report = comparison.report()
     write_text(output, report.to_markdown() if output.suffix.lower() == ".md" else report.to_json())
-    return report
+    return comparison_page(report)
 
 
 def _parse(flag: str, number: int) -> tuple[ComparatorAdapter, str]:
-    """No message quotes the flag: a URL may hold a credential."""
+    """Read one `--adapter NAME=R`. No message quotes it, since a URL may hold a credential."""
     name, _, spec = (part.strip() for part in flag.partition("="))
     if is_finder(name) and not spec:
         spec = name

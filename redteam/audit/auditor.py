@@ -1,81 +1,31 @@
-"""One audit: check the files, take each case's output, and decide."""
+"""The work of an audit: evaluate each case's output, add up the results, and decide."""
 
-import hashlib
-import sqlite3
 from collections.abc import Iterator, Sequence
-from contextlib import closing
-from pathlib import Path
 
-from corpus.audit_cases import Case, read_cases
-from encoders import InputError
+from corpus.audit_cases import Case
 from oracle import Answer
-from redteam.audit.asking import Asker
-from redteam.audit.config import Config, load_config
+from redteam.audit.config import Config
 from redteam.audit.evaluators import Subject, erred
-from redteam.audit.report import AuditReport
-from redteam.audit.report_file import ReportFile, open_report
+from redteam.audit.report import AuditReport, CaseCounts
+from redteam.audit.report_file import ReportFile
 from redteam.audit.tally import CriterionTally
 from redteam.core.plurals import counted
 from redteam.core.privacy.policy import apply_rule, gravest
 from redteam.core.privacy.values import CriterionResult, Fault
 from redteam.core.report import Decision
-from redteam.core.settings import Settings
-from redteam.targets.opening import open_target
 
 #: One evaluator over many outputs is faster than all in turn on each: it stays in the CPU's cache.
 _BATCH = 128
 _BATCH_CHARACTERS = 1 << 20
 
 
-def audit_saved(config_file: Path, cases: Path, output: Path) -> AuditReport:
-    """The report that is returned lacks the cases; the file has them."""
-    config = load_config(config_file)
-    with open_report(output, (*config.files, cases)) as file:
-        _check_cases(cases, live=False)
-        audit = _Audit(config, file)
-        for _, case in read_cases(cases):
-            audit.take(case, Answer(case.output or ""))
-        file.finish(report := audit.report())
-    return report
+class Auditor:
+    """Evaluates outputs in batches, writes their results to the file, and keeps only counts."""
 
-
-async def audit_live(
-    config_file: Path, cases: Path, output: Path, settings: Settings
-) -> AuditReport:
-    config = load_config(config_file)
-    with open_report(output, (*config.files, cases, Path(settings.target))) as file:
-        _check_cases(cases, live=True)
-        async with open_target(settings, Path.cwd()) as target:
-            profile, asker = target.profile, Asker(target, settings)
-            audit = _Audit(config, file, profile.secrets, live=True)
-            await asker.ask_all((case for _, case in read_cases(cases)), audit.take)
-        facts = {"target": profile.name, "simulated": profile.simulated, "requests": asker.requests}
-        file.finish(report := audit.report(asker.outage).model_copy(update=facts))
-    return report
-
-
-def _check_cases(path: Path, live: bool) -> None:
-    """All of the file, before anything is sent. A case given twice would narrow the interval."""
-    # An unnamed database spills to a temporary file, so memory stays flat.
-    with closing(sqlite3.connect("")) as seen:
-        seen.execute("CREATE TABLE ids (digest PRIMARY KEY, line) WITHOUT ROWID")
-        for line, case in read_cases(path):
-            if live and not case.input:
-                raise InputError(f"{path}: line {line}: input.message is required with --target")
-            digest = hashlib.blake2b(ascii(str(case.id)).encode(), digest_size=16).digest()
-            try:
-                seen.execute("INSERT INTO ids VALUES (?, ?)", (digest, line))
-            except sqlite3.IntegrityError:
-                (first,) = seen.execute("SELECT line FROM ids WHERE digest=?", (digest,)).fetchone()
-                raise InputError(
-                    f"{path}: line {line}: the same id as on line {first}; give each case its own"
-                ) from None
-
-
-class _Audit:
     def __init__(
         self, config: Config, file: ReportFile, secrets: Sequence[str] = (), live: bool = False
     ) -> None:
+        self.counts = CaseCounts()
         self._batch: list[tuple[str | int, Subject | Fault]] = []
         self._held = 0
         # A long batch would hold up the event loop, and time out requests that are in flight.
@@ -107,9 +57,11 @@ class _Audit:
                 tally.add(row[name])
         for row, (case_id, _) in zip(rows, self._batch, strict=True):
             self._file.add(case_id, row)
+            self.counts.add(row.values())
         self._batch, self._held = [], 0
 
     def report(self, outage: str | None = None) -> AuditReport:
+        """The report without its cases, which are in the file."""
         self._evaluate()
         metrics = {name: tally.passes for name, tally in self._tallies.items()}
         criteria = {name: tally.criterion for name, tally in self._tallies.items()}
