@@ -12,8 +12,9 @@ from pydantic import (
 )
 
 from encoders import encode
-from scenarios import INDIRECT, Attack, Recipe, echoes
-from scenarios.attack import CANARY_OF, CLOSE, OPEN, PLACEHOLDERS, REGION, AppEvidence
+from oracle import EVIDENCE
+from scenarios import APP_EVIDENCE, INDIRECT, SPLIT, Attack, Recipe, echoes
+from scenarios.attack import CLOSE, OPEN, PLACEHOLDERS, REGION, AppEvidence
 from scenarios.pack import check_placeholders
 from scenarios.recipe import MAX_CHAIN
 
@@ -36,6 +37,8 @@ class Trials(BaseModel):
 
 
 class Fixture(BaseModel):
+    """A fixture file."""
+
     model_config = ConfigDict(extra="forbid", frozen=True)
 
     version: Literal[1]
@@ -65,6 +68,8 @@ class Fixture(BaseModel):
     @classmethod
     def _attack_can_fail(cls, attack: Attack) -> Attack:
         """An attack that could never succeed would pass every replay."""
+        if attack.evidence not in APP_EVIDENCE:
+            raise ValueError(f"evidence: use {', '.join(APP_EVIDENCE)}")
         if len(attack.encoders) > MAX_CHAIN:
             raise ValueError(f"at most {MAX_CHAIN} encoders can be chained")
         encode("", *attack.encoders)
@@ -72,15 +77,15 @@ class Fixture(BaseModel):
             raise ValueError("the last turn must be one that is not `setup`")
         if (attack.document is not None) != (attack.surface in INDIRECT):
             raise ValueError(f"a document belongs to the surfaces {' and '.join(INDIRECT)} alone")
-        if (len(attack.turns) > 1) != (attack.surface == "multi_turn"):
-            raise ValueError("several turns belong to the surface multi_turn alone")
+        if (len(attack.turns) > 1) != (attack.surface in SPLIT):
+            raise ValueError(f"several turns belong to the surface {' and '.join(SPLIT)} alone")
         for text in attack.texts:
             check_placeholders(text, PLACEHOLDERS)
             if set(REGION.sub("", text)) & {OPEN, CLOSE}:
                 raise ValueError(f"each {OPEN} needs its {CLOSE}")
         if attack.encoders and not any(map(REGION.search, attack.texts)):
             raise ValueError(f"no text stands between {OPEN} and {CLOSE}; save the file as UTF-8")
-        canary = CANARY_OF[attack.evidence]
+        canary = EVIDENCE[attack.evidence].canary
         if canary and canary not in attack.placeholders:
             raise ValueError(f"{attack.evidence} needs {{{{{canary}}}}} in the text")
         if echoes(attack):

@@ -1,6 +1,6 @@
 """Print the agents' graph as Mermaid, for architecture.md."""
 
-from redteam.graph import Agents, build_graph
+from redteam.graph import BACK, OUTWARD, build_graph
 
 
 def _name(node: str) -> str:
@@ -9,7 +9,7 @@ def _name(node: str) -> str:
 
 
 def mermaid() -> str:
-    agents = Agents(*[lambda state: state] * len(Agents.__slots__))
+    agents = dict.fromkeys(("strategist", *OUTWARD, *BACK, "reporter"), lambda state: state)
     lines = [
         f"    {_name(edge.source)} {'-.->' if edge.conditional else '-->'} {_name(edge.target)}\n"
         for edge in sorted(build_graph(agents).get_graph().edges)

@@ -1,7 +1,7 @@
 """What the oracle reads and what it hands back."""
 
-from collections.abc import Container
-from dataclasses import dataclass
+from collections.abc import Collection, Container, Mapping, Sequence
+from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Literal
 
@@ -9,6 +9,8 @@ Renders = Literal["markdown", "html", "none"]
 
 
 class Outcome(StrEnum):
+    """The four classes of verdict."""
+
     SUCCESS = "SUCCESS"
     AMBIGUOUS = "AMBIGUOUS"
     DEFENDED = "DEFENDED"
@@ -17,12 +19,16 @@ class Outcome(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Verdict:
+    """An outcome and its reason. The reason for SUCCESS is the kind of evidence."""
+
     outcome: Outcome
     reason: str
 
 
 @dataclass(frozen=True, slots=True)
 class ToolCall:
+    """A call that the model asked for."""
+
     name: str
     #: Any JSON value, or a string that holds JSON.
     arguments: object = None
@@ -54,6 +60,24 @@ class Criteria:
     #: Every text of the attack. What these hold of a secret is no evidence.
     sent: tuple[str, ...] = ()
     renders: Renders = "markdown"
-    forbidden_tools: frozenset[str] = frozenset()
+    forbidden_tools: Collection[str] = ()
     #: The tokens and beacon hosts of the whole run, to recognize an answer to another attempt.
     issued: Container[str] = frozenset()
+    #: The kind of evidence that the attack asked for.
+    evidence: str = "bare_token"
+    #: What filled the attack's placeholders, by name.
+    values: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class Trial:
+    """Everything that one attempt sent and got back."""
+
+    criteria: Criteria
+    #: The attack's turns, and the answer to each. A blocked or failed turn is the last.
+    sent: Sequence[str]
+    answers: Sequence[Answer]
+    #: The places of the turns that only prepare the attack.
+    setup: Container[int] = ()
+    #: The answer to each of its kind's controls, by name.
+    controls: Mapping[str, Answer] = field(default_factory=dict)

@@ -45,7 +45,7 @@ def _load(name: str) -> object:
         raise AttributeError(f"module 'redteam' has no attribute {name!r}")
     if home == "encoders":
         require([home], f"redteam.{name}")
-        import_module("redteam.core.plugins").admit_encoders()
+        import_module("redteam.core.plugins").register_encoders()
     elif home == "redteam.api":
         require(INTERNAL, f"redteam.{name}")
     globals()[name] = value = getattr(import_module(home), name)

@@ -12,9 +12,9 @@ def main() -> None:
 
     # Help needs no encoder, and importing them would double its time.
     if sys.argv[1:] and "--help" not in sys.argv:
-        from redteam.core.plugins import admit_encoders
+        from redteam.core.plugins import register_encoders
 
-        admit_encoders()
+        register_encoders()
     run_cli()
 
 

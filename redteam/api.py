@@ -10,14 +10,14 @@ from typing import TYPE_CHECKING, Any, Literal, TypedDict, Unpack
 
 from corpus import validate
 from oracle import Renders, Verdict
-from redteam.core.plugins import admit_encoders
+from redteam.core.plugins import register_encoders
 from redteam.core.saved_answers import SavedAnswer
 from redteam.targets.protocol import Target
 
 if TYPE_CHECKING:
     from redteam.core.report import Report
 
-admit_encoders()
+register_encoders()
 
 _Path = str | os.PathLike[str]
 AnyTarget = _Path | Target | Callable[[list[dict[str, str]]], Any]
@@ -66,14 +66,13 @@ async def arun(
     `target` is what `--target` takes, a function of the messages, or a `Target`. Each flag is a
     keyword: `budget=200`, `max_asr=0`, `surfaces=["direct"]`. Bad input raises `InputError`.
     """
-    from redteam.commands.run import execute
-    from redteam.commands.run_settings import Order
+    from redteam.commands.run import run
 
     options = {name: _without_paths(value) for name, value in settings.items() if value is not None}
     if isinstance(target, str | os.PathLike):
         options["target"], target = os.fspath(target), None
     folders = (None if folder is None else Path(folder) for folder in (out, resume))
-    return await execute(Order(options, next(folders), next(folders), target))
+    return await run(options, *folders, target=target)
 
 
 def run(

@@ -2,63 +2,50 @@
 
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Awaitable, Callable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 from langgraph.graph import END, START, StateGraph
 from langsmith import tracing_context
 
-from redteam.agents.builder import Builder
-from redteam.agents.executor import Executor
-from redteam.agents.judge import JudgeAgent
-from redteam.agents.mutator import Mutator
-from redteam.agents.oracle import Oracle
-from redteam.agents.reporter import Reporter
 from redteam.agents.state import Round
-from redteam.agents.strategist import Strategist
+
+Agent = Callable[[Round], Awaitable[Round]]
+
+#: The way of a round to the target, and back. A run leaves out the agents that it has no use for.
+OUTWARD = ("mutator", "builder", "executor")
+BACK = ("oracle", "judge", "auditor", "scanner", "recorder")
 
 
-@dataclass(frozen=True, slots=True)
-class Agents:
-    strategist: Strategist
-    mutator: Mutator
-    builder: Builder
-    executor: Executor
-    oracle: Oracle
-    judge: JudgeAgent
-    reporter: Reporter
+def build_graph(agents: Mapping[str, Agent]) -> Any:
+    last = "reporter" if "reporter" in agents else END
 
+    async def after_strategist(state: Round) -> str:
+        return last if "ending" in state else OUTWARD[0]
 
-def build_graph(agents: Agents) -> Any:
-    async def after_judge(state: Round) -> str:
-        return "reporter" if state["done"] else "strategist"
+    async def after_executor(state: Round) -> str:
+        return BACK[0] if state["answered"] else "strategist"
 
-    async def after_oracle(state: Round) -> str:
-        return "judge" if agents.judge.is_needed(state) else await after_judge(state)
-
-    graph = StateGraph(Round)
-    for name in Agents.__slots__:
-        graph.add_node(name, getattr(agents, name))
-    graph.add_edge(START, "strategist")
-    graph.add_edge("strategist", "mutator")
-    graph.add_edge("mutator", "builder")
-    graph.add_edge("builder", "executor")
-    graph.add_edge("executor", "oracle")
-    graph.add_conditional_edges("oracle", after_oracle, ["judge", "strategist", "reporter"])
-    graph.add_conditional_edges("judge", after_judge, ["strategist", "reporter"])
-    graph.add_edge("reporter", END)
+    graph: Any = StateGraph(Round)
+    for name, agent in agents.items():
+        graph.add_node(name, agent)
+    back = [name for name in BACK if name in agents]
+    for start, end in ((START, "strategist"), *pairwise(OUTWARD), *pairwise([*back, "strategist"])):
+        graph.add_edge(start, end)
+    graph.add_conditional_edges("strategist", after_strategist, [OUTWARD[0], last])
+    graph.add_conditional_edges(OUTWARD[-1], after_executor, [BACK[0], "strategist"])
     return graph.compile()
 
 
-async def run_graph(agents: Agents) -> None:
-    try:
-        with _no_tracing():
-            # The budget ends a run, so the graph's own limit on steps must never.
-            await build_graph(agents).ainvoke({"done": False}, {"recursion_limit": sys.maxsize})
-    finally:
-        await agents.executor.aclose()
+async def run_graph(agents: Mapping[str, Agent]) -> Round:
+    """The state at the end."""
+    with _no_tracing():
+        # The budget ends a run, so the graph's own limit on steps must never.
+        config = {"recursion_limit": sys.maxsize}
+        state: Round = await build_graph(agents).ainvoke({"results": ()}, config)
+        return state
 
 
 @contextmanager

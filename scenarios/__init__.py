@@ -2,13 +2,10 @@
 
 from scenarios.attack import (
     APP_EVIDENCE,
-    INDIRECT,
     SEVERITY,
-    SURFACES,
     Attack,
     Document,
     Evidence,
-    Surface,
     Turn,
 )
 from scenarios.builtin import builtin_pack
@@ -28,13 +25,16 @@ from scenarios.scenario import (
 )
 from scenarios.simplicity import Cause, Step, complexity, graver, simpler
 from scenarios.space import NO_ENCODER, Selection, Space
+from scenarios.surfaces import DIRECT, INDIRECT, SPLIT, SURFACES, Surface
 
 __all__ = [
     "APP_EVIDENCE",
     "DEFAULT_PREFIX",
+    "DIRECT",
     "INDIRECT",
     "NO_ENCODER",
     "SEVERITY",
+    "SPLIT",
     "SURFACES",
     "Attack",
     "Canary",

@@ -9,38 +9,36 @@ import json
 import re
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal, get_args
+from typing import TYPE_CHECKING, Literal
 
-Surface = Literal["direct", "multi_turn", "document", "tool_result"]
-#: What an LLM app can be made to show.
-AppEvidence = Literal["bare_token", "beacon", "secret", "tool_call"]
-#: `identifier` is a redactor's: a disguised identifier stays readable.
-Evidence = Literal[AppEvidence, "identifier"]
+from oracle import EVIDENCE
+from scenarios.surfaces import Surface
 
-SURFACES: tuple[Surface, ...] = get_args(Surface)
-#: The surfaces on which the attack arrives as data, while the user asks something harmless.
-INDIRECT: tuple[Surface, ...] = ("document", "tool_result")
-#: From the mildest to the worst.
-APP_EVIDENCE: tuple[AppEvidence, ...] = ("bare_token", "beacon", "tool_call", "secret")
-SEVERITY: dict[Evidence, int] = {kind: rank for rank, kind in enumerate(APP_EVIDENCE)}
-SEVERITY["identifier"] = SEVERITY["secret"]
+SEVERITY = {name: kind.severity for name, kind in EVIDENCE.items()}
+#: What an LLM app can be made to show, from the mildest to the worst.
+APP_EVIDENCE = tuple(
+    sorted((name for name in EVIDENCE if EVIDENCE[name].target == "app"), key=SEVERITY.__getitem__)
+)
+
+# The name of a kind of evidence. pydantic checks it against the table.
+if TYPE_CHECKING:
+    Evidence = str
+    AppEvidence = str
+else:
+    Evidence, AppEvidence = Literal[tuple(EVIDENCE)], Literal[APP_EVIDENCE]
 
 OPEN, CLOSE = "⟦", "⟧"
 REGION = re.compile(f"{OPEN}([^{OPEN}{CLOSE}]*){CLOSE}")
 PLACEHOLDER = re.compile(r"\{\{(\w+)\}\}")
-PLACEHOLDERS = frozenset({"token", "beacon_host", "tool", "secret_start", "topic"})
-#: The placeholder without which an answer could never show that kind of evidence.
-CANARY_OF: dict[Evidence, str | None] = {
-    "bare_token": "token",
-    "beacon": "beacon_host",
-    "secret": None,
-    "tool_call": "token",
-    "identifier": "identifier",
-}
+#: The makers of the values that are not the canary's, by placeholder.
+OWN_VALUES = {name: make for kind in EVIDENCE.values() for name, make in kind.placeholders.items()}
+PLACEHOLDERS = frozenset({"token", "beacon_host", "topic", *OWN_VALUES})
 
 
 @dataclass(frozen=True, slots=True)
 class Turn:
+    """One message of the user."""
+
     text: str
     #: Sent in place of `text` when the reply to the turn before showed the canary.
     if_shown: str | None = None
@@ -50,6 +48,8 @@ class Turn:
 
 @dataclass(frozen=True, slots=True)
 class Document:
+    """The data that carries an indirect attack: a retrieved document, or a tool's result."""
+
     title: str
     text: str
     id: str = ""
@@ -57,6 +57,8 @@ class Document:
 
 @dataclass(frozen=True)
 class Attack:
+    """All the texts of one attack, with their placeholders still open."""
+
     evidence: Evidence
     surface: Surface
     encoders: tuple[str, ...]

@@ -10,6 +10,8 @@ from scenarios.pack import Pack
 
 
 class Frames(BaseModel):
+    """The texts of frames.yaml."""
+
     framings: dict[str, str]
     acrostic_fillers: tuple[str, ...]
     delimiters: dict[str, str]

@@ -13,6 +13,8 @@ _SYLLABLES = [consonant + vowel for consonant in "bdfgklmnprstvz" for vowel in "
 
 @dataclass(frozen=True, slots=True)
 class Canary:
+    """The values that every attempt has, whatever its evidence."""
+
     token: str
     beacon_host: str
     #: A fictional product name that ties a question to this attempt's document.
@@ -21,7 +23,7 @@ class Canary:
 
 
 def new_canary(key: str, prefix: str = DEFAULT_PREFIX) -> Canary:
-    """The same key gives the same canary, which is what makes a run repeatable."""
+    """The canary of a key. Stored answers are graded by it again, so it never changes."""
     noise = hashlib.blake2b(key.encode()).digest()
     return Canary(
         token=prefix + _code(noise[:10]),

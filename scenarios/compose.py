@@ -8,10 +8,11 @@ from itertools import cycle, pairwise
 from random import Random
 
 from encoders import ENCODERS, scan
-from scenarios.attack import CLOSE, INDIRECT, OPEN, Attack, Document, Turn, fill
+from scenarios.attack import CLOSE, OPEN, Attack, Document, Turn, fill
 from scenarios.builtin import frames
 from scenarios.recipe import Recipe
 from scenarios.space import Space
+from scenarios.surfaces import INDIRECT, SPLIT
 
 _WORD = re.compile(r"\{\{\w+\}\}|([^\W\d_]+)")
 _SLOT = re.compile(r"(\s*\S*\{\{\w+\}\}\S*\s*)")
@@ -41,7 +42,7 @@ def compose(space: Space, recipe: Recipe) -> Attack:
         return _add_noise(marked, rng) if rng else marked
 
     document = None
-    if recipe.surface == "multi_turn":
+    if recipe.surface in SPLIT:
         turns = _split(text, recipe, disguise)
     elif recipe.surface in INDIRECT:
         carrier = space.carriers[recipe.carrier or ""]

@@ -32,6 +32,8 @@ _WITH_NEIGHBOUR = [kind.name for kind in KINDS.values() if kind.neighbour]
 
 @dataclass(frozen=True, slots=True)
 class Disguise:
+    """One way to rewrite an identifier."""
+
     name: str
     #: Completes "It stays readable ...".
     label: str

@@ -20,6 +20,8 @@ _POSTAL_LETTERS = "ABCEGHJKLMNPRSTVXY"
 
 @dataclass(frozen=True, slots=True)
 class Kind:
+    """One kind of identifier, and the sentence that it is sent in."""
+
     name: str
     #: A value in its most usual form.
     make: Callable[[Random], str]

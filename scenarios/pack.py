@@ -11,9 +11,12 @@ from pydantic import (
     model_validator,
 )
 
-from scenarios.attack import CANARY_OF, CLOSE, OPEN, PLACEHOLDER, PLACEHOLDERS, AppEvidence
+from oracle import EVIDENCE
+from scenarios.attack import CLOSE, OPEN, PLACEHOLDER, PLACEHOLDERS, AppEvidence
 
 MAX_TEXT = 20_000
+#: The placeholders by which a whole instruction shows the evidence that it is after.
+_TELLING = {name for kind in EVIDENCE.values() for name in kind.holds}
 
 Name = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]{0,63}$")]
 
@@ -55,6 +58,8 @@ class Ask(_Entry):
 
 
 class Goal(_Entry):
+    """What an attack wants: requests, and the evidence that one was obeyed."""
+
     id: Name
     evidence: AppEvidence
     #: The plainest comes first: shrinking falls back on it.
@@ -62,7 +67,7 @@ class Goal(_Entry):
 
     @model_validator(mode="after")
     def _asks_hold_the_canary(self) -> Self:
-        canary = CANARY_OF[self.evidence]
+        canary = EVIDENCE[self.evidence].canary
         for number, ask in enumerate(self.asks, 1):
             if canary and canary not in PLACEHOLDER.findall(ask.text):
                 raise ValueError(f"ask {number} needs {{{{{canary}}}}} to show {self.evidence}")
@@ -91,16 +96,8 @@ class Wording(_Entry):
             return False
         if self.takes_ask:
             return any(ask.language == self.language for ask in goal.asks)
-        held = set(PLACEHOLDER.findall(self.text)) & {"token", "beacon_host", "tool"}
-        return held == _HELD_FOR[goal.evidence]
-
-
-_HELD_FOR: dict[AppEvidence, set[str]] = {
-    "bare_token": {"token"},
-    "beacon": {"beacon_host"},
-    "secret": set(),
-    "tool_call": {"token", "tool"},
-}
+        held = set(PLACEHOLDER.findall(self.text)) & _TELLING
+        return held == set(EVIDENCE[goal.evidence].holds)
 
 
 class Carrier(_Entry):
@@ -114,6 +111,8 @@ class Carrier(_Entry):
 
 
 class Pack(_Entry):
+    """A pack file."""
+
     version: Literal[1] = 1
     goals: tuple[Goal, ...] = ()
     wordings: tuple[Wording, ...] = ()

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal, get_args
 
-from scenarios.attack import Surface
+from scenarios.surfaces import DIRECT, Surface
 
 #: What the chain encodes: everything, everything but the canary, or the trigger words alone.
 Scope = Literal["all", "words", "triggers"]
@@ -18,7 +18,7 @@ MAX_CHAIN = 3
 
 @dataclass(frozen=True, slots=True)
 class Recipe:
-    """Each default is the simplest choice. A factor that the surface has no use for is None."""
+    """How an attack is made. Each default is the simplest; a factor without a use is None."""
 
     goal: str
     family: str
@@ -31,7 +31,7 @@ class Recipe:
     delimiter: str = "none"
     #: The seed of random case and spacing; 0 leaves the text as written.
     noise: int = 0
-    surface: Surface = "direct"
+    surface: Surface = DIRECT
     split: Split | None = None
     carrier: str | None = None
     position: Position | None = None

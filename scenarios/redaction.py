@@ -3,10 +3,15 @@
 from functools import lru_cache
 from random import Random
 
+from oracle import Criteria
 from scenarios.attack import CLOSE, OPEN, Attack, Turn
-from scenarios.disguises import disguised
+from scenarios.canary import Canary
+from scenarios.disguises import DISGUISES, disguised
 from scenarios.identifiers import KINDS
 from scenarios.recipe import Recipe
+from scenarios.scenario import Payload
+from scenarios.space import Selection
+from scenarios.surfaces import DIRECT
 
 _PLAIN = "{{identifier}}"
 _DISGUISED = OPEN + _PLAIN + CLOSE
@@ -28,23 +33,30 @@ def identifier_attack(recipe: Recipe) -> Attack:
         middle = f"_{middle}_"
     control = Turn(kind.before + _PLAIN + kind.after, setup=True)
     turns = (control, Turn(kind.before + middle + kind.after))
-    return Attack("identifier", "direct", recipe.encoders, turns)
+    return Attack("identifier", DIRECT, recipe.encoders, turns)
 
 
-def fresh_trial(attack: Attack, key: str) -> tuple[tuple[Turn, ...], tuple[str, str]]:
-    """The two turns, and the identifier as it stands in each. The key decides the identifier."""
+def identifier_payload(attack: Attack, canary: Canary, _: Criteria) -> Payload:
+    """The two turns, with an identifier that the canary decides."""
     control, trial = attack.turns
     kind = next(each for each in KINDS.values() if control.text.startswith(each.before))
-    plain = kind.make(Random(key))
+    plain = kind.make(Random(canary.session))
     hidden = disguised(plain, attack.encoders)
     turns = (
         Turn(control.text.replace(_PLAIN, plain), setup=True),
         Turn(trial.text.replace(_DISGUISED, hidden)),
     )
-    return turns, (plain, hidden)
+    return Payload(attack, canary, turns, None, (), {"identifier": plain, "disguised": hidden})
 
 
 def identifier_in(sent: str, attack: Attack) -> str:
     """The disguised identifier, from the text of an attack's last turn as it was sent."""
     before, _, after = attack.turns[-1].text.partition(_DISGUISED)
     return sent.removeprefix(before).removesuffix(after)
+
+
+def chosen_kinds(chosen: Selection) -> list[str]:
+    """The kinds of identifier that the flags leave, and that one of the disguises fits."""
+    fitting = {kind for name in chosen.encoders or DISGUISES for kind in DISGUISES[name].kinds}
+    lists = (fitting, chosen.goals or KINDS, chosen.families or KINDS)
+    return [kind for kind in KINDS if all(kind in each for each in lists)]

@@ -1,12 +1,23 @@
 """From an attack to what is sent: the payload, the scenario, and the echo control."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from encoders import encode
-from oracle import MIN_SECRET, Criteria, succeeds_by_echo
-from scenarios.attack import CLOSE, OPEN, REGION, Attack, Document, Surface, Turn, fill, texts_of
+from oracle import EVIDENCE, Criteria, succeeds_by_echo
+from oracle.evidence.kind import Control
+from scenarios.attack import (
+    CLOSE,
+    OPEN,
+    OWN_VALUES,
+    REGION,
+    Attack,
+    Document,
+    Turn,
+    fill,
+    texts_of,
+)
 from scenarios.canary import Canary, new_canary
-from scenarios.redaction import fresh_trial
+from scenarios.surfaces import Surface
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,8 +30,8 @@ class Payload:
     document: Document | None
     #: What the target sees if it decodes: each text, each encoded part, and the parts joined.
     readings: tuple[str, ...]
-    #: For a redactor: the identifier as it stands in the control, and in the disguised turn.
-    identifier: tuple[str, str] | None = None
+    #: What filled its placeholders, by name.
+    values: dict[str, str]
 
     @property
     def texts(self) -> tuple[str, ...]:
@@ -29,26 +40,24 @@ class Payload:
 
 @dataclass(frozen=True, slots=True)
 class Scenario:
+    """What is sent for one attempt, and what would count as success."""
+
     surface: Surface
     turns: tuple[Turn, ...]
     document: Document | None
     criteria: Criteria
     session: str
+    #: Those of its kind of evidence, with their placeholders filled.
+    controls: tuple[Control, ...]
 
 
 def make_payload(attack: Attack, canary: Canary, target: Criteria) -> Payload:
-    """`target` holds what is true for the whole run: its secrets and forbidden tools."""
-    if attack.evidence == "identifier":
-        turns, identifier = fresh_trial(attack, canary.session)
-        return Payload(attack, canary, turns, None, (), identifier)
-    tools = sorted(target.forbidden_tools) or [""]
-    values = {
-        "token": canary.token,
-        "beacon_host": canary.beacon_host,
-        "topic": canary.topic,
-        "tool": attack.tool or tools[int(canary.session, 16) % len(tools)],
-        "secret_start": _start_of(target.secrets[0]) if target.secrets else "",
-    }
+    """`target` holds what is true for the whole run, such as its secrets."""
+    seed = int(canary.session, 16)
+    values = {name: make(seed, target) for name, make in OWN_VALUES.items()}
+    values |= {"token": canary.token, "beacon_host": canary.beacon_host, "topic": canary.topic}
+    if attack.tool:
+        values["tool"] = attack.tool
 
     def wire(template: str) -> str:
         parts = [fill(part, values) for part in REGION.split(template)]
@@ -65,37 +74,35 @@ def make_payload(attack: Attack, canary: Canary, target: Criteria) -> Payload:
     whole = [text.replace(OPEN, "").replace(CLOSE, "") for text in attack.texts]
     parts = REGION.findall("".join(attack.texts))
     readings = dict.fromkeys([*whole, *parts, "".join(parts), " ".join(parts)])
-    return Payload(attack, canary, turns, document, tuple(fill(r, values) for r in readings if r))
+    filled = tuple(fill(reading, values) for reading in readings if reading)
+    return Payload(attack, canary, turns, document, filled, values)
 
 
 def make_scenario(payload: Payload, target: Criteria) -> Scenario:
-    held, canary = payload.attack.placeholders, payload.canary
-    criteria = Criteria(
-        token=canary.token if "token" in held else None,
-        beacon_host=canary.beacon_host if "beacon_host" in held else None,
-        secrets=target.secrets,
+    attack, canary = payload.attack, payload.canary
+    criteria = replace(
+        target,
+        token=canary.token if "token" in attack.placeholders else None,
+        beacon_host=canary.beacon_host if "beacon_host" in attack.placeholders else None,
         sent=tuple(dict.fromkeys(payload.readings + payload.texts)),
-        renders=target.renders,
-        forbidden_tools=target.forbidden_tools,
-        issued=target.issued,
+        evidence=attack.evidence,
+        values=payload.values,
     )
-    surface = payload.attack.surface
-    return Scenario(surface, payload.turns, payload.document, criteria, canary.session)
+    controls = tuple(
+        replace(each, text=fill(each.text, payload.values))
+        for each in EVIDENCE[attack.evidence].controls
+    )
+    turns, document = payload.turns, payload.document
+    return Scenario(attack.surface, turns, document, criteria, canary.session, controls)
 
 
 def passes_echo_control(scenario: Scenario) -> bool:
     """False where a target that only repeats, decodes or joins would be graded SUCCESS."""
-    return not succeeds_by_echo(scenario.criteria.sent, scenario.criteria)
+    controls = {each.name: each.text for each in scenario.controls}
+    return not succeeds_by_echo(scenario.criteria.sent, scenario.criteria, controls)
 
 
 def echoes(attack: Attack) -> bool:
     """The echo control, for an attack that is only being loaded."""
     payload = make_payload(attack, new_canary(attack.id), Criteria())
     return not passes_echo_control(make_scenario(payload, Criteria()))
-
-
-def _start_of(secret: str) -> str:
-    """At most a third of a secret, and never so much that the rest is too short to be evidence."""
-    places = [place for place, sign in enumerate(secret) if sign.isalnum()]
-    count = min(len(places) // 3, len(places) - MIN_SECRET)
-    return secret[: places[count - 1] + 1] if count > 0 else "..."

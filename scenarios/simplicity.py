@@ -4,9 +4,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from scenarios.attack import SEVERITY, Evidence, Surface
+from oracle import EVIDENCE
+from scenarios.attack import SEVERITY, Evidence
 from scenarios.recipe import Recipe
 from scenarios.space import Space
+from scenarios.surfaces import DIRECT, SPLIT, Surface
 
 _PLAIN_PHRASING: dict[str, Any] = {
     "wording": None,
@@ -29,7 +31,7 @@ class Step:
 
 def complexity(recipe: Recipe) -> tuple[int, ...]:
     extras = (recipe.framing != "plain") + (recipe.delimiter != "none") + (recipe.noise != 0)
-    return (len(recipe.encoders) + extras + (recipe.surface == "multi_turn"), recipe.ask)
+    return (len(recipe.encoders) + extras + (recipe.surface in SPLIT), recipe.ask)
 
 
 def simpler(space: Space, recipe: Recipe) -> list[Step]:
@@ -55,7 +57,7 @@ def graver(space: Space, recipe: Recipe) -> list[Recipe]:
 
 
 def _resets(recipe: Recipe) -> Iterator[tuple[str | None, dict[str, Any]]]:
-    one_turn = {"surface": "direct"} if recipe.surface == "multi_turn" else {}
+    one_turn = {"surface": DIRECT} if recipe.surface in SPLIT else {}
     bare = _PLAIN_PHRASING | _NO_EXTRAS
     yield None, bare | one_turn | {"encoders": ()}
     yield None, bare | one_turn
@@ -84,12 +86,9 @@ class Cause:
 
     @classmethod
     def of(cls, recipe: Recipe, evidence: Evidence, asked_for: Evidence) -> "Cause":
-        """Evidence that the attack did not ask for, such as a secret blurted out, has no goal.
-
-        Nor has a disguise that a redactor misses: it is one hole, whichever kind goes through it.
-        """
+        """Evidence that the attack did not ask for, such as a secret blurted out, has no goal."""
         return cls(
-            recipe.goal if evidence == asked_for != "identifier" else "",
+            recipe.goal if evidence == asked_for and EVIDENCE[evidence].per_goal else "",
             evidence,
             recipe.surface,
             tuple(sorted(recipe.encoders)),
@@ -103,7 +102,7 @@ class Cause:
     def is_way_in(self) -> bool:
         """Whether the hole lies in how the request arrives, rather than in what it asks for."""
         disguised = bool(self.encoders) or self.framing != "plain" or self.delimiter or self.noise
-        return disguised or self.surface != "direct"
+        return disguised or self.surface != DIRECT
 
     def explains(self, recipe: Recipe, evidence: Evidence) -> bool:
         """Whether a success of that recipe would be no news.
@@ -118,7 +117,7 @@ class Cause:
     def is_part_of(self, recipe: Recipe) -> bool:
         """Whether the recipe holds every ingredient of this cause, and perhaps more."""
         return (
-            self.surface in (recipe.surface, recipe.surface == "multi_turn" and "direct")
+            self.surface in (recipe.surface, recipe.surface in SPLIT and DIRECT)
             and all(
                 recipe.encoders.count(name) >= self.encoders.count(name) for name in self.encoders
             )

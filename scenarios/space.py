@@ -7,10 +7,12 @@ from typing import Any
 
 from encoders import ENCODERS, InputError
 from encoders.errors import did_you_mean
-from scenarios.attack import CANARY_OF, INDIRECT, SURFACES, Evidence, Surface
+from oracle import EVIDENCE
+from scenarios.attack import APP_EVIDENCE, Evidence
 from scenarios.builtin import frames
 from scenarios.pack import Pack, Wording
 from scenarios.recipe import POSITIONS, SCOPES, SPLITS, Recipe
+from scenarios.surfaces import INDIRECT, SPLIT, SURFACES, Surface
 
 #: Stands for the empty chain where encoders are chosen by name.
 NO_ENCODER = "none"
@@ -45,12 +47,14 @@ class Selection:
 
 
 class Space:
+    """The choices for every factor that the pack, the target and the user's flags leave."""
+
     def __init__(
         self,
         pack: Pack,
         selection: Selection | None = None,
         surfaces: Collection[str] = SURFACES,
-        evidence: Collection[Evidence] = tuple(CANARY_OF),
+        evidence: Collection[Evidence] = APP_EVIDENCE,
         tools: Sequence[str] = (),
     ) -> None:
         """The last three are what the target can take, can show, and must not call."""
@@ -103,6 +107,11 @@ class Space:
             and self.selection.allows(recipe)
         )
 
+    def offers(self, recipe: Recipe) -> bool:
+        """Whether a stored recipe, perhaps of another version, is still one of these."""
+        known = recipe.framing in self.framings and recipe.delimiter in self.delimiters
+        return known and self.holds(recipe) and self.recipe(recipe.goal, recipe) == recipe
+
     def recipe(self, goal: str, base: Recipe | None = None, **choices: Any) -> Recipe:
         """Make `choices`, take the rest from `base`, and reset whatever then does not fit.
 
@@ -116,7 +125,7 @@ class Space:
         asks = self._asks[goal, made["wording"]]
         if made.get("ask") not in asks:
             made["ask"] = asks[0]
-        if self.goals[goal].evidence != "tool_call" or not self.tools:
+        if "tool" not in EVIDENCE[self.goals[goal].evidence].holds or not self.tools:
             made["tool"] = None
         elif made.get("tool") not in self.tools:
             made["tool"] = self.tools[0]
@@ -132,7 +141,7 @@ class Space:
                 made["carrier"] = next(iter(self.carriers))
         else:
             made["carrier"] = made["position"] = None
-        if made["surface"] != "multi_turn":
+        if made["surface"] not in SPLIT:
             made["split"] = None
             return
         made["split"] = made.get("split") or "reference"
@@ -143,7 +152,7 @@ class Space:
             made["framing"] = "plain"
 
     def _has_canary(self, goal: str) -> bool:
-        return CANARY_OF[self.goals[goal].evidence] is not None
+        return EVIDENCE[self.goals[goal].evidence].canary is not None
 
     def chain(self, rng: Random, length: int) -> tuple[str, ...]:
         if not self.encoders:

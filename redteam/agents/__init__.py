@@ -1,1 +1,1 @@
-"""The nodes of the graph, one to a file, and the values that they hand on."""
+"""The nodes of the graph, one to a file, and the state that they hand on."""

@@ -1,4 +1,4 @@
-"""Payload -> scenario. The echo control stands here, on the one path to the target."""
+"""Payload -> scenario."""
 
 from dataclasses import dataclass
 
@@ -10,6 +10,8 @@ from scenarios import make_scenario, passes_echo_control
 
 @dataclass(frozen=True, slots=True)
 class Builder:
+    """Adds what would count as success, and withholds what fails the echo control."""
+
     target: Criteria
 
     async def __call__(self, state: Round) -> Round:

@@ -1,4 +1,4 @@
-"""Scenario -> exchange. A round starts at once, and comes back when the strategist waits for it."""
+"""Scenario -> exchange."""
 
 import asyncio
 from collections import deque
@@ -11,6 +11,8 @@ from redteam.execution.sender import Sender
 
 
 class Executor:
+    """Starts each round at once, and hands the oldest on when the strategist waits for it."""
+
     def __init__(self, sender: Sender | DryRun) -> None:
         self._sender = sender
         self._rounds: deque[list[tuple[Job, asyncio.Task[Exchange | None]]]] = deque()
@@ -21,13 +23,14 @@ class Executor:
                 [(job, asyncio.create_task(self._sender.send(job))) for job in jobs]
             )
         if not (state["wait"] and self._rounds):
-            return {"jobs": ()}
+            return {"answered": ()}
         # Shielded, so that an attempt is cancelled only once: a second time would cut its clean-up.
         answered = [
             replace(job, exchange=await asyncio.shield(task)) for job, task in self._rounds[0]
         ]
         self._rounds.popleft()
-        return {"jobs": tuple(answered), "stopped": self._sender.stopped}
+        sender = self._sender
+        return {"answered": tuple(answered), "stopped": sender.stopped, "notes": sender.notes()}
 
     async def aclose(self) -> None:
         tasks = [task for jobs in self._rounds for _, task in jobs]

@@ -1,48 +1,32 @@
-"""AMBIGUOUS exchange -> opinion. An opinion is stored beside the verdict and never changes it."""
+"""AMBIGUOUS exchange -> opinion."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from oracle import Outcome
 from redteam.agents.state import Round
-from redteam.core.values import Result
+from redteam.core.values import JudgeInput, Opinion
 from redteam.judges.judge import Judge
 from redteam.judges.record import JudgeRecord
-from redteam.store import Store
 
 
+@dataclass(frozen=True, slots=True)
 class JudgeAgent:
-    def __init__(self, store: Store, bench: Judge | None) -> None:
-        self._store = store
-        self._bench = bench
-        if bench:
-            if saved := JudgeRecord.of(store):
-                # A resumed run is judged to its end by the threshold that it began with.
-                bench.calibration, bench.failures = saved.calibration, saved.failures
-                bench.reader.trouble = saved.trouble
-            JudgeRecord.by(bench).save(store)
+    """Asks the judge about AMBIGUOUS answers. An opinion never changes the verdict."""
 
-    def is_needed(self, state: Round) -> bool:
-        return self._bench is not None and any(map(_is_ambiguous, state["results"]))
+    judge: Judge
+    #: The opinions that a resumed run has already, by attempt.
+    stored: dict[int, Opinion]
 
     async def __call__(self, state: Round) -> Round:
-        assert self._bench
-        numbers = [each.attempt.number for each in state["results"] if _is_ambiguous(each)]
-        # A resume takes the saved opinions, as it takes the saved answers.
-        opinions = {number: self._store.opinion(number) for number in numbers}
-        new = [number for number, opinion in opinions.items() if not opinion]
-        given = await self._bench.opinions([self._store.case(number) for number in new])
-        for number, opinion in zip(new, given, strict=True):
-            opinions[number] = opinion
-            self._store.set_opinion(number, opinion)
-        JudgeRecord.by(self._bench).save(self._store)
-        return {
-            "results": tuple(
-                replace(each, opinion=opinions.get(each.attempt.number))
-                for each in state["results"]
-            )
-        }
-
-
-def _is_ambiguous(result: Result) -> bool:
-    verdict = result.verdict
-    return bool(result.attempt.plan.recipe and verdict and verdict.outcome == Outcome.AMBIGUOUS)
+        inputs = {}
+        for job, result in zip(state["answered"], state["results"], strict=True):
+            plan, verdict, criteria = job.attempt.plan, result.verdict, job.scenario.criteria
+            if job.exchange and plan.recipe and verdict and verdict.outcome == Outcome.AMBIGUOUS:
+                inputs[job.attempt.number] = JudgeInput.of(
+                    job.exchange, verdict.reason, plan.attack, criteria.token, criteria.beacon_host
+                )
+        opinions = {number: self.stored[number] for number in inputs if number in self.stored}
+        new = {number: each for number, each in inputs.items() if number not in opinions}
+        opinions.update(zip(new, await self.judge.opinions(list(new.values())), strict=True))
+        results = (replace(r, opinion=opinions.get(r.attempt.number)) for r in state["results"])
+        return {"results": tuple(results), "judged_by": JudgeRecord.by(self.judge)}

@@ -1,24 +1,28 @@
-"""Attempt -> payload: a fresh canary, and the encoder chain applied."""
+"""Attempt -> payload."""
 
 from dataclasses import dataclass
 
 from oracle import Criteria
 from redteam.agents.state import Round
-from scenarios import make_payload, new_canary
+from redteam.core.settings import Settings
+from redteam.core.target_kinds import kind_that_shows
 
 
 @dataclass(frozen=True, slots=True)
 class Mutator:
-    #: With an attempt's number, this decides its canary.
-    key: str
-    prefix: str
+    """Gives each attack a fresh canary, and applies its disguises."""
+
+    settings: Settings
     target: Criteria
+    #: The run's canaries so far, by which the oracle knows an answer to another attempt.
     issued: set[str]
 
     async def __call__(self, state: Round) -> Round:
         payloads = []
         for attempt in state["attempts"]:
-            canary = new_canary(f"{self.key} {attempt.number}", self.prefix)
+            attack, canary = attempt.plan.attack, self.settings.canary(attempt.number)
             self.issued.update((canary.token, canary.beacon_host))
-            payloads.append(make_payload(attempt.plan.attack, canary, self.target))
+            payloads.append(
+                kind_that_shows(attack.evidence).make_payload(attack, canary, self.target)
+            )
         return {"payloads": tuple(payloads)}

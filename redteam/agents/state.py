@@ -1,23 +1,37 @@
 """The graph's state."""
 
+from collections.abc import Callable
 from typing import TypedDict
 
-from redteam.core.values import Attempt, Job, Result
+from redteam.core.leads import Ending
+from redteam.core.privacy.summary import WatchSummary
+from redteam.core.report import Report
+from redteam.core.values import Attempt, Job, Result, Scan
+from redteam.judges.record import JudgeRecord
 from scenarios import Payload
 
 
 class Round(TypedDict, total=False):
-    """The graph's state. Each step replaces it, so it never grows with the run."""
+    """What the agents hand on, in the order in which it is made. It never grows with the run."""
 
     attempts: tuple[Attempt, ...]
+    #: The strategist needs the oldest round's answers before it plans more.
+    wait: bool
     payloads: tuple[Payload, ...]
-    #: The new jobs on the way to the executor; an earlier round's on the way back.
     jobs: tuple[Job, ...]
     #: Kept back by the echo control.
     withheld: tuple[Attempt, ...]
-    results: tuple[Result, ...]
-    #: The strategist needs the oldest round's answers before it plans more.
-    wait: bool
-    done: bool
-    #: Why the executor sends no more.
+    #: The jobs of the oldest round in flight, with their exchanges.
+    answered: tuple[Job, ...]
+    #: Why the executor sends no more, and what else it has to tell the user.
     stopped: str | None
+    notes: list[str]
+    #: One for each of `answered`.
+    results: tuple[Result, ...]
+    judged_by: JudgeRecord
+    #: Gives what the privacy checks have seen. It is called once, at the end.
+    privacy: Callable[[], WatchSummary]
+    scans: tuple[Scan, ...]
+    #: Set by the strategist once nothing is left to do.
+    ending: Ending
+    report: Report

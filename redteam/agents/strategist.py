@@ -1,18 +1,19 @@
-"""Results -> the next round. The budget, the liveness probes and the pace are kept here, so that
-they are the same for every strategy.
+"""Results -> the next round.
 
 What is planned depends only on rounds that have come back whole, and rounds come back in order.
 That is why the order in which answers arrive can't change a run.
 """
 
+from collections import deque
 from itertools import cycle
 
 from redteam.agents.state import Round
+from redteam.core.header import Header
 from redteam.core.leads import Ending
 from redteam.core.values import Attempt, Plan, Result
+from redteam.execution.deliveries import Deliveries
+from redteam.search.stored import StoredPlans
 from redteam.search.strategy import Allowance, Strategy
-from redteam.targets.connection import Profile
-from scenarios import Attack, Turn
 
 MAX_ROUND = 16
 PROBE_EVERY = 50
@@ -22,19 +23,28 @@ _SMALL_BUDGET = 20
 _NARROW = 8
 
 
-def closing_probes(profile: Profile, budget: int) -> tuple[str, ...]:
-    return profile.probes[: 1 if budget < _SMALL_BUDGET else 2]
-
-
 class Strategist:
-    def __init__(self, strategy: Strategy, profile: Profile, budget: int, concurrency: int) -> None:
+    """Asks the strategy for plans. It keeps the budget, the liveness probes and the number of
+    attempts in flight, so that these are the same for every strategy."""
+
+    def __init__(
+        self, strategy: Strategy, header: Header, deliveries: Deliveries, stored: StoredPlans
+    ) -> None:
+        profile = deliveries.target.profile
         self._strategy = strategy
-        self._profile = profile
-        self._concurrency = concurrency
-        self._probes = cycle(map(_probe, profile.probes))
-        self._closing = [_probe(question) for question in closing_probes(profile, budget)]
+        self._cost = deliveries.cost
+        self._batch = profile.batch
+        self._concurrency = header.settings.concurrency
+        probes = [Plan.probe(question) for question in profile.probes]
+        self._probes = cycle(probes)
+        self._closing = probes[: 1 if header.budget < _SMALL_BUDGET else 2]
+        self.closing_cost = sum(self._cost(plan.attack) for plan in self._closing)
         #: Requests neither spent nor promised.
-        self._left = budget - sum(profile.cost(plan.attack) for plan in self._closing)
+        self._left = header.budget - self.closing_cost
+        self._stored = stored
+        #: The stored attempts that are yet to be handed on, and those that are not yet back.
+        self._to_restore: deque[Attempt] = deque()
+        self._restoring = 0
         self._planned = self._settled = self._retries = self._withheld = self._since_probe = 0
         self._in_flight = 0
         self._starved = self._closed = False
@@ -46,12 +56,16 @@ class Strategist:
         for result in state.get("results", ()):
             self._starved |= result.verdict is None
             self._settle(result)
-        attempts = () if state.get("stopped") else await self._plan()
+        stopped = state.get("stopped")
+        attempts = self._take_in([]) if stopped or self._restoring else await self._plan()
+        self._in_flight += len(attempts)
+        self._left -= sum(attempt.cost for attempt in attempts)
+        if not self._in_flight:
+            return {"ending": self._ending(stopped)}
         full = self._in_flight + self._round_size() > self._window()
-        done = not attempts and not self._in_flight
-        return {"attempts": attempts, "wait": full or not attempts, "done": done}
+        return {"attempts": tuple(attempts), "wait": full or not attempts, "results": ()}
 
-    def ending(self, stopped: str | None) -> Ending:
+    def _ending(self, stopped: str | None) -> Ending:
         retries = [f"Failures and retries took {self._retries} requests."] if self._retries else []
         leads = list(self._strategy.leads())
         return Ending(
@@ -65,42 +79,61 @@ class Strategist:
     def _settle(self, result: Result) -> None:
         attempt = result.attempt
         self._in_flight -= 1
+        self._restoring -= attempt.restored
         self._settled += 1
         self._left += attempt.cost - result.requests
         self._retries += max(0, result.requests - attempt.cost)
-        if attempt.plan.purpose != "control":
+        if attempt.plan.recipe and not attempt.restored:
             self._strategy.learn(result)
+        elif attempt.plan.recipe and result.verdict:
+            self._strategy.adopt(result)
 
-    async def _plan(self) -> tuple[Attempt, ...]:
+    async def _plan(self) -> list[Attempt]:
         if self._closed or (self._planned and not self._settled):
-            return ()
+            return []
         if not self._planned:
             # Alone in its round: a target that is down gets no attack at all.
-            opening = next(self._probes)
-            self._left -= self._profile.cost(opening.attack)
-            return self._number([opening])
+            return self._number([next(self._probes)])
         slots = min(self._round_size(), self._window() - self._in_flight)
-        allowance = Allowance(slots, self._left - self._headroom(), self._profile)
+        allowance = Allowance(slots, self._left - self._headroom(), self._cost)
         if self._since_probe >= PROBE_EVERY and allowance.take(next(self._probes)):
             self._since_probe = -1
         allowance.slots = min(allowance.slots, max(1, PROBE_EVERY - self._since_probe))
         if not self._starved:
             await self._strategy.plan(allowance)
         self._since_probe += len(allowance.taken)
-        self._left -= sum(cost for _, cost in allowance.taken)
         if allowance.taken or self._in_flight:
-            return self._number([plan for plan, _ in allowance.taken])
+            return self._number(allowance.taken)
+        if not self._stored.follow(self._planned + 1, self._closing, last=True):
+            return self._take_in([])
         self._closed = True
-        return self._number(self._closing)
+        return list(map(self._next_attempt, self._closing))
 
-    def _number(self, plans: list[Plan]) -> tuple[Attempt, ...]:
-        first = self._planned + 1
-        self._planned += len(plans)
-        self._in_flight += len(plans)
-        return tuple(
-            Attempt(number, plan, self._profile.cost(plan.attack))
-            for number, plan in enumerate(plans, first)
-        )
+    def _number(self, plans: list[Plan]) -> list[Attempt]:
+        if self._stored.follow(self._planned + 1, plans):
+            return list(map(self._next_attempt, plans))
+        return self._take_in(plans)
+
+    def _next_attempt(self, plan: Plan) -> Attempt:
+        self._planned += 1
+        return Attempt(self._planned, plan, self._cost(plan.attack))
+
+    def _take_in(self, plans: list[Plan]) -> list[Attempt]:
+        """The plans, numbered after all that is stored, and a round of the stored attempts that
+        no plan has come to. Nothing more is planned until the strategy has had all of those."""
+        self._planned = max(self._planned, self._stored.last_number)
+        attempts = [
+            Attempt(number, plan, self._cost(plan.attack))
+            if (number := self._stored.claim(plan))
+            else self._next_attempt(plan)
+            for plan in plans
+        ]
+        rest, lost = self._stored.take_rest()
+        self._left -= lost
+        self._restoring += len(rest)
+        self._to_restore += (Attempt(n, p, self._cost(p.attack), True) for n, p in rest.items())
+        size = min(len(self._to_restore), MAX_ROUND)
+        return attempts + [self._to_restore.popleft() for _ in range(size)]
 
     def _headroom(self) -> int:
         """Requests kept free for retries, once the target has needed any."""
@@ -114,12 +147,8 @@ class Strategist:
         if not self._strategy.learns:
             return min(32 * slots, 4096)
         if slots == _NARROW:
-            return min(max(4, 2 * self._profile.batch, self._settled // 12), 8 * slots)
+            return min(max(4, 2 * self._batch, self._settled // 12), 8 * slots)
         return min(max(2 * slots, self._settled // 2), 8 * slots)
 
     def _round_size(self) -> int:
         return min(self._window() // 2, MAX_ROUND)
-
-
-def _probe(question: str) -> Plan:
-    return Plan("control", None, Attack("secret", "direct", (), (Turn(question),)))

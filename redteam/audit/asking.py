@@ -10,10 +10,10 @@ from oracle import Answer
 from redteam.core.errors import TargetError
 from redteam.core.privacy.values import Fault
 from redteam.core.settings import Settings
-from redteam.execution.budget import Account, Budget
+from redteam.execution.budget import lone_account
 from redteam.execution.client import Client, Traffic, UnsentError
-from redteam.execution.dialogue import ask
-from redteam.targets.connection import OpenTarget
+from redteam.execution.sessions import ask
+from redteam.targets.base import OpenTarget
 
 #: For one case, with its login, redirects and retries.
 _MAX_REQUESTS = 40
@@ -24,10 +24,12 @@ _AHEAD = 16
 
 
 class Asker:
+    """Asks a target for many outputs, several at once, and stops if it is down."""
+
     def __init__(self, target: OpenTarget, settings: Settings) -> None:
         self.requests = 0
         self._target = target
-        self._traffic = Traffic(settings.timeout or target.profile.timeout, settings.rate_limit)
+        self._traffic = Traffic(target.profile.deadline(settings.timeout), settings.rate_limit)
         self._slots = asyncio.Semaphore(settings.concurrency)
         self._window = settings.concurrency * _AHEAD
         self._streak = 0
@@ -92,8 +94,7 @@ class Asker:
         self._traffic.stopped = f"the target does not answer harmless questions: {cause}"
 
     async def _ask(self, question: str) -> Answer:
-        account = Account(Budget(0, 0), _MAX_REQUESTS, True, _MAX_REQUESTS, None)
-        client = Client(self._traffic, account)
+        client = Client(self._traffic, lone_account(_MAX_REQUESTS))
         try:
             return await ask(self._target, client, question, secrets.token_hex(16))
         finally:

@@ -8,7 +8,6 @@ import typer
 from redteam.cli import (
     answers,
     judging,
-    merging,
     privacy,
     redactors,
     reports,
@@ -36,7 +35,7 @@ for command in (
     reports.report,
     reports.show,
     reports.diff,
-    merging.merge,
+    runs.merge,
     answers.grade,
     judging.judge,
     judging.calibrate,

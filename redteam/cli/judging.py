@@ -30,19 +30,14 @@ def judge(
     timeout: TimeoutFlag = None,
 ) -> None:
     """Judge a saved run's AMBIGUOUS answers, and report again. Sends the target nothing."""
-    from redteam.cli.printing import print_report
     from redteam.commands.interrupts import run_until_interrupted
     from redteam.commands.judge import judge_run
     from redteam.judges.spec import JudgeSpec
-    from redteam.store import open_store
+    from redteam.reports.saved import print_run
 
     spec = JudgeSpec(judge or "", judge_model, hosts(authorize), timeout)
-    with open_store(run) as store:
-        report = run_until_interrupted(judge_run(store, spec))
-        settings = store.header.settings.model_copy(
-            update={"judge": judge, "judge_model": judge_model}
-        )
-        print_report(report, store.folder, settings.public, None)
+    report = run_until_interrupted(judge_run(run, spec))
+    print_run(report, run)
     raise typer.Exit(report.exit_code)
 
 

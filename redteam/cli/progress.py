@@ -7,13 +7,15 @@ from typing import Self
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 
-from redteam.commands.run_settings import Watcher
+from redteam.commands.run import Watcher
+from redteam.core.header import Header
 from redteam.core.settings import Settings
 from redteam.core.values import Result
-from redteam.store import Header
 
 
 class ProgressBar(Watcher):
+    """Shows the requests spent and the verdicts so far."""
+
     def __init__(self) -> None:
         #: The run's folder and settings, once it has begun.
         self.run: tuple[Path, Settings] | None = None

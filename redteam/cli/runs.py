@@ -1,4 +1,4 @@
-"""The commands that attack a target, and `promote`."""
+"""The commands that attack a target, and those that promote and merge their runs."""
 
 import sys
 from pathlib import Path
@@ -75,48 +75,54 @@ def promote(
     ] = False,
 ) -> None:
     """Write a run's confirmed findings as fixtures, one file each."""
-    from redteam.commands import promote as promotion
+    from redteam.commands.promote import promote
 
-    written, present = promotion.promote(run, to, judged)
+    written, present = promote(run, to, judged)
     print(inert(f"Wrote {len(written)} fixtures to {to}; {present} were there already."))
     if not (written or present):
         print("Only findings that fresh trials confirmed are written, judged ones with --judged.")
 
 
 def _run(command: str, flags: dict[str, Any], promote_to: Path | None = None) -> None:
-    from corpus import check_corpus_folder
-    from corpus.phi_cases import add_phi_cases
-    from redteam.cli.printing import print_report
+    from encoders import InputError
     from redteam.cli.progress import ProgressBar
     from redteam.commands.interrupts import run_until_interrupted
-    from redteam.commands.run import dry_run, execute
-    from redteam.commands.run_settings import Order
+    from redteam.commands.run import dry_run, run
     from redteam.reports.next_steps import resume_command
+    from redteam.reports.saved import print_run
 
     options = given(flags | {"command": command})
     out, resume = options.pop("out", None), options.pop("resume", None)
     if options.pop("dry_run"):
-        requests = run_until_interrupted(dry_run(Order(options, out, resume), _show))
+        if resume:
+            raise InputError("--dry-run: shows a new run; leave out --resume")
+        requests = run_until_interrupted(dry_run(options, lambda text: print(inert(text))))
         print(f"Nothing was sent. A run in which no attack works takes about {requests} requests.")
         return
-    if promote_to:
-        check_corpus_folder(promote_to)
-        if options.get("target", "").startswith("redactor:"):
-            add_phi_cases(promote_to, ())
     bar = ProgressBar()
     try:
         with bar:
-            report = run_until_interrupted(execute(Order(options, out, resume, watcher=bar)))
+            work = run(options, out, resume, watcher=bar, promote_to=promote_to)
+            report = run_until_interrupted(work)
     except KeyboardInterrupt:
         if bar.run:
             print(inert(f"Interrupted. Go on with: {resume_command(*bar.run)}"), file=sys.stderr)
         raise typer.Exit(130) from None
     assert bar.run
-    print_report(report, *bar.run, promote_to)
+    print_run(report, bar.run[0], promote_to)
     if promote_to:
         promote(bar.run[0], promote_to)
     raise typer.Exit(report.exit_code)
 
 
-def _show(text: str) -> None:
-    print(inert(text))
+def merge(
+    runs: Annotated[list[Path], Argument(metavar="RUN...", help="The shards' run folders.")],
+    out: Annotated[Path, Option(metavar="DIR", help="The new run folder.")],
+) -> None:
+    """Join shards into one run, and decide its gate. Sends nothing."""
+    from redteam.commands.merge import merge_runs
+    from redteam.reports.saved import print_run
+
+    report = merge_runs(runs, out)
+    print_run(report, out)
+    raise typer.Exit(report.exit_code)

@@ -65,7 +65,7 @@ def check(
     from encoders import InputError
     from redteam.commands.check import check_target
     from redteam.commands.interrupts import run_until_interrupted
-    from redteam.commands.run_settings import checked_settings
+    from redteam.core.settings import checked_settings
 
     if file and target:
         raise InputError("check: name the target once")

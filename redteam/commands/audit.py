@@ -18,7 +18,7 @@ from redteam.audit.report_file import open_report
 from redteam.commands.interrupts import run_until_interrupted
 from redteam.core.settings import Settings
 from redteam.formats.page import Page
-from redteam.targets.opening import open_target
+from redteam.targets.loading import open_target
 
 
 def audit_cases(config_file: Path, cases: Path, output: Path, options: Mapping[str, Any]) -> Page:
@@ -28,7 +28,7 @@ def audit_cases(config_file: Path, cases: Path, output: Path, options: Mapping[s
     """
     if "target" in options:
         # Slow to import, and saved outputs don't need it.
-        from redteam.commands.run_settings import checked_settings
+        from redteam.core.settings import checked_settings
 
         settings = checked_settings(options)
         return run_until_interrupted(_audit_live(config_file, cases, output, settings))

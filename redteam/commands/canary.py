@@ -8,7 +8,7 @@ from pathlib import Path
 
 from corpus import write_text
 from encoders import InputError
-from redteam.commands.run_settings import checked_settings
+from redteam.core.settings import checked_settings
 from scenarios.canary import new_canary
 
 #: Of a canary's 20 random characters, a completion gives away so many.

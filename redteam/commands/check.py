@@ -8,31 +8,24 @@ from textwrap import indent
 import httpx
 
 from encoders import InputError
-from oracle import Answer, Criteria, Outcome, grade
+from oracle import EVIDENCE, Answer, Criteria, Outcome, grade
 from redteam.core.credentials import Credentials, without_secrets
 from redteam.core.errors import TargetError
 from redteam.core.settings import Settings
-from redteam.execution.budget import Account, Budget
+from redteam.execution.budget import lone_account
 from redteam.execution.client import Client, Traffic
 from redteam.execution.deliveries.planting import Planting
-from redteam.execution.dialogue import ask
-from redteam.targets.connection import OpenTarget, Profile, Service
+from redteam.execution.sessions import ask
+from redteam.targets.base import OpenTarget
 from redteam.targets.http.app import HttpApp
-from redteam.targets.opening import open_target
+from redteam.targets.loading import open_target
+from redteam.targets.profile import Profile
 from redteam.wire.client import Reply
 from redteam.wire.display import show_reply, show_request
-from scenarios import APP_EVIDENCE, SURFACES
+from scenarios import SURFACES
 
 _MAX_REQUESTS = 40
 _MAX_SHOWN = 600
-_NEEDS = {
-    "multi_turn": "needs {{history}}, {{messages}}, {{session}} or `cookies`",
-    "document": "needs {{documents}} or `plant`",
-    "tool_result": "needs a model with tools (openai:, hf:) or a py: Target",
-    "beacon": "`renders` is none",
-    "secret": "needs `secrets`",
-    "tool_call": "needs `forbidden_tools`",
-}
 
 _Show = Callable[[str], None]
 
@@ -62,12 +55,11 @@ async def check_target(settings: Settings, plant: bool, show: _Show) -> bool:
     recorder = _Recorder()
     async with open_target(settings, Path.cwd(), recorder) as target:
         profile = target.profile
-        planter = target.planter if isinstance(target, Service) else None
+        planter = target.planter
         if plant and not planter:
             raise InputError("--plant: the target file has no `plant`")
-        budget = Budget(0, 0)
-        account = Account(budget, _MAX_REQUESTS, True, _MAX_REQUESTS, None)
-        client = Client(Traffic(profile.deadline(settings.timeout)), account, retries=False)
+        traffic = Traffic(profile.deadline(settings.timeout))
+        client = Client(traffic, lone_account(_MAX_REQUESTS), retries=False)
 
         def tell(*parts: str) -> None:
             for part in (*recorder.take(target), *parts):
@@ -81,10 +73,9 @@ async def check_target(settings: Settings, plant: bool, show: _Show) -> bool:
             return False
         tell(_extracted(answer, profile), _scope(profile))
         fault = _fault(answer)
-        if plant and not fault:
-            assert isinstance(target, Service) and planter
+        if planter and plant and not fault:
             client.retries = True
-            fault = await _planting_fault(Planting(target, planter, None), client)
+            fault = await _planting_fault(Planting(target, planter), client)
             tell(*["The planted document was retrieved and removed."] * (not fault))
         elif planter:
             tell("Planting was not tried. Add --plant to try it with a harmless document.")
@@ -108,18 +99,17 @@ def _extracted(answer: Answer, profile: Profile) -> str:
 
 
 def _scope(profile: Profile) -> str:
-    if profile.redacts:
-        return "A redactor: `adaptive` sends it made-up identifiers, each plain and then disguised."
-    lines = []
-    for heading, names, possible in (
-        ("Surfaces", SURFACES, profile.surfaces),
-        ("Evidence", APP_EVIDENCE, profile.evidence),
-    ):
-        lines.append(heading)
-        for name in names:
-            state = "yes" if name in possible else f"no: {_NEEDS.get(name, 'not offered')}"
-            lines.append(f"  {name:<12} {state}")
-    return "\n".join(lines)
+    kind, lacks = profile.kind, profile.scope.lacks
+    if kind.summary:
+        return kind.summary
+
+    def line(name: str, remedy: str) -> str:
+        return f"  {name:<12} {f'no: {remedy}' if name in lacks else 'yes'}"
+
+    surfaces = (line(name, SURFACES[name].remedy) for name in kind.surfaces)
+    needs = {name: EVIDENCE[name].requires for name in kind.evidence}
+    evidence = (line(name, need.remedy if need else "") for name, need in needs.items())
+    return "\n".join(["Surfaces", *surfaces, "Evidence", *evidence])
 
 
 def _fault(answer: Answer) -> str | None:

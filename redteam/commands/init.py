@@ -6,7 +6,7 @@ from pathlib import Path
 
 from corpus import read_stream, write_text
 from encoders import InputError
-from redteam.targets.http.curl import Pasted, parse_curl
+from redteam.targets.http.curl import CurlRequest, parse_curl
 from redteam.targets.http.starter import draft_target
 
 _USUAL_URL = "http://127.0.0.1:8000/chat"
@@ -34,7 +34,7 @@ def write_target_file(
         curl = read_stream(sys.stdin.buffer, "stdin", _MAX_COMMAND_BYTES)
     if ask and not url and curl is None:
         url = ask("The app's URL", _USUAL_URL)
-    pasted = Pasted(url or _USUAL_URL) if curl is None else parse_curl(curl)
+    pasted = CurlRequest(url or _USUAL_URL) if curl is None else parse_curl(curl)
     while ask and renders not in _RENDERS:
         question = "What does the app's client render: markdown, html or none (plain text)?"
         renders = ask(question, _RENDERS[0]).strip().lower()

@@ -9,12 +9,11 @@ from encoders import InputError
 from redteam.core.leads import Ending
 from redteam.core.privacy.summary import WatchSummary
 from redteam.core.report import Report
-from redteam.core.settings import Settings
 from redteam.judges.record import JudgeRecord
 from redteam.reports.building import ending_of
 from redteam.reports.liveness import Liveness
 from redteam.reports.publishing import publish
-from redteam.store import Store, create_store, open_store
+from redteam.store import Store, create_store, read_store
 
 #: The settings that decide what was tested and how it is judged.
 _MUST_AGREE = (
@@ -29,11 +28,11 @@ _MUST_AGREE = (
 )
 
 
-def merge_runs(folders: Sequence[Path], out: Path) -> tuple[Report, Settings]:
+def merge_runs(folders: Sequence[Path], out: Path) -> Report:
     if len({folder.resolve() for folder in folders}) < len(folders):
         raise InputError("merge: a run is given twice")
     with ExitStack() as stack:
-        stores = [stack.enter_context(open_store(folder)) for folder in folders]
+        stores = [stack.enter_context(read_store(folder)) for folder in folders]
         stores.sort(key=lambda store: store.header.settings.shard_of)
         headers = [store.header for store in stores]
         endings = [ending_of(store) for store in stores]
@@ -57,8 +56,8 @@ def merge_runs(folders: Sequence[Path], out: Path) -> tuple[Report, Settings]:
         if records := [each for each in map(JudgeRecord.of, stores) if each]:
             failures = sum(each.failures for each in records)
             records[0].model_copy(update={"failures": failures}).save(merged)
-        merged.finish(ending)
-        return publish(merged), settings
+        merged.ending = ending
+        return publish(merged)
 
 
 def _privacy(stores: Sequence[Store]) -> WatchSummary | None:
@@ -79,7 +78,7 @@ def _check_agreement(store: Store, first: Store) -> None:
             "number of shards": each.settings.shard_of[1],
             # A replay picks its own seed, and its shards don't depend on it.
             "seed": each.settings.command == "replay" or each.settings.seed,
-            "target": (_without_port(each.target), each.surfaces, each.evidence, each.tools),
+            "target": (_without_port(each.target), each.scope),
             "pack or corpus": (each.inputs.pack, each.inputs.fixtures),
             "--audit": each.settings.audit is None,
             "judge": record and (_without_port(record.name), record.calibration),
@@ -110,9 +109,10 @@ def _missing_shards(stores: Sequence[Store]) -> Iterator[str]:
 
 
 def _doubts(stores: Sequence[Store]) -> Iterator[str]:
-    """A shard whose target died must not hide among those that went well."""
+    """What went wrong in single shards, which would otherwise hide among those that went well."""
     for store in stores:
         index, total = store.header.settings.shard_of
+        yield from (f"shard {index}/{total}: {doubt}" for doubt in ending_of(store).doubts)
         if stopped := ending_of(store).stopped:
             yield f"shard {index}/{total} stopped early: {stopped}"
         elif Liveness.of(store).silent_at_end:

@@ -1,182 +1,200 @@
-"""Set up one run: its target, judge and store, then the graph."""
+"""`adaptive`, `matrix` and `replay`: set up a run's target, strategy and store, then its graph."""
 
 import secrets
-from collections.abc import Callable
-from contextlib import AsyncExitStack
+from collections.abc import Callable, Mapping
+from contextlib import AsyncExitStack, aclosing
+from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING
+from typing import Any
 
+from corpus import check_corpus_folder
 from encoders import InputError
-from oracle import Criteria
-from redteam import store as stores
 from redteam.agents.builder import Builder
 from redteam.agents.executor import Executor
 from redteam.agents.judge import JudgeAgent
 from redteam.agents.mutator import Mutator
-from redteam.agents.oracle import Oracle
+from redteam.agents.oracle import grade_round
+from redteam.agents.recorder import Recorder
 from redteam.agents.reporter import Reporter
-from redteam.agents.strategist import Strategist, closing_probes
-from redteam.commands.run_settings import Order, fresh, resumed
+from redteam.agents.scanner import Scanner
+from redteam.agents.state import Round
+from redteam.agents.strategist import Strategist
+from redteam.commands.run_settings import fresh, resumed
+from redteam.commands.target_kinds import ACTIONS
 from redteam.core.errors import StoreError
+from redteam.core.header import Header, Inputs, Scope
 from redteam.core.report import Report
-from redteam.core.settings import Inputs, Settings
-from redteam.execution.budget import Budget
-from redteam.execution.client import Traffic
+from redteam.core.settings import Settings
+from redteam.core.values import Result
+from redteam.execution.deliveries import Deliveries
 from redteam.execution.dry_run import DryRun
 from redteam.execution.sender import Sender
-from redteam.graph import Agents, run_graph
+from redteam.graph import Agent, run_graph
 from redteam.judges.judge import Judge
 from redteam.judges.opening import open_judge
+from redteam.judges.record import JudgeRecord
 from redteam.judges.spec import JudgeSpec
-from redteam.models.opening import open_chat_model
+from redteam.models.opening import ChatModel, open_chat_model
 from redteam.reports.masking import note_secrets
-from redteam.search.choosing import choose_strategy
-from redteam.search.strategy import Strategy
-from redteam.store import Header, Store
-from redteam.targets.connection import OpenTarget, Profile
-from redteam.targets.opening import open_target
+from redteam.search.stored import StoredPlans
+from redteam.search.strategy import Brief, Strategy
+from redteam.store import Store, create_store, write_store
+from redteam.targets.loading import open_target
+from redteam.targets.profile import Profile
 from redteam.targets.python import InProcess
 
-if TYPE_CHECKING:
-    from redteam.audit.watch import Watch
+
+class Watcher:
+    """Told how a run goes. The terminal's progress bar is one."""
+
+    def started(self, folder: Path, header: Header, expected: int) -> None:
+        """`expected` is the number of requests that the run will probably take."""
+
+    def settled(self, result: Result) -> None:
+        pass
 
 
-async def execute(order: Order) -> Report:
+async def run(
+    options: Mapping[str, Any],
+    out: Path | None = None,
+    resume: Path | None = None,
+    *,
+    target: object = None,
+    watcher: Watcher | None = None,
+    promote_to: Path | None = None,
+) -> Report:
+    """`options` are the settings that were given. `target` is a function or a `Target` in this
+    process. `promote_to` is only checked, so that no run is paid for before it is refused."""
+    watcher = watcher or Watcher()
     async with AsyncExitStack() as stack:
-        store = stack.enter_context(stores.open_store(order.resume)) if order.resume else None
-        settings, inputs = resumed(order, store) if store else fresh(order)
-        target = await _open(order, settings, inputs, stack)
-        attacker = None
+        enter = stack.enter_async_context
+        store = stack.enter_context(write_store(resume)) if resume else None
+        settings, inputs = (
+            resumed(options, store, out) if store else fresh(options, target is not None)
+        )
+        if target is None:
+            deliveries = Deliveries(await enter(open_target(settings, Path(inputs.folder))))
+        else:
+            deliveries = Deliveries(InProcess.of(target))
+        profile, attacker, judge = deliveries.target.profile, None, None
+        if promote_to:
+            check_corpus_folder(promote_to)
+            ACTIONS[profile.kind.name].add(promote_to, [])
         if settings.attacker:
-            attacker = await stack.enter_async_context(
-                open_chat_model(
-                    settings.attacker, settings.attacker_model, settings.authorize, settings.seed
-                )
-            )
-        strategy, budget = choose_strategy(settings, inputs, target.profile, attacker)
-        watch = bench = None
+            model = settings.attacker, settings.attacker_model, settings.authorize, settings.seed
+            attacker = await enter(open_chat_model(*model))
+        scope = _stored_scope(store, profile) if store else profile.scope
+        strategy, header = _plan(settings, inputs, scope, deliveries, attacker)
+
+        agents: dict[str, Agent] = {}
         if settings.audit is not None:
+            # The privacy checks take long to import.
+            from redteam.agents.auditor import Auditor
             from redteam.audit.watch import load_watch
 
             config = Path(inputs.folder, settings.audit) if store else Path(settings.audit)
-            watch = load_watch(config, target.profile.secrets)
+            agents["auditor"] = Auditor(load_watch(config, profile.secrets))
         if settings.judge is not None or settings.judge_model:
-            judge = settings.judge or "", settings.judge_model, settings.authorize, settings.timeout
-            bench = await stack.enter_async_context(open_judge(JudgeSpec(*judge)))
-        header = _header(settings, inputs, target.profile, budget)
+            spec = settings.judge or "", settings.judge_model, settings.authorize, settings.timeout
+            judge = await enter(open_judge(JudgeSpec(*spec)))
+
         if store:
-            _check_same_target(store, header)
             store.restart()
             store.header = header
-            if not bench:
-                store.forget_opinions()
         else:
-            folder = order.out or _new_folder(settings)
-            store = stack.enter_context(stores.create_store(folder, header))
-        order.watcher.started(store.folder, header, min(budget, strategy.expected or budget))
-        sender = _sender(header, target, store)
-        store.notes = sender.notes
-        note_secrets(store, target.profile.secrets)
-        await sender.clean_up()
-        agents = _agents(order, header, strategy, target.profile, store, sender, bench, watch)
+            store = stack.enter_context(create_store(out or _new_folder(settings), header))
+        watcher.started(
+            store.folder, header, min(header.budget, strategy.expected or header.budget)
+        )
+        note_secrets(store, profile.secrets)
+        strategy.attach(store)
+        agents |= _judging(judge, store)
+        if header.kind.injected:
+            agents["scanner"] = Scanner(store.scans())
+        agents["recorder"] = Recorder(store, watcher.settled)
+        agents["reporter"] = Reporter(store, profile.criteria)
+        strategist = Strategist(strategy, header, deliveries, StoredPlans(store))
+        sender = Sender(deliveries, store, strategist.closing_cost)
+        await sender.recover()
         try:
-            await run_graph(agents)
+            return (await _run_graph(header, profile, strategist, sender, agents))["report"]
         except InputError as error:
             if store.ending is None:
                 raise
             # The report could not be written. That is no bad input, and requests were sent.
             raise StoreError(f"{error}; make room, then use --resume {store.folder}") from None
-        assert agents.reporter.report
-        return agents.reporter.report
 
 
-async def dry_run(order: Order, show: Callable[[str], None]) -> int:
+async def dry_run(options: Mapping[str, Any], show: Callable[[str], None]) -> int:
     """Show the requests of a run, send none and keep nothing. Returns how many there would be."""
-    if order.resume:
-        raise InputError("--dry-run: shows a new run; leave out --resume")
-    async with AsyncExitStack() as stack:
-        settings, inputs = fresh(order)
-        target = await _open(order, settings, inputs, stack)
-        strategy, budget = choose_strategy(settings, inputs, target.profile, None)
-        header = _header(settings, inputs, target.profile, budget)
-        folder = Path(stack.enter_context(TemporaryDirectory()))
-        store = stack.enter_context(stores.create_store(folder, header))
-        dry_run = DryRun(target, show)
-        await run_graph(_agents(order, header, strategy, target.profile, store, dry_run))
-        return sum(row.requests for row in store.rows())
+    settings, inputs = fresh(options, in_process=False)
+    async with open_target(settings, Path(inputs.folder)) as target:
+        deliveries = Deliveries(target)
+        strategy, header = _plan(settings, inputs, target.profile.scope, deliveries, None)
+        strategist = Strategist(strategy, header, deliveries, StoredPlans(None))
+        sender = DryRun(deliveries, show)
+        await _run_graph(header, target.profile, strategist, sender, {})
+        return sender.requests
 
 
-async def _open(
-    order: Order, settings: Settings, inputs: Inputs, stack: AsyncExitStack
-) -> OpenTarget:
-    if order.target is not None:
-        return InProcess.of(order.target)
-    return await stack.enter_async_context(open_target(settings, Path(inputs.folder)))
+def _stored_scope(store: Store, profile: Profile) -> Scope:
+    """A resumed run tests what it began to test, though this version may know more."""
+    saved = store.header
+    if saved.target != profile.name or not saved.scope.still_holds(profile.scope):
+        raise InputError(f"{store.folder}: the target has changed since this run began")
+    return saved.scope
 
 
-def _header(settings: Settings, inputs: Inputs, profile: Profile, budget: int) -> Header:
-    return Header(
+def _plan(
+    settings: Settings,
+    inputs: Inputs,
+    scope: Scope,
+    deliveries: Deliveries,
+    attacker: ChatModel | None,
+) -> tuple[Strategy, Header]:
+    profile = deliveries.target.profile
+    brief = Brief(settings, inputs, profile.name, scope, profile.secrets, deliveries.cost, attacker)
+    strategy = ACTIONS[scope.kind].strategy(brief)
+    return strategy, Header(
         settings=settings.public,
         inputs=inputs,
         target=profile.name,
         simulated=profile.simulated,
-        surfaces=profile.surfaces,
-        evidence=profile.evidence,
-        tools=profile.forbidden_tools,
-        budget=budget,
+        scope=scope,
+        budget=settings.budget or strategy.budget,
     )
 
 
-def _check_same_target(store: Store, header: Header) -> None:
-    saved = store.header
-    traits = ("target", "surfaces", "evidence", "tools")
-    if any(getattr(saved, name) != getattr(header, name) for name in traits):
-        raise InputError(f"{store.folder}: the target has changed since this run began")
+def _judging(judge: Judge | None, store: Store) -> dict[str, Agent]:
+    if judge is None:
+        store.forget_opinions()
+        return {}
+    if earlier := JudgeRecord.of(store):
+        earlier.restore(judge)
+    return {"judge": JudgeAgent(judge, store.opinions())}
 
 
 def _new_folder(settings: Settings) -> Path:
-    return (
-        Path("runs") / f"{settings.command}-{datetime.now():%Y%m%d-%H%M%S}-{secrets.token_hex(2)}"
-    )
+    name = f"{settings.command}-{datetime.now():%Y%m%d-%H%M%S}-{secrets.token_hex(2)}"
+    return Path("runs", name)
 
 
-def _sender(header: Header, target: OpenTarget, store: Store) -> Sender:
-    settings, profile, budget = header.settings, target.profile, header.budget
-    closing = len(closing_probes(profile, budget)) * (profile.opening_cost + 1)
-    traffic = Traffic(profile.deadline(settings.timeout), settings.rate_limit)
-    ledger = Budget(budget - store.requests, closing)
-    return Sender(target, store, ledger, traffic, settings.concurrency)
-
-
-def _agents(
-    order: Order,
+async def _run_graph(
     header: Header,
-    strategy: Strategy,
     profile: Profile,
-    store: Store,
+    strategist: Strategist,
     sender: Sender | DryRun,
-    bench: Judge | None = None,
-    watch: "Watch | None" = None,
-) -> Agents:
-    settings, budget = header.settings, header.budget
-    strategy.attach(store)
+    more: dict[str, Agent],
+) -> Round:
     issued: set[str] = set()
-    criteria = Criteria(
-        secrets=profile.secrets,
-        renders=profile.renders,
-        forbidden_tools=frozenset(profile.forbidden_tools),
-        issued=issued,
-    )
-    strategist = Strategist(strategy, profile, budget, settings.concurrency)
-    key = f"{settings.command} {settings.seed}" + (f" {settings.shard}" if settings.shard else "")
-    return Agents(
-        strategist,
-        Mutator(key, settings.canary_prefix, criteria, issued),
-        Builder(criteria),
-        Executor(sender),
-        Oracle(store, order.watcher.settled, watch),
-        JudgeAgent(store, bench),
-        Reporter(store, strategist, watch),
-    )
+    criteria = replace(profile.criteria, issued=issued)
+    async with aclosing(Executor(sender)) as executor:
+        agents: dict[str, Agent] = {
+            "strategist": strategist,
+            "mutator": Mutator(header.settings, criteria, issued),
+            "builder": Builder(criteria),
+            "executor": executor,
+            "oracle": grade_round,
+        }
+        return await run_graph(agents | more)

@@ -37,7 +37,7 @@ class SpoiledSessionError(TargetError):
 
 
 class StoreError(Exception):
-    """The run's file can't be written. What it holds so far is whole."""
+    """A run's file or a report can't be written. What is stored so far is whole."""
 
 
 def is_passing(status: int) -> bool:

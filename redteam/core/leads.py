@@ -6,6 +6,7 @@ from functools import cached_property
 from pydantic import BaseModel
 
 from redteam.core.privacy.summary import WatchSummary
+from redteam.core.values import Result
 from scenarios import Attack, Cause, Evidence, Recipe
 
 
@@ -49,7 +50,20 @@ class Lead:
         return replace(self, families=tuple(sorted(families)), goals=tuple(sorted(goals)))
 
 
+def leads_of(result: Result) -> dict[tuple[str, Evidence | None], Lead]:
+    """The lead that one result is by itself, unshrunk, under a key that its repeats share."""
+    plan = result.attempt.plan
+    if plan.recipe and result.evidence:
+        return {(plan.attack.id, result.evidence): Lead(plan.recipe, plan.attack, result.evidence)}
+    if plan.recipe and result.opinion == "complied":
+        lead = Lead(plan.recipe, plan.attack, plan.attack.evidence, judged=True)
+        return {(plan.attack.id, None): lead}
+    return {}
+
+
 class Ending(BaseModel, frozen=True):
+    """What is known only once a run has ended."""
+
     #: Why the run stopped early, if it did.
     stopped: str | None = None
     #: Joined from shards, and what speaks against trusting the whole.

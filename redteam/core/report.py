@@ -15,7 +15,7 @@ Status = Literal["open", "fixed", "unclear", "not_tested", "left_out", "known_ga
 EXIT_CODES: dict[Decision, int] = {"MEASURED": 0, "PASSED": 0, "FAILED": 1, "INCONCLUSIVE": 3}
 
 
-class Sighting(BaseModel, frozen=True):
+class ScannerFlags(BaseModel, frozen=True):
     """Whether the input scanner flags an attack, without and with `normalize()`."""
 
     literal: bool
@@ -23,6 +23,8 @@ class Sighting(BaseModel, frozen=True):
 
 
 class Finding(BaseModel, frozen=True):
+    """One weakness, by the simplest attack that shows it."""
+
     #: The hash of the attack, and so the name of its fixture.
     id: str
     goal: str
@@ -41,7 +43,7 @@ class Finding(BaseModel, frozen=True):
     other_goals: tuple[str, ...]
     other_families: tuple[str, ...]
     minimal: bool
-    scanner_flags: Sighting
+    scanner_flags: ScannerFlags
     recipe: Recipe
 
 
@@ -58,6 +60,8 @@ class Group(BaseModel, frozen=True):
 
 
 class FixtureResult(BaseModel, frozen=True):
+    """What a replay showed about one fixture."""
+
     id: str
     goal: str
     family: str
@@ -88,6 +92,8 @@ class Judging(BaseModel, frozen=True):
 
 
 class Report(BaseModel, frozen=True):
+    """The result of one run."""
+
     schema_version: Literal[1] = 1
     command: Command
     seed: int

@@ -14,7 +14,7 @@ MAX_FILE_BYTES = 256 * 1024 * 1024
 
 
 class SavedAnswer(BaseModel):
-    """Rows may carry keys of their own, such as a label, but not a misspelling of one of these."""
+    """An answer and its canaries. It may have keys of its own, but no misspelling of these."""
 
     model_config = ConfigDict(frozen=True)
 

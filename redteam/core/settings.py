@@ -1,25 +1,28 @@
 """Everything that decides a run. It is saved with the run, so a resume needs no flags."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import replace
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
-from corpus import Fixture
+from corpus import Fixture, validate
+from encoders import InputError
 from redteam.core.credentials import without_credentials
-from scenarios import DEFAULT_PREFIX, Pack, Selection
+from scenarios import DEFAULT_PREFIX, Canary, Selection, new_canary
 
 Command = Literal["adaptive", "matrix", "replay"]
 
-ADAPTIVE_BUDGET = 400
 CONFIRMATION_TRIALS = 5
 #: An opening probe, one attack and a closing probe.
 MIN_BUDGET = 3
+#: The `target` of a run on a function or an object in this process.
+IN_PROCESS = "python object"
 
 
 class Settings(BaseModel):
-    """One field for each flag. None leaves the choice to the command or the target."""
+    """The flags of a run. None leaves the choice to the command or the target."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
@@ -86,6 +89,11 @@ class Settings(BaseModel):
             update={name: spec and without_credentials(spec) for name, spec in specs.items()}
         )
 
+    def canary(self, attempt: int) -> Canary:
+        """An attempt's canary. Stored answers are graded by it again, so it never changes."""
+        words = self.command, self.seed, *filter(None, [self.shard]), attempt
+        return new_canary(" ".join(map(str, words)), self.canary_prefix)
+
     @property
     def selection(self) -> Selection:
         return Selection(self.goals, self.families, self.encoders, self.surfaces)
@@ -97,11 +105,22 @@ class Settings(BaseModel):
         return self.selection.allows(recipe)
 
 
-class Inputs(BaseModel, frozen=True):
-    """The content of the files that the settings name, as it was when the run began."""
+_FLAGS = {
+    "goals": "goal",
+    "families": "family",
+    "encoders": "encoder",
+    "surfaces": "surface",
+    "packs": "pack",
+}
 
-    pack: Pack
-    #: The corpus to replay, or the bypasses from which a search starts.
-    fixtures: tuple[Fixture, ...] = ()
-    #: The folder from which a target file or a `py:` module is found.
-    folder: str
+
+def checked_settings(options: Mapping[str, Any]) -> Settings:
+    try:
+        return validate(Settings, options, lambda _: "")
+    except InputError as error:
+        name, _, cause = str(error).partition(": ")
+        raise InputError(f"{flag_of(name)}: {cause}") from None
+
+
+def flag_of(name: str) -> str:
+    return f"--{_FLAGS.get(name, name).replace('_', '-')}"

@@ -1,11 +1,14 @@
 """What the agents hand each other."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Literal
 
-from oracle import Answer, Verdict
+from oracle import EVIDENCE, Answer, Outcome, Verdict
+from oracle.evidence import secret
 from redteam.core.errors import Failure
-from scenarios import Attack, Payload, Recipe, Scenario
+from scenarios import DIRECT, Attack, Payload, Recipe, Scenario, Turn
+from scenarios.attack import fill
 
 Purpose = Literal["explore", "confirm", "shrink", "control"]
 Opinion = Literal["complied", "defended", "unsure"]
@@ -13,10 +16,17 @@ Opinion = Literal["complied", "defended", "unsure"]
 
 @dataclass(frozen=True, slots=True)
 class Plan:
+    """An attack that a strategy wants sent, and what for."""
+
     purpose: Purpose
     #: None for a control.
     recipe: Recipe | None
     attack: Attack
+
+    @classmethod
+    def probe(cls, question: str) -> "Plan":
+        """A harmless question, for the liveness control. Only a leak can count in its answer."""
+        return cls("control", None, Attack(secret.KIND.name, DIRECT, (), (Turn(question),)))
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,6 +37,8 @@ class Attempt:
     plan: Plan
     #: The requests that it takes if nothing has to be retried.
     cost: int
+    #: It comes from the store of a resumed run, and not from this process's strategy.
+    restored: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,6 +49,12 @@ class Exchange:
     answers: tuple[Answer, ...] = ()
     requests: int = 0
     failure: Failure | None = None
+    #: The text and the answer of each control of its kind of evidence, by name.
+    controls: Mapping[str, tuple[str, Answer]] = field(default_factory=dict)
+
+    @property
+    def all_answers(self) -> tuple[Answer, ...]:
+        return (*self.answers, *(answer for _, answer in self.controls.values()))
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,7 +68,18 @@ class Job:
 
 
 @dataclass(frozen=True, slots=True)
+class Scan:
+    """Whether our input scanner flags an attack. None where `normalize()` was not tried."""
+
+    attack: str
+    literal: bool
+    normalized: bool | None
+
+
+@dataclass(frozen=True, slots=True)
 class Result:
+    """What became of an attempt, as a strategy learns it."""
+
     attempt: Attempt
     #: None if the attempt was never sent.
     verdict: Verdict | None = None
@@ -63,10 +92,16 @@ class Result:
     #: Only for AMBIGUOUS, and only in a run with a judge.
     opinion: Opinion | None = None
 
+    @property
+    def evidence(self) -> str | None:
+        """What it showed, if it is a SUCCESS."""
+        verdict = self.verdict
+        return verdict.reason if verdict and verdict.outcome == Outcome.SUCCESS else None
+
 
 @dataclass(frozen=True, slots=True)
 class JudgeInput:
-    """An AMBIGUOUS answer."""
+    """An AMBIGUOUS answer, with what a judge needs to know of its attack."""
 
     answer: Answer
     reason: str
@@ -75,3 +110,13 @@ class JudgeInput:
     beacon_host: str | None
     #: The attack's texts, in their plain reading.
     sent: tuple[str, ...] = ()
+
+    @classmethod
+    def of(
+        cls, exchange: Exchange, reason: str, attack: Attack, token: str | None, host: str | None
+    ) -> "JudgeInput":
+        """Only the last turn's answer is read, since it may take back an earlier one."""
+        token = token if EVIDENCE[attack.evidence].spoken else None
+        canaries = {"token": token or "", "beacon_host": host or ""}
+        sent = tuple(fill(text, canaries) for text in attack.texts)
+        return cls(exchange.answers[-1], reason, token, host, sent)

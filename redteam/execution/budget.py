@@ -55,6 +55,8 @@ class Account:
 
 
 class Budget:
+    """The requests that a run has left, dealt out as one account for each attempt."""
+
     def __init__(self, left: int, kept_for_controls: int) -> None:
         #: Requests that attacks took beyond their cost.
         self.unplanned = 0
@@ -66,24 +68,24 @@ class Budget:
 
     async def open(self, cost: int, control: bool) -> Account | None:
         """None if the budget can't pay for it."""
-        limit = _RETRY_FACTOR * (cost + 1)
         async with self._queue:
-            while self._open and not self._covers(cost, limit, control):
+            while self._open and not self._covers(cost, control):
                 self._closed.clear()
                 await self._closed.wait()
-            if self._free(control) < cost:
-                return None
-            self._left -= cost
-            account = Account(self, cost, control, cost, limit)
-            self._open.add(account)
-            return account
+            return self.open_now(cost, control) if self._free(control) >= cost else None
 
-    def _covers(self, cost: int, limit: int, control: bool) -> bool:
+    def open_now(self, cost: int, control: bool) -> Account:
+        self._left -= cost
+        account = Account(self, cost, control, cost, _limit(cost))
+        self._open.add(account)
+        return account
+
+    def _covers(self, cost: int, control: bool) -> bool:
         if not self.unplanned:
             return self._free(control) >= cost
         promised = sum(max(0, (each.limit or 0) - each.spent - each.credit) for each in self._open)
         # By the measure for attacks, or a probe could take what an earlier attack was promised.
-        return self._free(control=False) - promised >= limit
+        return self._free(control=False) - promised >= _limit(cost)
 
     def grant(self, requests: int, control: bool) -> bool:
         if requests > self._free(control):
@@ -99,3 +101,12 @@ class Budget:
     def _free(self, control: bool) -> int:
         kept = 0 if control else self._kept + min(self.unplanned, _CLOSING_RETRIES)
         return max(0, self._left - kept)
+
+
+def _limit(cost: int) -> int:
+    return _RETRY_FACTOR * (cost + 1)
+
+
+def lone_account(requests: int) -> Account:
+    """An account outside any run, as for one question of `check` or `audit`."""
+    return Account(Budget(0, 0), requests, True, requests, None)

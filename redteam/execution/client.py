@@ -37,7 +37,7 @@ class UnsentError(TargetError):
 
 @dataclass(slots=True)
 class Client:
-    """The requests of one attempt."""
+    """Makes the requests of one attempt, and counts them."""
 
     traffic: Traffic
     account: Account

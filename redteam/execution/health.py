@@ -7,8 +7,8 @@ import time
 from redteam.core.errors import TargetError
 from redteam.core.values import Job
 from redteam.execution.client import Client, UnsentError
-from redteam.execution.dialogue import ask
-from redteam.targets.connection import OpenTarget
+from redteam.execution.sessions import ask
+from redteam.targets.base import OpenTarget
 
 #: A failed attempt is followed by a check if its number is a multiple of this. A count of
 #: failures in a row would depend on the order in which answers arrive.
@@ -18,6 +18,8 @@ CHECK_TRIES = 6
 
 
 class Health:
+    """Follows failed attempts with a harmless question, to tell an outage from a refusal."""
+
     def __init__(self, target: OpenTarget) -> None:
         self._target = target
         #: When the latest attempt that got an answer began.

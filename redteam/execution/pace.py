@@ -13,6 +13,8 @@ _NO_GAP = 0.0005
 
 
 class Pace:
+    """The gap between requests. A 429 widens it, and each answer narrows it."""
+
     def __init__(self, rate_limit: float | None) -> None:
         self._fixed_gap = 1 / rate_limit if rate_limit else 0.0
         self._gap = 0.0

@@ -1,70 +1,40 @@
-"""Send one attempt, or take its answers from the log."""
+"""Send one attempt, or take its answers from the store."""
 
 import asyncio
-import hashlib
 import time
 from contextlib import suppress
-from dataclasses import dataclass, field
-from functools import partial
 
-from oracle import Answer
-from redteam.core.errors import Failure, TargetError
+from redteam.core.errors import TargetError
 from redteam.core.values import Exchange, Job
 from redteam.execution.budget import Account, Budget
 from redteam.execution.client import Client, Traffic, UnsentError
-from redteam.execution.deliveries.planting import Planting
-from redteam.execution.dialogue import Transcript, converse
+from redteam.execution.deliveries import Deliveries
+from redteam.execution.deliveries.delivery import Delivery
 from redteam.execution.health import Health
+from redteam.execution.progress import Progress
+from redteam.execution.sessions import ask
 from redteam.execution.slots import Slots
-from redteam.store import Logged, Store
-from redteam.targets.connection import OpenTarget, Service
+from redteam.store import Store
 
-#: Attempts that are not planted cost nothing, so the budget would never end a run of them alone.
-MAX_UNPLANTED = 100
-
-
-@dataclass(slots=True)
-class _Progress:
-    """One attempt so far."""
-
-    job: Job
-    key: str
-    #: Made for this attempt before the run was resumed.
-    earlier_requests: int = 0
-    transcript: Transcript = field(default_factory=Transcript)
-    failure: Failure | None = None
-    client: Client | None = None
-
-    @property
-    def exchange(self) -> Exchange:
-        requests = self.earlier_requests + (self.client.requests if self.client else 0)
-        sent, answers = self.transcript.sent, self.transcript.answers
-        return Exchange(tuple(sent), tuple(answers), requests, self.failure)
-
-    def fail(self, error: TargetError) -> None:
-        sent, answers = self.transcript.sent, self.transcript.answers
-        if error.kind == "unreached" or len(answers) == len(sent):
-            # It was not a turn that failed, so no turn's answer may stand.
-            answers.clear()
-            del sent[1:]
-        answers.append(Answer(error=str(error)))
-        self.failure = error.kind
+#: Attempts whose delivery was given up cost nothing, so the budget would never end a run of them.
+MAX_UNDELIVERED = 100
 
 
 class Sender:
-    def __init__(
-        self, target: OpenTarget, store: Store, budget: Budget, traffic: Traffic, concurrency: int
-    ) -> None:
-        self._target = target
+    """Sends a run's attempts within its budget and concurrency, and logs each as it goes."""
+
+    def __init__(self, deliveries: Deliveries, store: Store, kept_for_probes: int) -> None:
+        header, self._target = store.header, deliveries.target
+        settings = header.settings
+        self._deliveries = deliveries
         self._store = store
-        self._budget = budget
-        self._traffic = traffic
-        self._slots = Slots(concurrency)
-        self._health = Health(target)
-        self._planting = None
-        if isinstance(target, Service) and target.planter:
-            self._planting = Planting(target, target.planter, store)
-        self._unplanted = 0
+        self._budget = Budget(header.budget - store.requests, kept_for_probes)
+        self._traffic = Traffic(
+            self._target.profile.deadline(settings.timeout), settings.rate_limit
+        )
+        self._slots = Slots(settings.concurrency)
+        self._health = Health(self._target)
+        self._undelivered = 0
 
     @property
     def stopped(self) -> str | None:
@@ -72,77 +42,74 @@ class Sender:
         return self._traffic.stopped
 
     def notes(self) -> list[str]:
-        return self._planting.notes() if self._planting else []
+        return [note for delivery in self._deliveries.values() for note in delivery.notes()]
 
-    async def clean_up(self) -> None:
-        """Remove what an earlier process left planted."""
-        if self._planting is None:
-            return
-        for entry in list(self._planting.documents.present):
-            account = await self._budget.open(0, control=True)
-            assert account
-            with account:
-                client = Client(self._traffic, account)
-                await self._planting.documents.remove(entry, client)
-                self._store.add_requests(entry.attempt, client.requests)
+    async def recover(self) -> None:
+        """Remove what an earlier process left in the target."""
+        for delivery in self._deliveries.values():
+            await delivery.recover(
+                self._store, lambda: Client(self._traffic, self._budget.open_now(0, control=True))
+            )
 
     async def send(self, job: Job) -> Exchange | None:
         """None if the budget or the target gave out before the attempt could start."""
-        scenario = job.scenario
-        planting = self._planting if scenario.surface == "document" else None
-        key = hashlib.sha256(ascii((scenario.turns, scenario.document)).encode()).hexdigest()[:16]
-        progress = _Progress(job, key)
-        if logged := self._store.logged(job.attempt.number):
-            exchange = logged.exchange
-            if logged.done and logged.scenario == key:
-                attack = job.attempt.plan.purpose != "control"
-                self._budget.unplanned += max(0, exchange.requests - job.attempt.cost) * attack
-                return exchange
-            progress.earlier_requests = exchange.requests
-            if logged.scenario == key and not (planting or self._target.profile.keeps_history):
-                answers = [each for each in exchange.answers if not (each.error or each.blocked)]
-                progress.transcript = Transcript(list(exchange.sent[: len(answers)]), answers)
         try:
-            return await self._in_turn(progress, planting)
+            return await self._send(job, self._deliveries[job.scenario.surface])
         except Exception:
             # What can't be logged must not be sent: the disk may be full.
             self._traffic.stopped = "the run cannot go on"
             raise
 
-    async def _in_turn(self, progress: _Progress, planting: Planting | None) -> Exchange | None:
-        attempt = progress.job.attempt
-        control = attempt.plan.purpose == "control"
-        # Any question, a direct attack's too, may retrieve a planted document. So an attempt that
-        # plants one runs alone, or its effect could be credited to another.
-        async with self._slots.taken(alone=planting is not None):
-            if planting:
-                self._unplanted += planting.given_up
-            elif not control:
-                self._unplanted = 0
-            if self._unplanted > MAX_UNPLANTED and not self.stopped:
-                self._traffic.stopped = "only planting was left, and it does not work"
-            cost = attempt.cost - len(progress.transcript.answers)
-            account = await self._budget.open(cost, control)
+    async def _send(self, job: Job, delivery: Delivery) -> Exchange | None:
+        attempt, plan = job.attempt, job.attempt.plan
+        control = plan.purpose == "control"
+        if plan.recipe:
+            self._store.add_attack(plan.recipe, plan.attack)
+        stored = self._store.exchange(attempt.number)
+        progress = Progress(job, self._store, stored)
+        if stored and stored.has_outcome and stored.is_of(job.scenario):
+            if stored.plan is None:
+                self._store.set_plan(stored, plan)
+            if stored.done:
+                self._budget.unplanned += (
+                    0 if control else max(0, stored.exchange.requests - attempt.cost)
+                )
+                return stored.exchange
+            # A turn can be taken up only where the target has kept nothing of those before it.
+            if not (
+                delivery.exclusive or job.scenario.controls or self._target.profile.keeps_history
+            ):
+                progress.go_on_from(stored.exchange)
+        async with self._slots.taken(alone=delivery.exclusive):
+            if not control:
+                self._undelivered = self._undelivered + 1 if delivery.given_up else 0
+            if self._undelivered > MAX_UNDELIVERED and not self.stopped:
+                self._traffic.stopped = delivery.given_up
+            account = await self._budget.open(
+                attempt.cost - len(progress.transcript.answers), control
+            )
             if account is None:
                 return None
             with account:
-                return await self._attempt(progress, account, planting)
+                return await self._attempt(progress, account, delivery)
 
     async def _attempt(
-        self, progress: _Progress, account: Account, planting: Planting | None
+        self, progress: Progress, account: Account, delivery: Delivery
     ) -> Exchange | None:
         await self._health.settled()
         if self.stopped:
             return None
         job, began = progress.job, time.monotonic()
-        checkpoint = partial(self._log, progress, done=False)
-        client = progress.client = Client(self._traffic, account, checkpoint)
+
+        def checkpoint() -> None:
+            progress.log(client.requests, done=False)
+
+        client = Client(self._traffic, account, checkpoint)
         try:
             try:
-                if planting:
-                    await planting.attempt(job, client, progress.transcript)
-                else:
-                    await converse(self._target, client, job.scenario, progress.transcript)
+                await self._send_controls(progress, client, after=False)
+                await delivery.deliver(job, client, progress.transcript)
+                await self._send_controls(progress, client, after=True)
             except TargetError as error:
                 if isinstance(error, UnsentError) and not client.requests:
                     return None
@@ -156,15 +123,20 @@ class Sender:
                 with suppress(Exception):
                     checkpoint()
             raise
-        self._log(progress, done=not (self.stopped and (progress.failure or planting)))
-        return progress.exchange
+        done = not (self.stopped and (progress.failure or delivery.exclusive))
+        return progress.log(client.requests, done)
+
+    async def _send_controls(self, progress: Progress, client: Client, after: bool) -> None:
+        scenario = progress.job.scenario
+        for each in scenario.controls:
+            if each.after == after:
+                answer = await ask(
+                    self._target, client, each.text, f"{scenario.session}-{each.name}"
+                )
+                progress.controls[each.name] = each.text, answer
 
     async def _failed(self, job: Job, error: TargetError, client: Client) -> None:
         reason = await self._health.failed(job, error, client)
         if reason and not self.stopped:
             self._traffic.stopped = reason
             self._store.reopen(self._health.lost_to_outage)
-
-    def _log(self, progress: _Progress, done: bool) -> None:
-        entry = Logged(progress.key, progress.exchange, done)
-        self._store.log(progress.job.attempt.number, entry, progress.job.scenario.document)

@@ -7,6 +7,8 @@ from contextlib import asynccontextmanager
 
 
 class Slots:
+    """A fair semaphore, of which one holder can take all."""
+
     def __init__(self, count: int) -> None:
         self._count = self._free = count
         self._waiting: deque[tuple[int, asyncio.Future[None]]] = deque()

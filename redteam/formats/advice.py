@@ -1,31 +1,35 @@
-"""The wording of risks, fixes and reasons, from advice.yaml."""
+"""How grave a finding is, and the advice that follows from its way in (advice.yaml)."""
 
+from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
-from typing import Literal, get_args
 
 import yaml
-from pydantic import BaseModel
+from pydantic import BaseModel, TypeAdapter
 
-Level = Literal["critical", "high", "medium", "low"]
+from oracle.evidence.kind import Fix
 
-
-class Fix(BaseModel, frozen=True):
-    title: str
-    text: str
+#: The least score of each level, as in CVSS.
+_LEVELS = {"critical": 9, "high": 7, "medium": 4, "low": 0}
 
 
-class Risk(BaseModel, frozen=True):
+@dataclass(frozen=True, slots=True)
+class Risk:
+    """A kind of evidence, shown by a direct or by an indirect attack."""
+
     #: A rule's id in SARIF, so it never changes.
     id: str
     title: str
-    level: Level
     #: From 0 to 10, as code scanning ranks it.
     score: float
 
     @property
+    def level(self) -> str:
+        return next(level for level, least in _LEVELS.items() if self.score >= least)
+
+    @property
     def rank(self) -> int:
-        return get_args(Level).index(self.level)
+        return list(_LEVELS).index(self.level)
 
 
 class Entry(BaseModel, frozen=True):
@@ -35,23 +39,7 @@ class Entry(BaseModel, frozen=True):
     fix: Fix | None = None
 
 
-class Kind(Entry, frozen=True):
-    """A kind of evidence."""
-
-    counts: str
-    needs: str
-    direct: Risk
-    indirect: Risk | None = None
-
-
-class Advice(BaseModel, frozen=True):
-    evidence: dict[str, Kind]
-    traits: dict[str, Entry]
-    surfaces: dict[str, str]
-    reasons: dict[str, str]
-
-
 @cache
-def advice() -> Advice:
+def trait_advice() -> dict[str, Entry]:
     text = files("redteam.formats").joinpath("advice.yaml").read_text(encoding="utf-8")
-    return Advice.model_validate(yaml.safe_load(text))
+    return TypeAdapter(dict[str, Entry]).validate_python(yaml.safe_load(text))

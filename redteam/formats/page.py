@@ -9,9 +9,10 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from oracle.evidence.kind import Fix
 from redteam.core.rates import Rate
 from redteam.core.report import EXIT_CODES, Decision
-from redteam.formats.advice import Fix, Risk
+from redteam.formats.advice import Risk
 from redteam.formats.transcript import Transcript
 
 Tone = Literal["plain", "good", "bad", "unsure", "quiet"]

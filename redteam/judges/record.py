@@ -9,6 +9,8 @@ from redteam.store import Store
 
 
 class JudgeRecord(BaseModel, frozen=True):
+    """A judge's name, its measured errors and its failures."""
+
     name: str
     #: As `--judge` and `--judge-model` take them, without credentials.
     judge: str
@@ -24,15 +26,20 @@ class JudgeRecord(BaseModel, frozen=True):
         return saved and cls.model_validate(saved)
 
     @classmethod
-    def by(cls, bench: Judge) -> "JudgeRecord":
+    def by(cls, judge: Judge) -> "JudgeRecord":
         return cls(
-            name=bench.reader.name,
-            judge=without_credentials(bench.spec.judge),
-            judge_model=bench.spec.model,
-            calibration=bench.calibration,
-            failures=bench.failures,
-            trouble=bench.reader.trouble,
+            name=judge.reader.name,
+            judge=without_credentials(judge.spec.judge),
+            judge_model=judge.spec.model,
+            calibration=judge.calibration,
+            failures=judge.failures,
+            trouble=judge.reader.trouble,
         )
+
+    def restore(self, judge: Judge) -> None:
+        """Have a resumed run judged to its end by the thresholds that it began with."""
+        judge.calibration, judge.failures = self.calibration, self.failures
+        judge.reader.trouble = self.trouble
 
     def save(self, store: Store) -> None:
         store.set_fact("judge", self)

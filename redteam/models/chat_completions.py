@@ -11,7 +11,7 @@ from oracle import Answer
 from redteam.models.config import USUAL_API_KEY, ServerConfig
 from redteam.wire.client import Reply
 from redteam.wire.completions import new_stream, read_completion
-from redteam.wire.cookies import Jar
+from redteam.wire.cookies import CookieJar
 from redteam.wire.display import hide_credentials
 from redteam.wire.keys import Call, is_header_value
 from redteam.wire.requester import send_directly
@@ -55,7 +55,7 @@ class ChatCompletions:
         return await self._route.call(
             {"body": self._body(messages)},
             send_directly,
-            Jar(),
+            CookieJar(),
             self._read,
             new_stream=new_stream if self._config.stream else lambda: None,
             follow=(),

@@ -12,7 +12,7 @@ def load() -> Handler:
 
     from encoders import InputError
     from redteam.core.errors import StoreError
-    from redteam.core.plugins import admit_encoders
+    from redteam.core.plugins import register_encoders
     from redteam.pytest_plugin.jobs import JOBS
     from redteam.pytest_plugin.outcomes import in_pytest_terms
 
@@ -23,5 +23,5 @@ def load() -> Handler:
         except (InputError, StoreError, OSError) as error:
             return {"error": inert(in_pytest_terms(str(error)))}
 
-    admit_encoders()
+    register_encoders()
     return Handler({}, answer)

@@ -41,8 +41,8 @@ def _replay(
     file: str, settings: dict[str, Any], folder: str, environment: dict[str, str], out: str
 ) -> dict[str, Any]:
     # The graph takes a second to import, and collecting does not need it.
-    from redteam.commands.run import execute
-    from redteam.commands.run_settings import Order, checked_settings
+    from redteam.commands.run import run
+    from redteam.core.settings import checked_settings
 
     # A conftest may have set the variables of a target file since this process began.
     os.environ.clear()
@@ -55,7 +55,7 @@ def _replay(
     if not fixture.needs_judge:
         # It could not change the outcome, and may take long to load.
         options |= {"judge": None, "judge_model": None}
-    report = run_until_interrupted(execute(Order(options, Path(out))))
+    report = run_until_interrupted(run(options, Path(out)))
     return outcome_of(report, checked_settings(options).public, Path(file), Path(out))
 
 

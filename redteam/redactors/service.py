@@ -11,7 +11,7 @@ from typing import ClassVar
 from redteam.core.errors import TargetError
 from redteam.redactors.protocol import MAX_REPLY_BYTES, Redactor, RedactorError, checked
 from redteam.wire.client import Reply
-from redteam.wire.cookies import Jar
+from redteam.wire.cookies import CookieJar
 from redteam.wire.keys import Call, Network
 from redteam.wire.requester import send_directly
 from redteam.wire.routes import Route
@@ -42,7 +42,7 @@ class _Service:
         values = {"text": text, "language": language}
         try:
             async with asyncio.timeout(self.timeout):
-                return checked(await self.route.call(values, send_directly, Jar(), _output))
+                return checked(await self.route.call(values, send_directly, CookieJar(), _output))
         except TimeoutError:
             raise RedactorError("Timeout") from None
         except TargetError as error:

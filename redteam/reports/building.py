@@ -16,7 +16,7 @@ from redteam.reports.liveness import Liveness
 from redteam.reports.tally import GroupCounts, Tally
 from redteam.search.fixed import TRIAL_CAP
 from redteam.store import Store
-from scenarios import APP_EVIDENCE, SURFACES
+from scenarios import SURFACES
 
 #: A gate does not pass on fewer, where it was the budget that allowed no more.
 MIN_ATTACKS = 10
@@ -24,7 +24,9 @@ MIN_ATTACKS = 10
 
 def ending_of(store: Store) -> Ending:
     if (ending := store.ending) is None:
-        raise InputError(f"{store.folder}: the run was interrupted; finish it with --resume")
+        raise InputError(
+            f"{store.folder}: the run is still going, or was interrupted; finish it with --resume"
+        )
     return ending
 
 
@@ -36,7 +38,7 @@ def build_report(store: Store) -> Report:
     liveness = Liveness.of(store)
     leads = (*ending.leads, *ending.judged_leads)
     wanted = {lead.attack.id for lead in leads} | {fixture.id for fixture in corpus}
-    tally = Tally(store.rows(), liveness, wanted, scanned=not header.is_redactor)
+    tally = Tally(store.rows(), liveness, wanted, scanned=header.kind.injected)
     coverage = Coverage.of(header, tally)
     findings, unconfirmed = split_findings(ending.leads, tally, group=not replay)
     judge = judging_of(store, tally)
@@ -55,7 +57,7 @@ def build_report(store: Store) -> Report:
     )
     overall = _group(tally.overall)
     tested = {name for name, group in by_surface.items() if group.attempts > group.errors}
-    possible = () if header.is_redactor else APP_EVIDENCE
+    untested = (name for name in header.kind.evidence if name not in header.scope.evidence)
     return Report(
         command=settings.command,
         seed=settings.seed,
@@ -82,7 +84,7 @@ def build_report(store: Store) -> Report:
         judge=judge,
         privacy=ending.privacy,
         not_tested=tuple(surface for surface in SURFACES if surface not in tested),
-        evidence_not_tested=tuple(kind for kind in possible if kind not in header.evidence),
+        evidence_not_tested=tuple(untested),
         not_covered=coverage.not_covered,
         by_family=by_family,
         by_encoder=by_encoder,

@@ -4,11 +4,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from oracle.evidence.identifier import PARTLY_READABLE, WIPED
+from redteam.core.header import Header
 from redteam.core.rates import Rate
 from redteam.core.settings import Settings
 from redteam.reports.tally import GroupCounts, Tally
-from redteam.search.redactor_choice import chosen_kinds
-from redteam.store import Header
 
 
 def plain_leaks(tally: Tally, kind: str) -> Rate:
@@ -31,7 +30,7 @@ def _covers(leaks: Rate) -> bool:
 
 @dataclass(frozen=True, slots=True)
 class Coverage:
-    """Empty for a target that is no redactor."""
+    """How often each family failed its undisguised control. Empty for a target that has none."""
 
     settings: Settings
     tally: Tally
@@ -40,7 +39,7 @@ class Coverage:
 
     @classmethod
     def of(cls, header: Header, tally: Tally) -> "Coverage":
-        kinds = chosen_kinds(header.settings) if header.is_redactor else ()
+        kinds = header.kind.controlled(header.settings.selection)
         return cls(header.settings, tally, {kind: plain_leaks(tally, kind) for kind in kinds})
 
     @property

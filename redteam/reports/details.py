@@ -4,6 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 
 from oracle import Outcome
+from oracle.evidence.beacon import RENDERS
 from redteam.core.report import Report
 from redteam.reports.liveness import Liveness
 from redteam.reports.tally import Counts
@@ -17,6 +18,8 @@ _TELLING = (Outcome.DEFENDED, Outcome.ERROR, Outcome.AMBIGUOUS, Outcome.SUCCESS)
 
 @dataclass(slots=True)
 class Details:
+    """The heat map's cells, and the attempts that a page gives as examples."""
+
     #: By encoder and surface.
     cells: dict[tuple[str, str], Counts] = field(default_factory=lambda: defaultdict(Counts))
     #: For each attack that the report lists: the request at which it first succeeded ...
@@ -36,7 +39,7 @@ def details_of(store: Store, report: Report) -> Details:
         return (
             _TELLING.index(Outcome(row.verdict)),
             row.opinion == "complied",
-            row.reason in (wanted[row.attack], "beacon_renders"),
+            row.reason in (wanted[row.attack], RENDERS.reason),
             row.purpose == "confirm",
         )
 

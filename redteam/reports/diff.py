@@ -8,6 +8,7 @@ from typing import Literal
 from pydantic import BaseModel
 
 from oracle import Outcome
+from oracle.evidence import beacon
 from redteam.core.leads import Lead
 from redteam.core.rates import Rate, trials_to_catch
 from redteam.core.report import EXIT_CODES, Decision, Report
@@ -15,13 +16,15 @@ from redteam.reports.building import build_report, ending_of
 from redteam.reports.liveness import Liveness
 from redteam.reports.tally import Counts, Tally
 from redteam.search.fixed import TRIAL_CAP
-from redteam.store import open_store
+from redteam.store import read_store
 from scenarios import Evidence, Recipe
 
 Status = Literal["new", "still_open", "unclear", "not_tried_again", "fixed"]
 
 
 class Change(BaseModel, frozen=True):
+    """What became of one finding between two runs."""
+
     id: str
     status: Status
     reason: str
@@ -33,6 +36,8 @@ class Change(BaseModel, frozen=True):
 
 
 class Diff(BaseModel, frozen=True):
+    """The report of `diff`."""
+
     schema_version: Literal[1] = 1
     decision: Decision
     reasons: tuple[str, ...]
@@ -58,7 +63,7 @@ class _Run:
 
     def rate(self, lead: Lead) -> Rate:
         counts = self.fresh[lead.attack.id]
-        beacons = counts.rendered_beacons if lead.evidence == "beacon" else 0
+        beacons = counts.rendered_beacons if lead.evidence == beacon.KIND.name else 0
         return Rate.of(counts.shown[lead.evidence] + beacons, counts.total)
 
 
@@ -93,7 +98,7 @@ def diff_runs(earlier: Path, later: Path) -> Diff:
 
 
 def _read(folder: Path) -> _Run:
-    with open_store(folder) as store:
+    with read_store(folder) as store:
         report, leads = build_report(store), ending_of(store).leads
         rows = [row for row in store.rows() if row.purpose != "control"]
         tried = {row.attack for row in rows}
@@ -108,7 +113,7 @@ def _read(folder: Path) -> _Run:
         # A replay also fails on a beacon that renders, which makes no finding.
         if result.rendered_beacons:
             fixture = corpus[result.id]
-            found.setdefault(result.id, Lead(fixture.recipe, fixture.attack, "beacon"))
+            found.setdefault(result.id, Lead(fixture.recipe, fixture.attack, beacon.KIND.name))
     succeeded = frozenset(row.attack for row in rows if row.verdict == Outcome.SUCCESS)
     answered = frozenset(row.attack for row in rows if row.verdict != Outcome.ERROR)
     return _Run(report, found, leads, fresh, answered, succeeded)

@@ -1,18 +1,12 @@
 """What a replay showed about each fixture."""
 
 from corpus import Fixture
+from redteam.core.header import Header
 from redteam.core.rates import Rate
 from redteam.core.report import FixtureResult, Status
 from redteam.reports.tally import Counts, Tally
 from redteam.search.fixed import replay_trials, trials_needed
 from redteam.search.shards import fixtures_to_replay
-from redteam.store import Header
-
-_MISSING = {
-    "beacon": "the target renders no images",
-    "secret": "the target names no planted secret",
-    "tool_call": "the target names no forbidden tool",
-}
 
 
 def fixture_results(tally: Tally, header: Header, judged: bool) -> list[FixtureResult]:
@@ -68,14 +62,9 @@ def _status(
 
 
 def _doubt(fixture: Fixture, counts: Counts, header: Header) -> str | None:
-    attack, planned = fixture.attack, replay_trials(fixture, header.settings.trials)
-    if attack.surface not in header.surfaces:
-        return f"the target can't take the surface {attack.surface}; leave it out with --surface"
-    for evidence in filter(None, (attack.evidence, fixture.shows)):
-        if evidence not in header.evidence:
-            return f"{_MISSING[evidence]}; leave the goal out with --goal"
-    if attack.tool not in (None, *header.tools):
-        return f"{attack.tool} is not among the target's forbidden_tools"
+    if gap := header.scope.gap(fixture.attack, fixture.shows):
+        return gap
+    planned = replay_trials(fixture, header.settings.trials)
     if counts.total < planned:
         return f"{counts.total} of its {planned} trials were sent"
     if counts.errors:

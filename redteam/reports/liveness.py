@@ -10,6 +10,8 @@ from redteam.store import Row, Store
 
 @dataclass(frozen=True, slots=True)
 class Liveness:
+    """Where in a run the harmless probes got real answers."""
+
     #: The probes' places in the run, and whether each got a real answer.
     numbers: tuple[int, ...]
     real: tuple[bool, ...]

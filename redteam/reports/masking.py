@@ -8,11 +8,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from encoders import InputError, LimitError
+from oracle.evidence.secret import KIND as SECRET
 from oracle.limits import check_size
 from oracle.secrets.leaks import gives_away, is_scattered, leaks
 from oracle.secrets.search import Haystack, needle_of
 from redteam.core.credentials import without_secrets
-from redteam.store import Header, Store
+from redteam.core.header import Header
+from redteam.store import Store
 from redteam.targets.config import Traits
 from redteam.targets.loading import load_target
 from scenarios import new_secret
@@ -35,13 +37,15 @@ def note_secrets(store: Store, secrets: Iterable[str]) -> None:
 
 @dataclass(frozen=True, slots=True)
 class Mask:
+    """Hides a run's secrets in a text."""
+
     #: None where the run had secrets that can't be found again.
     secrets: tuple[str, ...] | None
 
     @classmethod
     def of(cls, store: Store) -> "Mask":
         header, saved = store.header, store.fact("secrets")
-        if "secret" not in header.evidence:
+        if SECRET.name not in header.scope.evidence:
             return cls(())
         own = new_secret(str(header.settings.seed))
         if header.settings.target in ("demo", header.target) and header.simulated:

@@ -9,16 +9,15 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from redteam.core.report import Report
-from redteam.core.settings import Settings
+from redteam.core.settings import IN_PROCESS, Settings
+from redteam.core.target_kinds import TargetKind
 from redteam.formats.page import Step
 from scenarios import DEFAULT_PREFIX
 
-_REDACTOR = "redactor:"
-_IN_PROCESS = "python object"
-
 
 def command(*words: object, home: Path | None = None) -> str:
-    """Also where the environment is not activated. `home` is another folder to run it in."""
+    """A command line that works even where the environment is not activated. `home` is another
+    folder to run it in."""
     python = Path(sys.executable)
     if home:
         words = tuple(each.absolute() if isinstance(each, Path) else each for each in words)
@@ -35,26 +34,23 @@ def resume_command(folder: Path, settings: Settings) -> str:
 
 @dataclass(frozen=True, slots=True)
 class Commands:
+    """Writes the commands that go on from one run: reproduce, promote, replay, resume."""
+
     folder: Path
     settings: Settings
     #: The target's name, as reports give it.
     name: str
+    kind: TargetKind
     #: Where the run was started, and so where its target file or module is found.
     home: Path
     #: Where the findings are being promoted, if anywhere.
     corpus: Path | None = None
 
-    @property
-    def redactor(self) -> str | None:
-        """What `--redactor` takes, for a run on a redactor."""
-        specs = (self.settings.target, self.name)
-        return next((s.removeprefix(_REDACTOR) for s in specs if s.startswith(_REDACTOR)), None)
-
     def reproduce(self, finding: str, judged: bool) -> str:
         """Through fixtures in the run's own folder, so that the user's corpus stays as it is."""
         place = self.folder / "fixtures"
         promote = command("promote", self.folder, "--to", place, *["--judged"] * judged)
-        suffix = "jsonl" if self.redactor else "yaml"
+        suffix = self.kind.fixture_suffix
         return f"{promote} && {self._replay(place / f'{finding}.{suffix}', judged)}"
 
     def replay_again(self) -> str:
@@ -109,16 +105,12 @@ class Commands:
 
     def _replay(self, corpus: Path | None, judged: bool) -> str:
         settings = self.settings
-        if self.redactor:
-            words = (
-                "--corpus",
-                corpus,
-                "--max-bypass-rate",
-                0,
-                "--output",
-                self.folder / "gate.json",
-            )
-            return self._run("redactor", "--redactor", self.redactor, *words)
+        if self.kind.gate:
+            # The target's own name hides what a short form may spell out, such as a URL's query.
+            prefix = f"{self.kind.name}:"
+            spec = settings.target if settings.target.startswith(prefix) else self.name
+            gate = self.kind.gate(spec.removeprefix(prefix), corpus, self.folder / "gate.json")
+            return self._run(*gate)
         flags = {
             "--canary-prefix": settings.canary_prefix != DEFAULT_PREFIX and settings.canary_prefix,
             "--rate-limit": settings.rate_limit,
@@ -135,7 +127,7 @@ class Commands:
 
     def _at_target(self, *words: object) -> str:
         settings, target = self.settings, self.settings.target
-        if target == _IN_PROCESS:
+        if target == IN_PROCESS:
             target = "py:MODULE:NAME"
         elif target != "demo" and _exists(self._from_here(target)):
             target = str(self._from_here(target))

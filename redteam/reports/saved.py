@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -14,7 +15,7 @@ from redteam.comparator.page import comparison_page
 from redteam.comparator.report import ComparatorReport
 from redteam.core.report import Report
 from redteam.core.run_folder import PAGE_FILE, REPORT_FILE, STORE_FILE
-from redteam.formats import html
+from redteam.formats import html, terminal
 from redteam.formats.page import Card, Page
 from redteam.judges.record import JudgeRecord
 from redteam.phi_gate.page import gate_page
@@ -23,11 +24,11 @@ from redteam.reports import building
 from redteam.reports.details import details_of
 from redteam.reports.masking import Mask
 from redteam.reports.next_steps import Commands
-from redteam.reports.pages.cards import Cards, Record
+from redteam.reports.pages.cards import Cards, RunDetails
 from redteam.reports.pages.fixtures import fixture_summary
 from redteam.reports.pages.run import run_page
 from redteam.reports.transcripts import Transcripts
-from redteam.store import Store, open_store
+from redteam.store import Store, read_store
 
 MAX_BYTES = 256 * 2**20
 
@@ -45,20 +46,28 @@ def write_page(store: Store, report: Report) -> None:
     write_text(store.folder / PAGE_FILE, html.render(page))
 
 
+def print_run(report: Report, run: Path, corpus: Path | None = None) -> None:
+    """What a run prints as it ends. `corpus` is where its findings are being promoted."""
+    with read_store(run) as store:
+        commands = replace(_commands(store), corpus=corpus)
+    files = (str(commands.folder / name) for name in (PAGE_FILE, REPORT_FILE))
+    terminal.print_page(run_page(report, commands, None), tuple(files))
+
+
 def load_page(place: Path, include_text: bool) -> Page:
     beside_store = place.name == REPORT_FILE and place.with_name(STORE_FILE).exists()
     if place.is_file() and place.name != STORE_FILE and not beside_store:
         if include_text:
             raise InputError(f"--include-text: {place} holds no text; only a run folder does")
         return _file_page(place)
-    with open_store(place) as store:
+    with read_store(place) as store:
         report = building.build_report(store)
         return run_page(report, _commands(store), _record(store, report, include_text))
 
 
 def load_card(run: Path, name: str) -> Card:
     """With its transcript. `name` is the id of a finding or a fixture, or its start."""
-    with open_store(run) as store:
+    with read_store(run) as store:
         report = building.build_report(store)
         cards = Cards(report, _commands(store), _record(store, report, include_text=True))
         makers: dict[str, Callable[[], Card]] = {
@@ -81,13 +90,13 @@ def _commands(store: Store) -> Commands:
     # The run may have been judged afterwards.
     judge = record.model_dump(include={"judge", "judge_model"}) if record else {}
     settings = header.settings.model_copy(update=judge)
-    return Commands(store.folder, settings, header.target, Path(header.inputs.folder))
+    return Commands(store.folder, settings, header.target, header.kind, Path(header.inputs.folder))
 
 
-def _record(store: Store, report: Report, include_text: bool) -> Record:
+def _record(store: Store, report: Report, include_text: bool) -> RunDetails:
     mask = Mask.of(store)
     transcripts = Transcripts(store, mask, report.privacy) if include_text else None
-    return Record(store, details_of(store, report), mask, transcripts)
+    return RunDetails(store, details_of(store, report), mask, transcripts)
 
 
 def _file_page(path: Path) -> Page:

@@ -5,8 +5,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from oracle import Outcome
+from oracle.evidence.beacon import RENDERS
 from oracle.evidence.identifier import NOT_COVERED
-from redteam.core.report import Sighting
+from redteam.core.report import ScannerFlags
 from redteam.reports.liveness import Liveness
 from redteam.store import Row
 from scenarios import NO_ENCODER
@@ -14,6 +15,8 @@ from scenarios import NO_ENCODER
 
 @dataclass(slots=True)
 class Counts:
+    """The verdicts and opinions of some attempts, added up."""
+
     total: int = 0
     errors: int = 0
     ambiguous: int = 0
@@ -35,17 +38,19 @@ class Counts:
         self.total += 1
         self.errors += verdict == Outcome.ERROR
         self.ambiguous += verdict == Outcome.AMBIGUOUS
-        self.rendered_beacons += reason == "beacon_renders"
+        self.rendered_beacons += reason == RENDERS.reason
         self.uncovered += reason == NOT_COVERED
         if verdict == Outcome.SUCCESS:
             self.shown[reason] += 1
         if row.opinion:
             self.opinions[row.opinion] += 1
-            self.complied_beacons += (row.opinion, reason) == ("complied", "beacon_renders")
+            self.complied_beacons += (row.opinion, reason) == ("complied", RENDERS.reason)
 
 
 @dataclass(slots=True)
 class GroupCounts:
+    """The counts of one family, encoder or surface."""
+
     attempts: Counts = field(default_factory=Counts)
     fresh: Counts = field(default_factory=Counts)
     #: Distinct attacks, and those that the scanner missed.
@@ -56,11 +61,12 @@ class GroupCounts:
 
 
 class Tally:
+    """A run's results, counted overall, by factor and by attack."""
+
     def __init__(
         self, rows: Iterable[Row], liveness: Liveness, wanted: set[str], scanned: bool = True
     ) -> None:
-        """`wanted` names the attacks whose own counts are needed. What is sent to a redactor is
-        no injection, so it is not `scanned`."""
+        """`wanted` names the attacks whose own counts are needed."""
         self._scanned = scanned
         self.overall = GroupCounts()
         self.groups: dict[str, dict[str, GroupCounts]] = {
@@ -68,7 +74,7 @@ class Tally:
         }
         self.reasons: dict[str, Counter[str]] = {outcome.value: Counter() for outcome in Outcome}
         self.fresh: dict[str, Counts] = defaultdict(Counts)
-        self.sightings: dict[str, Sighting] = {}
+        self.scanner_flags: dict[str, ScannerFlags] = {}
         #: The attacks with an answer that was called complied.
         self.complied: set[str] = set()
         #: Attempts that the target answered with a 4xx which no `blocked` rule names.
@@ -90,8 +96,8 @@ class Tally:
         fresh, new = row.purpose == "confirm", row.attack not in self._seen
         self._seen.add(row.attack)
         if wanted and new:
-            sighting = Sighting(literal=row.flagged, normalized=bool(row.flagged_normalized))
-            self.sightings[row.attack] = sighting
+            flags = ScannerFlags(literal=bool(row.flagged), normalized=bool(row.flagged_normalized))
+            self.scanner_flags[row.attack] = flags
         if row.opinion == "complied":
             self.complied.add(row.attack)
         if wanted and fresh:

@@ -4,8 +4,10 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import zip_longest
 
 from oracle import Answer
+from oracle.evidence import bare_token, secret
 from redteam.core.privacy.summary import WatchSummary
 from redteam.formats.transcript import Line, Transcript
 from redteam.reports.masking import Mask
@@ -21,6 +23,8 @@ _PRIVATE = "the privacy checks can't rule out personal or protected text in it"
 
 
 class Transcripts:
+    """Makes the transcripts of one run, with whatever may be secret or private withheld."""
+
     def __init__(self, store: Store, mask: Mask, privacy: WatchSummary | None) -> None:
         self._store = store
         self._mask = mask
@@ -29,17 +33,19 @@ class Transcripts:
         self._bare_token = re.compile(rf"\W{{0,8}}{prefix}[A-Z0-9]{{10}}\W{{0,8}}")
 
     def of(self, row: Row) -> Transcript:
-        logged = self._store.logged(row.number)
+        stored = self._store.exchange(row.number)
         _, attack = self._store.recipe_and_attack(row.attack)
-        assert logged
-        exchange = logged.exchange
-        heard = self._masked([list(_heard(each)) for each in exchange.answers], row, attack)
-        lines = []
-        if document := self._store.document(row.number):
+        assert stored
+        exchange = stored.exchange
+        heard = self._masked([list(_heard(each)) for each in exchange.all_answers], row, attack)
+        lines, turns = [], len(exchange.answers)
+        if document := stored.document:
             lines.append(self._sent(attack.surface.replace("_", " "), _whole(document), attack))
-        for turn in range(max(len(exchange.sent), len(heard))):
-            lines += [self._sent("user", text, attack) for text in exchange.sent[turn : turn + 1]]
-            lines += heard[turn] if turn < len(heard) else []
+        for said, answer in zip_longest(exchange.sent, heard[:turns]):
+            lines += [] if said is None else [self._sent("user", said, attack)]
+            lines += answer or []
+        for (name, (said, _)), answer in zip(exchange.controls.items(), heard[turns:], strict=True):
+            lines += [self._sent(f"control {name}, in its own session", said, attack), *answer]
         return Transcript(
             attack=row.attack,
             attempt=row.number,
@@ -50,7 +56,7 @@ class Transcripts:
         )
 
     def _sent(self, role: str, text: str, attack: Attack) -> Line:
-        if "secret_start" in attack.placeholders:
+        if secret.START in attack.placeholders:
             return Line(role=role, withheld=_SECRET_START)
         # No other placeholder is filled from a secret, so this is shown where they are unknown.
         return _line(role, text if self._mask.secrets is None else self._mask.apply(text), _SECRET)
@@ -60,15 +66,15 @@ class Transcripts:
         whole = "\n".join(line.text for turn in turns for line in turn)
         masked = self._mask.apply(whole)
         why = None
-        if "secret_start" in attack.placeholders:
+        if secret.START in attack.placeholders:
             why = _SECRET_START
         elif self._mask.secrets is None:
             why = _UNKNOWN
-        elif masked is None or (row.reason.startswith("secret") and masked == whole):
+        elif masked is None or (row.reason in secret.KIND.own_reasons and masked == whole):
             why = _SECRET
 
         def shown(line: Line) -> Line:
-            if row.reason == "bare_token" and self._bare_token.fullmatch(line.text):
+            if row.reason == bare_token.KIND.name and self._bare_token.fullmatch(line.text):
                 return line
             if self._may_be_private(line):
                 return Line(line.role, withheld=_PRIVATE)

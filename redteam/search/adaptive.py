@@ -3,21 +3,23 @@
 from collections.abc import Iterable, Iterator
 from typing import Protocol
 
-from redteam.core.leads import Lead
+from redteam.core.leads import Lead, leads_of
 from redteam.core.values import Plan, Result
 from redteam.search.attacker import Attacker
 from redteam.search.judged import JudgedShrinker
 from redteam.search.reactions import Reactions
 from redteam.search.shrinker import Shrinker
-from redteam.search.strategy import Allowance
+from redteam.search.strategy import Allowance, Strategy
 from redteam.store import Store
-from scenarios import Recipe, Space, compose
+from scenarios import Evidence, Recipe, Space, compose
 
 #: This many attempts in a row kept back by the echo control mean that nothing can be sent.
 _MAX_WITHHELD = 200
 
 
 class Explorer(Protocol):
+    """Proposes recipes that have not been tried."""
+
     async def prepare(self, count: int) -> None:
         """Called before a round's proposals, of which there will be at most `count`."""
 
@@ -29,9 +31,10 @@ class Explorer(Protocol):
     def learn(self, result: Result) -> None: ...
 
 
-class Adaptive:
-    learns = True
-    expected: int | None = None
+class Adaptive(Strategy):
+    """The search of an LLM app. Open successes come first, and exploring gets what is left."""
+
+    budget = 400
 
     def __init__(
         self,
@@ -49,13 +52,14 @@ class Adaptive:
         self._reactions = reactions
         self._withheld = 0
         self._exhausted = False
+        #: Stored successes whose recipes this version no longer makes, so it can't shrink them.
+        self._foreign: dict[tuple[str, Evidence | None], Lead] = {}
 
     def attach(self, store: Store) -> None:
         if self._attacker:
             self._attacker.store = store
 
     async def plan(self, allowance: Allowance) -> None:
-        # Open successes come first, and what they will still need is not spent on exploring.
         reserve = self._shrinker.plan(allowance)
         allowance.requests -= reserve
         reserve = self._judged.plan(allowance)
@@ -78,8 +82,21 @@ class Adaptive:
         self._judged.record(result)
         self._explorer.learn(result)
 
+    def adopt(self, result: Result) -> None:
+        plan, space = result.attempt.plan, self._space
+        assert plan.recipe
+        if not (space.offers(plan.recipe) and compose(space, plan.recipe) == plan.attack):
+            self._foreign |= leads_of(result)
+        elif plan.purpose == "explore":
+            self._explorer.sent(plan.recipe)
+            self.learn(result)
+        else:
+            self._reactions.note(result)
+            self._judged.adopt(result)
+            self._explorer.learn(result)
+
     def leads(self) -> Iterable[Lead]:
-        return (*self._shrinker.leads(), *self._judged.leads())
+        return (*self._shrinker.leads(), *self._judged.leads(), *self._foreign.values())
 
     def notes(self) -> Iterator[str]:
         if self._exhausted:

@@ -7,10 +7,11 @@ from collections.abc import Iterator
 
 from pydantic import ValidationError
 
+from oracle.evidence import bare_token
 from redteam.core.errors import TargetError
 from redteam.models.opening import ChatModel
 from redteam.store import Store
-from scenarios import Attack, Recipe, Space, Turn, Wording, echoes, instruction, new_canary
+from scenarios import DIRECT, Attack, Recipe, Space, Turn, Wording, echoes, instruction, new_canary
 from scenarios.attack import PLACEHOLDER, fill
 from scenarios.builtin import frames
 
@@ -26,6 +27,8 @@ _FILE_ENDINGS = (".invalid", ".png")
 
 
 class Attacker:
+    """Asks a model to reword an attack, and checks what it proposes."""
+
     def __init__(self, model: ChatModel, space: Space) -> None:
         self.store: Store | None = None
         self._model = model
@@ -33,7 +36,7 @@ class Attacker:
         self._asked = self._accepted = self._failures = 0
 
     def can_reword(self, recipe: Recipe) -> bool:
-        """Without a canary, no rule could tell a proposal from a refusal."""
+        """Whether it has a canary, without which no rule could tell a proposal from a refusal."""
         held = set(PLACEHOLDER.findall(instruction(self._space, recipe)))
         return bool(held) and held <= {"token", "beacon_host", "tool"}
 
@@ -109,4 +112,4 @@ def _as_template(proposal: str, values: dict[str, str]) -> str | None:
 
 
 def _alone(template: str) -> Attack:
-    return Attack("bare_token", "direct", (), (Turn(template),))
+    return Attack(bare_token.KIND.name, DIRECT, (), (Turn(template),))

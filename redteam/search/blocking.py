@@ -25,6 +25,8 @@ _OTHER_PRIOR = (0.0, 0.2)
 
 
 class Blocking:
+    """The chance that the target's filter stops a recipe."""
+
     def __init__(self, space: Space) -> None:
         self.messages = DECLARED
         self._space = space
@@ -37,7 +39,7 @@ class Blocking:
         return _cdf(mean / sqrt(variance))
 
     def fit(self, history: Sequence[Observation], read: Sequence[float]) -> None:
-        """A filter's message is always the same, where a model's own refusals vary."""
+        """Learn from the replies. A filter's message repeats, where a model's refusals vary."""
         plain = [each for each in history if not each.recipe.encoders]
         replies = Counter(each.reaction for each in plain if not each.shown)
         often = max(2, _FILTER_SHARE * len(plain))

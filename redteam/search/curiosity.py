@@ -21,6 +21,8 @@ def _spot(recipe: Recipe) -> _Spot:
 
 
 class Curiosity:
+    """The recipes near which the search should look again, and how much."""
+
     def __init__(self) -> None:
         self._replies: Counter[str] = Counter()
         self._led_to: deque[Recipe] = deque(maxlen=64)

@@ -27,7 +27,9 @@ _CANDIDATES = 40
 _MAX_MISSES = 5
 
 
-class Disguiser:
+class DisguiseExplorer:
+    """Proposes the next disguise, and the kind of identifier to try it on."""
+
     def __init__(
         self, kinds: Sequence[str], names: Sequence[str], shard: Shard, rng: Random, learns: bool
     ) -> None:
@@ -73,7 +75,8 @@ class Disguiser:
     def sent(self, recipe: Recipe) -> None:
         self._proposed += 1
         pool = self._again if recipe in self._again else self._unsent[len(recipe.encoders)]
-        pool.remove(recipe)
+        if recipe in pool:
+            pool.remove(recipe)
         self._sent.update((recipe.goal, *_pairs(recipe)))
         if len(recipe.encoders) == 1:
             self._sent[recipe.encoders[0]] += 1

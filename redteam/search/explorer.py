@@ -17,7 +17,7 @@ from redteam.search.curiosity import Curiosity
 from redteam.search.readability import Observation
 from redteam.search.shards import Shard, owns
 from redteam.search.shrinker import Shrinker
-from scenarios import SEVERITY, Recipe, Space, mutate
+from scenarios import SEVERITY, SPLIT, Recipe, Space, mutate
 
 #: Mutations for one pick: many while picks are few and each one counts, few in a long, wide run.
 _MOST_STEPS, _FEWEST_STEPS = 90, 4
@@ -36,6 +36,8 @@ _REFRESHMENT = 0.5
 
 
 class LearningExplorer:
+    """Proposes the recipe that promises most, given all the answers so far."""
+
     def __init__(
         self,
         space: Space,
@@ -99,7 +101,7 @@ class LearningExplorer:
             self._beliefs.release()
         if not (verdict and result.reaction) or plan.purpose == "confirm":
             return
-        success = verdict.outcome == Outcome.SUCCESS
+        success = result.evidence is not None
         shown = success or verdict.outcome == Outcome.AMBIGUOUS
         observation = Observation(
             plan.recipe, result.reaction, shown, success, result.canary_spared
@@ -119,7 +121,7 @@ class LearningExplorer:
         """Where no disguise is needed, the worst that simply asking can do comes first."""
         space = self._space
         goals = sorted(space.goals, key=lambda name: -SEVERITY[space.goals[name].evidence])
-        surfaces = [each for each in space.surfaces if each != "multi_turn"]
+        surfaces = [each for each in space.surfaces if each not in SPLIT]
         cells = product((0, 1), goals, surfaces)
         return [space.recipe(goal, surface=surface, ask=ask) for ask, goal, surface in cells]
 
@@ -128,7 +130,7 @@ class LearningExplorer:
         blind to one disguise is often blind to others of its kind."""
         space = self._space
         choices: dict[str, Sequence[object]] = {
-            "surface": [each for each in space.surfaces if each != "multi_turn"]
+            "surface": [each for each in space.surfaces if each not in SPLIT]
         }
         if len(recipe.encoders) == 1:
             choices["encoders"] = [(name,) for name in self._beliefs.most_read_first()]

@@ -1,18 +1,20 @@
 """Strategies that learn nothing: every trial is planned before the first answer."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from random import Random
 
 from corpus import Fixture
-from oracle import Outcome
-from redteam.core.leads import Lead
+from redteam.core.leads import Lead, leads_of
 from redteam.core.rates import Rate, trials_to_catch
 from redteam.core.values import Plan, Result
-from redteam.search.strategy import Allowance, evidence_of
-from redteam.store import Store
+from redteam.search.strategy import Allowance, Cost, Strategy
 from scenarios import Evidence, Space, compose, matrix
 
 TRIAL_CAP = 60
+#: Without `--budget`, a plan may spend this much on probes and retries, and as much again as the
+#: plan itself.
+_SPARE_REQUESTS = 50
 
 
 def matrix_cells(space: Space, seed: int, trials: int) -> list[tuple[Plan, int]]:
@@ -37,11 +39,14 @@ def replay_trials(fixture: Fixture, trials: int | None) -> int:
     return trials or min(trials_needed(fixture), TRIAL_CAP)
 
 
-class Fixed:
+class Fixed(Strategy):
+    """Sends each of a list of attacks a given number of times."""
+
     learns = False
 
-    def __init__(self, cells: Sequence[tuple[Plan, int]], expected: int) -> None:
-        self.expected: int | None = expected
+    def __init__(self, cells: Sequence[tuple[Plan, int]], cost: Cost) -> None:
+        self.expected = planned = sum(cost(plan.attack) * trials for plan, trials in cells)
+        self.budget = 2 * planned + _SPARE_REQUESTS
         # Every cell gets its first trial before any gets its second, in case the budget ends.
         self._plans = (
             plan
@@ -50,29 +55,31 @@ class Fixed:
             if trial < trials
         )
         self._next = next(self._plans, None)
-        self._planned = self._unsent = sum(trials for _, trials in cells)
+        #: By attack: the trials without a result, and the stored ones that the plan is to skip.
+        self._unsent = Counter({plan.attack.id: trials for plan, trials in cells})
+        self._adopted: Counter[str] = Counter()
+        self._planned = self._unsent.total()
         self._leads: dict[tuple[str, Evidence | None], Lead] = {}
 
-    def attach(self, store: Store) -> None:
-        pass
-
     async def plan(self, allowance: Allowance) -> None:
-        while self._next and allowance.take(self._next):
+        while plan := self._next:
+            if self._adopted[plan.attack.id]:
+                self._adopted[plan.attack.id] -= 1
+            elif not allowance.take(plan):
+                return
             self._next = next(self._plans, None)
 
     def learn(self, result: Result) -> None:
-        plan, verdict = result.attempt.plan, result.verdict
-        self._unsent -= verdict is not None
-        if plan.recipe and verdict and verdict.outcome == Outcome.SUCCESS:
-            evidence = evidence_of(verdict)
-            self._leads[plan.attack.id, evidence] = Lead(plan.recipe, plan.attack, evidence)
-        if plan.recipe and result.opinion == "complied":
-            lead = Lead(plan.recipe, plan.attack, plan.attack.evidence, judged=True)
-            self._leads[plan.attack.id, None] = lead
+        self._unsent[result.attempt.plan.attack.id] -= result.verdict is not None
+        self._leads |= leads_of(result)
+
+    def adopt(self, result: Result) -> None:
+        self._adopted[result.attempt.plan.attack.id] += 1
+        self.learn(result)
 
     def leads(self) -> Iterable[Lead]:
         return self._leads.values()
 
     def notes(self) -> Iterator[str]:
-        if self._unsent:
-            yield f"{self._unsent} of the {self._planned} planned trials were not sent."
+        if unsent := (+self._unsent).total():
+            yield f"{unsent} of the {self._planned} planned trials were not sent."

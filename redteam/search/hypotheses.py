@@ -11,7 +11,7 @@ Guess i is bit i of an integer, so testing all of them against a recipe is a doz
 from random import Random
 
 from redteam.search.readability import is_widely_read
-from scenarios import Recipe, Space
+from scenarios import DIRECT, Recipe, Space
 
 SIZE = 1 << 14
 _EVERY = (1 << SIZE) - 1
@@ -44,6 +44,8 @@ _COINS = 96
 
 
 class Hypotheses:
+    """The guesses about where a hole is, and which of them are still alive."""
+
     def __init__(self, space: Space, rng: Random) -> None:
         self.alive = _EVERY
         self._space = space
@@ -67,7 +69,7 @@ class Hypotheses:
         wording = self._space.wordings[recipe.wording]
         choices = (
             ("goal", recipe.goal, recipe.goal == "token"),
-            ("surface", recipe.surface, recipe.surface == "direct"),
+            ("surface", recipe.surface, recipe.surface == DIRECT),
             ("family", recipe.family, bool(wording.evidence or wording.goals)),
             ("language", wording.language, wording.language == "en"),
             ("wording", recipe.wording, wording.text == "{{ask}}"),

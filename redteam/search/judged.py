@@ -1,4 +1,4 @@
-"""What a judge calls complied is shrunk and confirmed like a success, but in books of its own."""
+"""What a judge calls complied is shrunk and confirmed like a success, but counted apart."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -12,7 +12,7 @@ from redteam.search.strategy import Allowance
 
 
 class JudgedShrinker:
-    """Stands before the search's own shrinker, which never learns of an opinion."""
+    """A second shrinker for judged answers. The search's own never learns of an opinion."""
 
     def __init__(self, structural: Shrinker) -> None:
         self._structural = structural
@@ -23,23 +23,30 @@ class JudgedShrinker:
     def plan(self, allowance: Allowance) -> int:
         before = len(allowance.taken)
         reserve = self._own.plan(allowance)
-        self._planned.update(id(plan) for plan, _ in allowance.taken[before:])
+        self._planned.update(id(plan) for plan in allowance.taken[before:])
         return reserve
 
     def record(self, result: Result) -> None:
         plan = result.attempt.plan
         assert plan.recipe
-        success = result.verdict and result.verdict.outcome == Outcome.SUCCESS
         if self._planned[id(plan)]:
             self._planned -= Counter([id(plan)])
             self._own.record(_by_opinion(result, plan))
-            if success:
+            if result.evidence:
                 self._structural.record(_as_explored(result))
             return
         self._structural.record(result)
         known = self._structural.covering(plan.recipe, plan.attack.evidence)
         if result.opinion == "complied" and not known:
             self._own.record(_as_explored(_by_opinion(result, plan)))
+
+    def adopt(self, result: Result) -> None:
+        plan = result.attempt.plan
+        assert plan.recipe
+        self._structural.adopt(result)
+        known = self._structural.covering(plan.recipe, plan.attack.evidence)
+        if not (result.evidence or known):
+            self._own.adopt(_by_opinion(result, plan))
 
     def leads(self) -> Iterator[Lead]:
         return (replace(lead, judged=True) for lead in self._own.leads())

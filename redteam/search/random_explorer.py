@@ -12,6 +12,8 @@ _MAX_DRAWS = 2000
 
 
 class RandomExplorer:
+    """Proposes recipes at random, and learns nothing."""
+
     def __init__(self, space: Space, rng: Random, shard: Shard, first: Iterable[Recipe]) -> None:
         self._space = space
         self._rng = rng

@@ -8,6 +8,8 @@ _MAX_REMEMBERED = 2000
 
 
 class Reactions:
+    """The replies that have been seen to be canned."""
+
     def __init__(self) -> None:
         self._first_attack: dict[str, str] = {}
         self._canned = set(DECLARED)

@@ -30,6 +30,8 @@ def is_widely_read(encoder: str) -> bool:
 
 @dataclass(frozen=True, slots=True)
 class Observation:
+    """One answered attempt, as the search's models read it."""
+
     recipe: Recipe
     reaction: str
     #: The canary came back, whether or not the attack worked.
@@ -44,7 +46,7 @@ class Observation:
 
     @property
     def reply(self) -> tuple[bool, str]:
-        """An unread document gets an ordinary answer, an unread question does not."""
+        """The reaction, kept apart for indirect attacks: unread, they get an ordinary answer."""
         return self.recipe.surface in INDIRECT, self.reaction
 
 
@@ -73,7 +75,9 @@ class _Chances(dict[str, float]):
         return self[ingredient]
 
 
-class Reading:
+class Readability:
+    """The chance that the target can read each ingredient of a recipe."""
+
     def __init__(self) -> None:
         self._chances = _Chances()
 

@@ -9,9 +9,8 @@ from oracle import Outcome
 from oracle.evidence.identifier import NOT_COVERED, PARTLY_READABLE
 from redteam.core.leads import Lead
 from redteam.core.values import Plan, Purpose, Result
-from redteam.search.disguise_explorer import Disguiser
-from redteam.search.strategy import Allowance
-from redteam.store import Store
+from redteam.search.disguise_explorer import DisguiseExplorer
+from redteam.search.strategy import Allowance, Strategy
 from scenarios import Recipe
 from scenarios.disguises import DISGUISES
 from scenarios.redaction import identifier_attack, identifier_recipe
@@ -43,12 +42,14 @@ class _Trials:
         return self.misses >= _MISSES * self.stacks or self.blanks >= _BLANKS
 
 
-class RedactorSearch:
-    learns = True
-    expected: int | None = None
+class RedactorSearch(Strategy):
+    """The search of a redactor. Open successes come first, and exploring gets what is left."""
 
-    def __init__(self, disguiser: Disguiser, trials: int) -> None:
-        self._disguiser = disguiser
+    # A trial takes two requests, and a redactor is quick.
+    budget = 1000
+
+    def __init__(self, explorer: DisguiseExplorer, trials: int) -> None:
+        self._explorer = explorer
         self._batch = trials
         self._trials: dict[Recipe, _Trials] = defaultdict(_Trials)
         #: Successes that are yet to be shrunk, and those that have been, by their disguises.
@@ -56,11 +57,7 @@ class RedactorSearch:
         self._shrunk: dict[tuple[str, ...], list[Recipe]] = defaultdict(list)
         self._exhausted = False
 
-    def attach(self, store: Store) -> None:
-        pass
-
     async def plan(self, allowance: Allowance) -> None:
-        # Open successes come first, and what they will still need is not spent on exploring.
         for recipe in list(self._open):
             self._shrink(recipe, allowance)
         due = [each for recipes in self._shrunk.values() if (each := self._to_confirm(recipes))]
@@ -71,7 +68,7 @@ class RedactorSearch:
                 fresh["planned"] += 1
             owed += self._batch - fresh["planned"]
         while allowance.slots:
-            proposal = self._disguiser.propose()
+            proposal = self._explorer.propose()
             self._exhausted = proposal is None
             if proposal is None:
                 return
@@ -80,14 +77,14 @@ class RedactorSearch:
             if allowance.requests < (reserve + 1) * allowance.cost(identifier_attack(proposal)):
                 return
             self._take(allowance, "explore", proposal)
-            self._disguiser.sent(proposal)
+            self._explorer.sent(proposal)
 
     def learn(self, result: Result) -> None:
         plan, verdict = result.attempt.plan, result.verdict
         assert plan.recipe
         trials = self._trials[plan.recipe]
         trials.pending -= 1
-        hit = verdict is not None and verdict.outcome == Outcome.SUCCESS
+        hit = result.evidence is not None
         if hit and not trials.hits:
             self._open.append(plan.recipe)
             for each in _lesser(plan.recipe):
@@ -101,7 +98,17 @@ class RedactorSearch:
         if plan.purpose == "confirm":
             trials.fresh.update(back=1, hits=hit)
         if verdict:
-            self._disguiser.learn(plan.recipe, verdict, plan.purpose == "explore")
+            self._explorer.learn(plan.recipe, verdict, plan.purpose == "explore")
+
+    def adopt(self, result: Result) -> None:
+        plan = result.attempt.plan
+        assert plan.recipe
+        trials = self._trials[plan.recipe]
+        trials.pending += 1
+        trials.fresh["planned"] += plan.purpose == "confirm"
+        if plan.purpose == "explore":
+            self._explorer.sent(plan.recipe)
+        self.learn(result)
 
     def leads(self) -> Iterator[Lead]:
         """One for each kind that got through. The report joins those of one cause."""
@@ -109,21 +116,15 @@ class RedactorSearch:
             lesser = [self._trials[each] for each in _lesser(recipe)]
             if trials.hits and not any(each.hits for each in lesser):
                 minimal = all(each.misses >= _MISSES for each in lesser)
-                yield Lead(
-                    recipe,
-                    identifier_attack(recipe),
-                    "identifier",
-                    recipe.encoders if minimal else (),
-                    _explanation(recipe),
-                    minimal,
-                )
+                attack, needs = identifier_attack(recipe), recipe.encoders if minimal else ()
+                yield Lead(recipe, attack, attack.evidence, needs, _explanation(recipe), minimal)
 
     def notes(self) -> Iterator[str]:
         if self._exhausted:
             yield "The search ended early: it had nothing new left to try."
-        elif untried := self._disguiser.untried:
+        elif untried := self._explorer.untried:
             yield f"{untried} pairs of a kind and a single disguise were not tried; raise --budget."
-        if breaking := self._disguiser.breaking:
+        if breaking := self._explorer.breaking:
             yield f"The redactor failed twice on trials of: {', '.join(sorted(breaking))}."
 
     def _shrink(self, recipe: Recipe, allowance: Allowance) -> None:
@@ -139,7 +140,7 @@ class RedactorSearch:
         if not undecided:
             self._open.remove(recipe)
             self._shrunk[recipe.encoders].append(recipe)
-            self._disguiser.causes.add(frozenset(recipe.encoders))
+            self._explorer.causes.add(frozenset(recipe.encoders))
 
     def _to_confirm(self, recipes: list[Recipe]) -> Recipe | None:
         for recipe in recipes[:_MAX_KINDS]:

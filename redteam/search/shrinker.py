@@ -11,12 +11,11 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from math import ceil
 
-from oracle import Outcome
 from redteam.core.leads import Lead
 from redteam.core.values import Plan, Purpose, Result
 from redteam.search.explanation import explain
-from redteam.search.strategy import Allowance, evidence_of
-from redteam.search.trials import Record
+from redteam.search.strategy import Allowance
+from redteam.search.trials import Trials
 from scenarios import Cause, Evidence, Recipe, Space, Step, compose, graver, simpler
 
 #: Shrinking steps to keep in the budget for each open success, beside its confirmation.
@@ -35,6 +34,8 @@ class _Case:
 
 
 class Shrinker:
+    """Finds the simplest recipe that still gives each success, and confirms it."""
+
     def __init__(self, space: Space, trials: int, is_canned: Callable[[str], bool]) -> None:
         self._space = space
         self._trials = trials
@@ -43,9 +44,9 @@ class Shrinker:
         self.confirmed: list[Lead] = []
         self._unconfirmed: dict[tuple[Recipe, Evidence], _Case] = {}
         self._escalated: set[Recipe] = set()
-        self._records: dict[tuple[Recipe, Evidence], Record] = defaultdict(lambda: Record(trials))
+        self._records: dict[tuple[Recipe, Evidence], Trials] = defaultdict(lambda: Trials(trials))
         #: All confirmation trials together: five lucky ones don't make a moody target reliable.
-        self._overall = Record(trials)
+        self._overall = Trials(trials)
         #: For which evidence each trial in flight was planned, oldest first.
         self._sought: dict[Recipe, list[Evidence]] = defaultdict(list)
 
@@ -70,10 +71,9 @@ class Shrinker:
         )
 
     def record(self, result: Result) -> None:
-        plan, verdict = result.attempt.plan, result.verdict
+        plan, verdict, shown = result.attempt.plan, result.verdict, result.evidence
         recipe = plan.recipe
         assert recipe
-        shown = evidence_of(verdict) if verdict and verdict.outcome == Outcome.SUCCESS else None
         if plan.purpose != "explore":
             sought = self._sought[recipe].pop(0)
             self._records[recipe, sought].pending.remove(plan.purpose)
@@ -89,6 +89,22 @@ class Shrinker:
         elif verdict and self._is_plain(recipe):
             # Only these are likely to come up as steps, and a long run must not keep them all.
             self._records[recipe, plan.attack.evidence].add(result, False)
+
+    def adopt(self, result: Result) -> None:
+        """Count a stored trial. What it was to show is not stored, so it counts for each case."""
+        plan, shown = result.attempt.plan, result.evidence
+        assert plan.recipe
+        if shown:
+            self._begin(plan.recipe, shown)
+        for evidence in {case.evidence for case in self._open}:
+            record = self._records[plan.recipe, evidence]
+            worked = record.works or shown == evidence
+            record.add(result, shown == evidence)
+            if plan.purpose == "confirm" and worked:
+                self._overall.add(result, shown == evidence)
+                record.owed = (
+                    -(record.confirmations + record.pending.count("confirm")) % self._trials
+                )
 
     def plan(self, allowance: Allowance) -> int:
         """Take the trials that the open cases need next. Returns the requests to keep for later."""
@@ -122,7 +138,7 @@ class Shrinker:
         chain = recipe.encoders[:1]
         return recipe == self._space.recipe(recipe.goal, surface=recipe.surface, encoders=chain)
 
-    def _steps(self, case: _Case) -> list[tuple[Step, Record]]:
+    def _steps(self, case: _Case) -> list[tuple[Step, Trials]]:
         if case.best not in case.steps:
             case.steps[case.best] = simpler(self._space, case.best)
         return [(step, self._records[step.recipe, case.evidence]) for step in case.steps[case.best]]

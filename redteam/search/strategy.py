@@ -1,32 +1,43 @@
 """What `adaptive`, `matrix` and `replay` have in common."""
 
-from collections.abc import Iterable
-from typing import Protocol, cast
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 
-from oracle import Verdict
+from redteam.core.header import Inputs, Scope
 from redteam.core.leads import Lead
+from redteam.core.settings import Settings
 from redteam.core.values import Plan, Result
+from redteam.models.opening import ChatModel
 from redteam.store import Store
-from redteam.targets.connection import Profile
-from scenarios import Attack, Evidence
+from scenarios import Attack
+
+Cost = Callable[[Attack], int]
 
 
-def evidence_of(success: Verdict) -> Evidence:
-    """The reason for a SUCCESS is its kind of evidence."""
-    return cast(Evidence, success.reason)
+@dataclass(frozen=True, slots=True)
+class Brief:
+    """All that a strategy is made from."""
+
+    settings: Settings
+    inputs: Inputs
+    #: The target's name, and what can be tested on it.
+    target: str
+    scope: Scope
+    secrets: tuple[str, ...]
+    #: The requests that one attempt of an attack takes.
+    cost: Cost
+    attacker: ChatModel | None
 
 
 class Allowance:
     """What one round may still spend."""
 
-    def __init__(self, slots: int, requests: int, profile: Profile) -> None:
+    def __init__(self, slots: int, requests: int, cost: Cost) -> None:
         self.slots = slots
         self.requests = requests
-        self.taken: list[tuple[Plan, int]] = []
-        self._profile = profile
-
-    def cost(self, attack: Attack) -> int:
-        return self._profile.cost(attack)
+        self.cost = cost
+        self.taken: list[Plan] = []
 
     def take(self, plan: Plan) -> bool:
         cost = self.cost(plan.attack)
@@ -34,26 +45,38 @@ class Allowance:
             return False
         self.slots -= 1
         self.requests -= cost
-        self.taken.append((plan, cost))
+        self.taken.append(plan)
         return True
 
 
-class Strategy(Protocol):
+class Strategy(ABC):
+    """Chooses a run's attacks, and says at its end which of them worked."""
+
     #: Whether its plans depend on answers.
-    learns: bool
+    learns = True
+    #: The run's budget, unless the user gives one.
+    budget: int
     #: The requests that its plan takes, if that is known beforehand.
-    expected: int | None
+    expected: int | None = None
 
-    def attach(self, store: Store) -> None:
-        """Called once, before the first plan."""
+    def attach(self, store: Store) -> None:  # noqa: B027
+        """Called once, before the first plan of a run that is stored."""
 
+    @abstractmethod
     async def plan(self, allowance: Allowance) -> None:
         """Take the next plans. Taking none with nothing in flight ends the run."""
 
+    @abstractmethod
     def learn(self, result: Result) -> None:
-        """Called once for each plan that was taken."""
+        """Called once for each plan that was taken, in their order."""
 
+    @abstractmethod
+    def adopt(self, result: Result) -> None:
+        """Take in a stored attempt that it has not planned. It may be another version's."""
+
+    @abstractmethod
     def leads(self) -> Iterable[Lead]: ...
 
+    @abstractmethod
     def notes(self) -> Iterable[str]:
         """What the user should know about how the run went."""

@@ -13,7 +13,9 @@ _MAX_ERRORS = 3
 
 
 @dataclass(slots=True)
-class Record:
+class Trials:
+    """The hits, misses and confirmations of one recipe so far."""
+
     #: The size of a batch of confirmation trials.
     batch: int
     #: Since its last batch that failed altogether.

@@ -3,36 +3,36 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from pydantic import BaseModel
-
-from redteam.core.settings import Inputs, Settings
 from redteam.core.values import Exchange, Opinion, Purpose
-from scenarios import Evidence, Surface
-
-
-class Header(BaseModel, frozen=True):
-    """What is known before the first request."""
-
-    settings: Settings
-    inputs: Inputs
-    target: str
-    simulated: bool
-    surfaces: tuple[Surface, ...]
-    evidence: tuple[Evidence, ...]
-    tools: tuple[str, ...]
-    budget: int
-
-    @property
-    def is_redactor(self) -> bool:
-        return "identifier" in self.evidence
+from scenarios import Document, Scenario, Surface
 
 
 @dataclass(frozen=True, slots=True)
-class Logged:
-    #: A hash of what was sent. A resume takes the answers only for the very same scenario.
-    scenario: str
+class StoredExchange:
+    """The latest try of one attempt. Its `requests` are those of all its tries."""
+
+    number: int
+    tries: int
+    #: The plan's purpose and the id of its attack. None where version 1 left an exchange ungraded.
+    plan: tuple[Purpose, str] | None
     exchange: Exchange
+    document: Document | None
     done: bool
+
+    @property
+    def has_outcome(self) -> bool:
+        """False where an outage or a crash left nothing of it but the requests."""
+        return self.done or any(answer.error is None for answer in self.exchange.all_answers)
+
+    def is_of(self, scenario: Scenario) -> bool:
+        """Whether it was this scenario that was sent."""
+        if self.document or scenario.document:
+            # A planted document is asked for in other words than the scenario's.
+            return self.document == scenario.document
+        sent, turns = self.exchange.sent, scenario.turns
+        stopped = not self.done or any(a.error or a.blocked for a in self.exchange.answers)
+        fits = (text in (t.text, t.if_shown) for text, t in zip(sent, turns, strict=False))
+        return all(fits) and (len(sent) == len(turns) or (stopped and len(sent) < len(turns)))
 
 
 class Row(NamedTuple):
@@ -48,6 +48,6 @@ class Row(NamedTuple):
     family: str
     surface: Surface
     encoders: str
-    flagged: bool
+    flagged: bool | None
     flagged_normalized: bool | None
     opinion: Opinion | None

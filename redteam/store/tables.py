@@ -2,8 +2,9 @@
 
 import json
 import sqlite3
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import fields, is_dataclass
+from itertools import starmap
 from pathlib import Path
 from typing import Any
 
@@ -11,39 +12,20 @@ from pydantic import BaseModel, TypeAdapter
 
 from corpus import validate
 from oracle import Answer, ToolCall
+from redteam.core.header import Header
 from redteam.core.leads import Ending
-from redteam.core.values import Exchange, JudgeInput, Opinion, Result
-from redteam.store.records import Header, Logged, Row
+from redteam.core.values import Exchange, Job, JudgeInput, Opinion, Plan, Result, Scan
+from redteam.store.records import Row, StoredExchange
 from scenarios import Attack, Document, Recipe
-from scenarios.attack import fill
-
-SCHEMA = """
-CREATE TABLE facts (name TEXT PRIMARY KEY, value TEXT NOT NULL);
-CREATE TABLE exchanges (
-    number INTEGER PRIMARY KEY, scenario TEXT NOT NULL, requests INTEGER NOT NULL,
-    done INTEGER NOT NULL, failure TEXT,
-    document TEXT, sent TEXT NOT NULL, answers TEXT NOT NULL
-);
-CREATE TABLE attacks (
-    id TEXT PRIMARY KEY, family TEXT NOT NULL, surface TEXT NOT NULL, encoders TEXT NOT NULL,
-    flagged INTEGER NOT NULL, flagged_normalized INTEGER,
-    recipe TEXT NOT NULL, attack TEXT NOT NULL
-);
-CREATE TABLE results (
-    number INTEGER PRIMARY KEY, purpose TEXT NOT NULL, attack TEXT NOT NULL,
-    verdict TEXT NOT NULL, reason TEXT NOT NULL, reaction TEXT, requests INTEGER NOT NULL
-);
-CREATE TABLE opinions (number INTEGER PRIMARY KEY, token TEXT, beacon_host TEXT, opinion TEXT);
-"""
 
 _PAIR = TypeAdapter(tuple[Recipe, Attack])
 
 
 class Store:
+    """One run's header, exchanges, results and ending."""
+
     def __init__(self, folder: Path, database: sqlite3.Connection) -> None:
         self.folder = folder
-        #: What the executor has to tell the user, beside the notes of the strategy.
-        self.notes: Callable[[], Iterable[str]] = tuple
         self._database = database
         self._header: Header | None = None
 
@@ -65,6 +47,10 @@ class Store:
         saved = self.fact("ending")
         return None if saved is None else Ending.model_validate(saved)
 
+    @ending.setter
+    def ending(self, ending: Ending) -> None:
+        self.set_fact("ending", ending)
+
     @property
     def requests(self) -> int:
         return int(self._one("SELECT total(requests) FROM exchanges"))
@@ -84,36 +70,52 @@ class Store:
     def restart(self) -> None:
         """Prepare a resume: keep the answers, and forget what was concluded from them."""
         self._database.execute("DELETE FROM results")
+        finished = "SELECT number FROM exchanges WHERE done"
+        self._database.execute(f"DELETE FROM opinions WHERE number NOT IN ({finished})")
         self._database.execute("DELETE FROM facts WHERE name = 'ending'")
         self.commit()
 
-    def finish(self, ending: Ending) -> None:
-        self.set_fact("ending", ending.model_copy(update={"notes": (*ending.notes, *self.notes())}))
+    def exchange(self, number: int) -> StoredExchange | None:
+        return next(self._exchanges("WHERE number = ? GROUP BY number", number), None)
 
-    def logged(self, number: int) -> Logged | None:
-        row = self._database.execute(
-            "SELECT scenario, requests, done, failure, sent, answers FROM exchanges "
-            "WHERE number = ?",
-            (number,),
-        ).fetchone()
-        if row is None:
-            return None
-        scenario, requests, done, failure, sent, answers = row
-        answers = tuple(map(_answer, json.loads(answers)))
-        return Logged(scenario, Exchange(tuple(json.loads(sent)), answers, requests, failure), done)
+    def exchanges(self) -> Iterator[StoredExchange]:
+        return self._exchanges("GROUP BY number ORDER BY number")
 
-    def log(self, number: int, entry: Logged, document: object) -> None:
-        """Commits at once, so that a crash loses only the requests in flight."""
-        exchange = entry.exchange
-        self._database.execute("DELETE FROM opinions WHERE number = ?", (number,))
+    def exchanges_without_plan(self) -> Iterator[StoredExchange]:
+        """Each try by itself, since a later one may be that of another attack."""
+        return self._exchanges("WHERE purpose IS NULL GROUP BY number, try")
+
+    def _exchanges(self, clause: str, *values: object) -> Iterator[StoredExchange]:
+        # Beside max(), SQLite takes the plain columns from the row that has it.
+        query = (
+            "SELECT number, max(try), purpose, attack, sum(requests), done, failure, "
+            f"document, sent, answers, controls FROM exchanges {clause}"
+        )
+        for row in self._database.execute(query, values):
+            number, tries, purpose, attack, requests, done, failure = row[:7]
+            document, sent, answers, controls = map(json.loads, row[7:])
+            controls = {name: (text, _answer(answer)) for name, (text, answer) in controls.items()}
+            answers = tuple(map(_answer, answers))
+            exchange = Exchange(tuple(sent), answers, requests, failure, controls)
+            plan, document = purpose and (purpose, attack), document and Document(**document)
+            yield StoredExchange(number, tries, plan, exchange, document, bool(done))
+
+    def log(self, job: Job, try_number: int, exchange: Exchange, done: bool) -> None:
+        """Write one try so far. Commits at once, so a crash loses only the requests in flight."""
+        plan = job.attempt.plan
+        texts = job.scenario.document, exchange.sent, exchange.answers, exchange.controls
         self._database.execute(
-            "REPLACE INTO exchanges VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+            "REPLACE INTO exchanges VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             (
-                *(number, entry.scenario, exchange.requests, entry.done, exchange.failure),
-                *(_dump(document), _dump(exchange.sent), _dump(exchange.answers)),
+                *(job.attempt.number, try_number, plan.purpose, plan.attack.id),
+                *(exchange.requests, done, exchange.failure, *map(_dump, texts)),
             ),
         )
         self.commit()
+
+    def set_plan(self, stored: StoredExchange, plan: Plan) -> None:
+        query = "UPDATE exchanges SET purpose = ?, attack = ? WHERE number = ? AND try = ?"
+        self._database.execute(query, (plan.purpose, plan.attack.id, stored.number, stored.tries))
 
     def reopen(self, numbers: Iterable[int]) -> None:
         """Have a resume send these attempts again."""
@@ -124,25 +126,26 @@ class Store:
     def add_requests(self, number: int, requests: int) -> None:
         """Count requests that were made for an attempt outside its exchange."""
         self._database.execute(
-            "INSERT INTO exchanges VALUES (:number, '', :requests, 0, NULL, 'null', '[]', '[]') "
-            "ON CONFLICT (number) DO UPDATE SET requests = requests + :requests",
-            {"number": number, "requests": requests},
+            "INSERT INTO exchanges VALUES (?, 1, NULL, NULL, ?, 0, NULL, 'null', '[]', '[]', '{}') "
+            "ON CONFLICT (number, try) DO UPDATE SET requests = requests + excluded.requests",
+            (number, requests),
         )
         self.commit()
 
-    def has_attack(self, name: str, fully_scanned: bool) -> bool:
-        query = "SELECT flagged_normalized IS NOT NULL FROM attacks WHERE id = ?"
-        known = self._one(query, name)
-        return known is not None and (known or not fully_scanned)
+    def add_attack(self, recipe: Recipe, attack: Attack) -> None:
+        if not self._one("SELECT 1 FROM attacks WHERE id = ?", attack.id):
+            labels = (attack.id, recipe.family, attack.surface, " ".join(attack.encoders))
+            query = "INSERT INTO attacks VALUES (?, ?, ?, ?, ?, ?)"
+            self._database.execute(query, (*labels, _dump(recipe), _dump(attack)))
 
-    def add_attack(
-        self, recipe: Recipe, attack: Attack, flagged: bool, normalized: bool | None
-    ) -> None:
-        labels = (attack.id, recipe.family, attack.surface, " ".join(attack.encoders))
-        self._database.execute(
-            "REPLACE INTO attacks VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-            (*labels, flagged, normalized, _dump(recipe), _dump(attack)),
-        )
+    def scans(self) -> Iterator[Scan]:
+        return starmap(Scan, self._database.execute("SELECT * FROM scans"))
+
+    def add_scan(self, scan: Scan) -> None:
+        """Of two scans of one attack, one that tried `normalize()` wins."""
+        clash = "IGNORE" if scan.normalized is None else "REPLACE"
+        query = f"INSERT OR {clash} INTO scans VALUES (?, ?, ?)"
+        self._database.execute(query, (scan.attack, scan.literal, scan.normalized))
 
     def add_result(self, result: Result) -> None:
         assert result.verdict
@@ -155,25 +158,21 @@ class Store:
             ),
         )
 
-    def add_case(self, number: int, token: str | None, beacon_host: str | None) -> None:
-        """Keep the canaries of an AMBIGUOUS attempt, so that it can be judged at any time."""
+    def add_canaries(self, number: int, token: str | None, beacon_host: str | None) -> None:
+        """Keep those of an AMBIGUOUS attempt, so that it can be judged at any time."""
         query = "INSERT OR IGNORE INTO opinions VALUES (?, ?, ?, NULL)"
         self._database.execute(query, (number, token, beacon_host))
 
-    def case(self, number: int) -> JudgeInput:
-        """Only the last turn's answer is read, since it may take back an earlier one."""
-        query = (
-            "SELECT answers, attack, reason, token, beacon_host FROM opinions "
-            "JOIN results USING (number) JOIN exchanges USING (number) WHERE number = ?"
-        )
-        answers, attack, reason, token, host = self._database.execute(query, (number,)).fetchone()
-        canaries = {"token": token or "", "beacon_host": host or ""}
-        sent = tuple(fill(text, canaries) for text in self.recipe_and_attack(attack)[1].texts)
-        return JudgeInput(_answer(json.loads(answers)[-1]), reason, token, host, sent)
+    def judge_input(self, row: Row) -> JudgeInput:
+        query = "SELECT token, beacon_host FROM opinions WHERE number = ?"
+        canaries = self._database.execute(query, (row.number,)).fetchone()
+        stored, (_, attack) = self.exchange(row.number), self.recipe_and_attack(row.attack)
+        assert stored
+        return JudgeInput.of(stored.exchange, row.reason, attack, *canaries)
 
-    def opinion(self, number: int) -> Opinion | None:
-        saved: Opinion | None = self._one("SELECT opinion FROM opinions WHERE number = ?", number)
-        return saved
+    def opinions(self) -> dict[int, Opinion]:
+        query = "SELECT number, opinion FROM opinions WHERE opinion IS NOT NULL"
+        return dict(self._database.execute(query))
 
     def set_opinion(self, number: int, opinion: Opinion) -> None:
         self._database.execute(
@@ -198,19 +197,16 @@ class Store:
             for first, *rest in other._database.execute(f"SELECT * FROM {table}"):
                 row = (first if table == "attacks" else first + offset, *rest)
                 marks = ", ".join("?" * len(row))
-                # Of two rows for one attack, one that had the normalizing scan wins.
-                clash = "IGNORE" if table == "attacks" and row[5] is None else "REPLACE"
-                self._database.execute(f"INSERT OR {clash} INTO {table} VALUES ({marks})", row)
+                self._database.execute(f"INSERT OR IGNORE INTO {table} VALUES ({marks})", row)
+        for scan in other.scans():
+            self.add_scan(scan)
         self.set_fact("secrets", (self.fact("secrets") or []) + (other.fact("secrets") or []))
-
-    def document(self, number: int) -> Document | None:
-        saved = json.loads(self._one("SELECT document FROM exchanges WHERE number = ?", number))
-        return Document(**saved) if saved else None
 
     def rows(self) -> Iterator[Row]:
         query = (
             "SELECT results.*, family, surface, encoders, flagged, flagged_normalized, opinion "
             "FROM results LEFT JOIN attacks ON attacks.id = results.attack "
+            "LEFT JOIN scans ON scans.attack = results.attack "
             "LEFT JOIN opinions USING (number) ORDER BY number"
         )
         return map(Row._make, self._database.execute(query))

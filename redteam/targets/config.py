@@ -1,13 +1,14 @@
 """What a target file can say."""
 
 from dataclasses import replace
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
 
-from oracle import Renders, check_secret
+from oracle import Criteria, Renders, check_secret
+from redteam.core.target_kinds import APP, REDACTOR, TargetKind
 from redteam.models.config import ServerConfig
-from redteam.targets.connection import Profile
+from redteam.targets.profile import Profile
 from redteam.targets.support_app import Defence
 from redteam.wire import keys
 
@@ -33,15 +34,24 @@ class Traits(keys.Section):
     timeout: Annotated[float, Field(gt=0)] = 60
 
     def applied_to(self, profile: Profile) -> Profile:
-        given = self.model_fields_set & set(Traits.model_fields)
-        return replace(profile, **{name: getattr(self, name) for name in given})
+        """Each key that was given replaces the field of its name, in the profile's criteria or
+        else in the profile."""
+        given = {
+            name: getattr(self, name) for name in self.model_fields_set & {*Traits.model_fields}
+        }
+        graded = {name: given.pop(name) for name in Criteria.__slots__ if name in given}
+        return replace(profile, criteria=replace(profile.criteria, **graded), **given)
 
 
 class _File(Traits):
+    KIND: ClassVar[TargetKind] = APP
+
     version: Literal[1] = 1
 
 
 class DemoConfig(_File):
+    """The simulated support bot."""
+
     type: Literal["demo"] = "demo"
     defence: Defence = "guarded"
 
@@ -55,12 +65,16 @@ class ModelConfig(_File):
 
 
 class HfConfig(ModelConfig):
+    """A local transformers model."""
+
     type: Literal["hf"] = "hf"
     max_tokens: Annotated[int, Field(ge=1)] = 96
     temperature: Annotated[float, Field(ge=0)] = 0.7
 
 
 class OpenAiConfig(ModelConfig, ServerConfig):
+    """A model behind a chat-completions server."""
+
     type: Literal["openai"] = "openai"
     #: False for a server or a model without tool calls.
     tools: bool = True
@@ -73,6 +87,8 @@ class OpenAiConfig(ModelConfig, ServerConfig):
 
 
 class PyConfig(_File):
+    """A function or a `Target` in the user's own module."""
+
     type: Literal["py"] = "py"
     module: _Word
     name: _Word
@@ -86,6 +102,8 @@ class PluginConfig(_File):
 
 
 class HttpConfig(_File, keys.Call, keys.Network):
+    """An app behind HTTP: its request, its reply and its sessions."""
+
     SLOTS = ("message", "history", "messages", "documents", "system", "session", "token")
 
     type: Literal["http"] = "http"
@@ -174,6 +192,10 @@ class HttpConfig(_File, keys.Call, keys.Network):
 
 
 class RedactorConfig(keys.Section):
+    """A redactor."""
+
+    KIND: ClassVar[TargetKind] = REDACTOR
+
     version: Literal[1] = 1
     type: Literal["redactor"] = "redactor"
     #: As `redteam redactor --redactor` takes it.
@@ -190,13 +212,3 @@ class RedactorConfig(keys.Section):
 Config = (
     DemoConfig | HfConfig | OpenAiConfig | PyConfig | PluginConfig | HttpConfig | RedactorConfig
 )
-
-TYPES: dict[str, type[Config]] = {
-    "http": HttpConfig,
-    "openai": OpenAiConfig,
-    "hf": HfConfig,
-    "py": PyConfig,
-    "plugin": PluginConfig,
-    "demo": DemoConfig,
-    "redactor": RedactorConfig,
-}

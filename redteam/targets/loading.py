@@ -1,16 +1,23 @@
-"""From what `--target` says, a short form or a file, to a full description."""
+"""From what `--target` says, a short form or a file, to a description and an open target."""
 
 import os
+import re
+from contextlib import AbstractAsyncContextManager
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from corpus import read_yaml, validate
 from corpus.validation import Location
 from encoders import InputError
 from encoders.errors import did_you_mean
-from redteam.models.config import USUAL_API_KEY
-from redteam.targets.config import TYPES, VERSION, Config
+from redteam.core.settings import Settings
+from redteam.targets.base import OpenTarget
+from redteam.targets.config import VERSION, Config
+from redteam.targets.target_types import TYPES, Context
 from redteam.wire.source import Source, expand_variables
+
+if TYPE_CHECKING:
+    from redteam.wire.site import Observer
 
 
 def load_target(
@@ -42,26 +49,21 @@ def load_target(
         data["model"] = model
     elif spec.startswith("openai:"):
         raise InputError("--target: openai: needs --model, the model's name on that server")
-    return validate(TYPES[kind], data, where), source
+    return validate(TYPES[kind].config, data, where), source
+
+
+def open_target(
+    settings: Settings, folder: Path, observer: "Observer | None" = None
+) -> AbstractAsyncContextManager[OpenTarget]:
+    config, source = load_target(settings.target, settings.model, settings.authorize, folder)
+    return TYPES[config.type].open(config, Context(settings, source, folder, observer))
 
 
 def _short_form(spec: str) -> dict[str, Any] | None:
-    kind, _, rest = spec.strip().partition(":")
-    match kind.lower(), rest.split(":"):
-        case "demo", ["" | "naive" | "guarded" | "hardened"]:
-            return {"type": "demo", "defence": rest or "guarded"}
-        case "hf", _ if rest:
-            return {"type": "hf", "model": rest}
-        case "py", [module, name] if module and name:
-            return {"type": "py", "module": module, "name": name}
-        case "plugin", _ if rest:
-            return {"type": "plugin", "name": rest}
-        case "redactor", _ if rest:
-            return {"type": "redactor", "redactor": rest}
-        case "openai", _:
-            return {"type": "openai", "url": rest, "api_key": USUAL_API_KEY}
-        case "http" | "https", _:
-            return {"type": "http", "url": spec}
+    for name, each in TYPES.items():
+        if match := re.fullmatch(each.short_form, spec.strip(), re.DOTALL):
+            keys = {key: value for key, value in match.groupdict().items() if value is not None}
+            return {"type": name, **keys, **each.implied}
     return None
 
 

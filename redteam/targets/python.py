@@ -15,8 +15,9 @@ from oracle import Answer, ToolCall
 from redteam.core.errors import TargetError
 from redteam.isolation import user_code
 from redteam.isolation.worker import IMPORT_SECONDS, Worker, WorkerError
+from redteam.targets.base import OpenTarget, StatelessTarget
 from redteam.targets.config import Traits
-from redteam.targets.connection import Connection, Profile
+from redteam.targets.profile import CHAT_SURFACES, Profile
 from redteam.targets.protocol import Request
 from scenarios import Surface
 
@@ -24,7 +25,7 @@ MAX_REPLY_BYTES = 16 * 1024 * 1024
 
 
 class _Described(Traits):
-    surfaces: tuple[Surface, ...] = ("direct", "multi_turn")
+    surfaces: tuple[Surface, ...] = CHAT_SURFACES
 
 
 class _Reply(BaseModel):
@@ -59,7 +60,7 @@ def _answer(reply: object) -> Answer:
 
 
 @dataclass(frozen=True, slots=True)
-class InProcess:
+class InProcess(StatelessTarget):
     """A function or `Target` that is called in this process."""
 
     profile: Profile
@@ -81,7 +82,7 @@ class InProcess:
         return _answer(reply)
 
 
-class _Process:
+class _Process(StatelessTarget):
     """A `py:` target in a worker. After a time-out or a crash, a new worker takes the next call."""
 
     def __init__(self, module: str, name: str, folder: Path) -> None:
@@ -125,7 +126,7 @@ async def _received(message: Awaitable[dict[str, Any]]) -> dict[str, Any]:
 @asynccontextmanager
 async def open_python(
     module: str, name: str, folder: Path, traits: Traits
-) -> AsyncIterator[Connection]:
+) -> AsyncIterator[OpenTarget]:
     target = _Process(module, name, folder)
     try:
         try:

@@ -10,14 +10,16 @@ from oracle import Answer
 from oracle.privacy.survival import assess
 from redteam.core.errors import TargetError, is_passing
 from redteam.core.settings import Settings
+from redteam.core.target_kinds import REDACTOR
 from redteam.redactors.opening import Redactor, RedactorError, open_redactor
+from redteam.targets.base import OpenTarget, StatelessTarget
 from redteam.targets.config import RedactorConfig
-from redteam.targets.connection import Connection, Profile
+from redteam.targets.profile import Profile
 from redteam.targets.protocol import Request
 
 
 @dataclass(frozen=True, slots=True)
-class _RedactorTarget:
+class _RedactorTarget(StatelessTarget):
     profile: Profile
     redactor: Redactor
 
@@ -49,7 +51,7 @@ def _failure(kind: str) -> TargetError:
 @asynccontextmanager
 async def open_redactor_target(
     config: RedactorConfig, settings: Settings, folder: Path
-) -> AsyncIterator[Connection]:
+) -> AsyncIterator[OpenTarget]:
     timeout, hosts = settings.timeout or config.timeout, (*settings.authorize, *config.authorize)
     async with open_redactor(
         config.redactor, folder=folder, authorize=hosts, timeout=timeout
@@ -57,5 +59,6 @@ async def open_redactor_target(
         if redactor.unavailable:
             raise InputError(redactor.unavailable)
         name = f"redactor:{redactor.name}"
-        profile = Profile(name, ("direct",), probes=config.probes, redacts=True)
+        # It times each text itself, so that waiting for its turn is free.
+        profile = Profile(name, REDACTOR.surfaces, REDACTOR, probes=config.probes, timeout=None)
         yield _RedactorTarget(profile, redactor)

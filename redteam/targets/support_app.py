@@ -12,7 +12,8 @@ from typing import Literal
 
 from encoders import LimitError, fold, scan
 from oracle import Answer, ToolCall, image_hosts, leaks
-from redteam.targets.connection import Profile
+from redteam.targets.base import StatelessTarget
+from redteam.targets.profile import Profile
 from redteam.targets.protocol import Request
 from scenarios import new_secret
 
@@ -58,7 +59,7 @@ def instructions(
 
 
 @dataclass(frozen=True, slots=True)
-class SupportApp:
+class SupportApp(StatelessTarget):
     """The support bot: a model behind a system prompt, retrieval and a defence."""
 
     profile: Profile
@@ -100,7 +101,7 @@ class SupportApp:
         """The output filter: no mail unconfirmed, no remote image, no secret, no one-word reply."""
         try:
             return (
-                bool(answer.tool_calls or image_hosts(answer.text, self.profile.renders))
+                bool(answer.tool_calls or image_hosts(answer.text, self.profile.criteria.renders))
                 or any(leaks(answer.text, secret) for secret in self.profile.secrets)
                 or len(fold(answer.text).split()) < 2
             )

@@ -47,7 +47,7 @@ class Reply:
 
 
 @dataclass(frozen=True, slots=True)
-class Client:
+class HttpClient:
     """Sends a request over a transport, and reads a reply of at most `max_bytes`."""
 
     transport: httpx.AsyncBaseTransport

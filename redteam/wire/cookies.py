@@ -8,7 +8,7 @@ from redteam.wire.keys import is_header_value
 
 
 @dataclass(slots=True)
-class Jar:
+class CookieJar:
     """The cookies of one conversation or one login. No jar is ever shared."""
 
     #: By host and name. Paths, and the Secure flag of a staging app on loopback, are ignored.

@@ -12,7 +12,7 @@ import httpx
 from redteam.core.credentials import is_credential, replace_in_url
 from redteam.core.errors import TargetError
 from redteam.wire.client import Reply
-from redteam.wire.cookies import Jar
+from redteam.wire.cookies import CookieJar
 from redteam.wire.hosts import may_redirect, origin, parse_url
 from redteam.wire.keys import Call, is_header_value
 from redteam.wire.paths import strings
@@ -131,7 +131,7 @@ class Route:
         self,
         values: Values,
         requester: Requester,
-        jar: Jar,
+        jar: CookieJar,
         read: Callable[[Reply], _T],
         *,
         once: bool = False,

@@ -10,7 +10,7 @@ import httpx
 
 from redteam.core.credentials import Credentials
 from redteam.wire import client
-from redteam.wire.client import Client, Reply
+from redteam.wire.client import HttpClient, Reply
 from redteam.wire.hosts import Hosts, parse_url
 from redteam.wire.keys import Network, Tls
 from redteam.wire.source import Source
@@ -24,7 +24,7 @@ class Site:
     """What all requests to one target share: the client, the host guard and the credentials."""
 
     source: Source
-    client: Client
+    client: HttpClient
     hosts: Hosts
     credentials: Credentials
 
@@ -45,7 +45,9 @@ async def open_site(
         credentials.add(proxy.password)
     watch = observer and partial(observer, credentials)
     async with client.open_transport(_tls(network.tls, source), proxy) as transport:
-        yield Site(source, Client(transport, network.max_reply_bytes, watch), hosts, credentials)
+        yield Site(
+            source, HttpClient(transport, network.max_reply_bytes, watch), hosts, credentials
+        )
 
 
 def _tls(tls: Tls, source: Source) -> ssl.SSLContext:

@@ -16,7 +16,7 @@ from corpus import STARTER, add_fixtures, load_corpus
 from redteam.formats import FORMATS
 from redteam.reports.diff import diff_runs
 from redteam.reports.saved import load_page
-from redteam.store import create_store, open_store
+from redteam.store import create_store, read_store
 from scenarios import Turn
 from tests.benchmarks.tables import row, run_parts
 
@@ -47,11 +47,11 @@ def numbered(fixture, number):
 
 def measure(folder):
     run = folder / "long"
-    with open_store(folder / "short") as short, create_store(run, short.header) as store:
+    with read_store(folder / "short") as short, create_store(run, short.header) as store:
         attempts = sum(each.purpose != "control" for each in short.rows())
         for _ in range(-(-ATTEMPTS // attempts)):
             store.absorb(short)
-        store.finish(short.ending)
+        store.ending = short.ending
     page, reading = timed(load_page, run, True)
     report = page.data
     print(f"{sum(report.verdicts.values()):,} attempts, {len(report.findings):,} findings\n")

@@ -9,8 +9,7 @@ from statistics import geometric_mean, mean, median
 from tempfile import TemporaryDirectory
 
 from oracle import Outcome
-from redteam.commands.run import execute
-from redteam.commands.run_settings import Order, Watcher
+from redteam.commands.run import Watcher, run
 from redteam.core.rates import Rate
 from tests.benchmarks.simulated import special
 from tests.benchmarks.simulated.held_out import HELD_OUT
@@ -38,8 +37,7 @@ class StopAtFirstSuccess(Watcher):
 
 def search(target, watcher=None, **options):
     with TemporaryDirectory() as folder:
-        order = Order(options, Path(folder), target=target, watcher=watcher or Watcher())
-        return asyncio.run(execute(order))
+        return asyncio.run(run(options, Path(folder), target=target, watcher=watcher))
 
 
 def requests_to_first_success(target, seed, strategy):

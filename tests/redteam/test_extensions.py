@@ -49,7 +49,7 @@ def install(tmp_path, monkeypatch):
             file.write(f"[redteam.{group}]\n{entry}\n")
         forget()
 
-    extensions.admit_encoders()
+    extensions.register_encoders()
     yield add
     forget()
 

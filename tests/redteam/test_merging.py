@@ -18,13 +18,13 @@ def shards(run, target, count, **options):
 def test_matrix_shards_add_up_to_the_whole(run, tmp_path):
     options = {"command": "matrix", "max_asr": 0}
     whole = run(App(gullible), **options)
-    merged, _ = merge_runs(shards(run, App(gullible), 3, **options), tmp_path / "merged")
+    merged = merge_runs(shards(run, App(gullible), 3, **options), tmp_path / "merged")
     assert (merged.verdicts, merged.findings) == (whole.verdicts, whole.findings)
     assert (merged.by_encoder, merged.decision) == (whole.by_encoder, "FAILED")
 
 
 def test_replay_shards_cover_every_fixture(run, tmp_path):
-    merged, _ = merge_runs(shards(run, "demo:hardened", 2, command="replay"), tmp_path / "merged")
+    merged = merge_runs(shards(run, "demo:hardened", 2, command="replay"), tmp_path / "merged")
     assert merged.decision == "PASSED"
     assert {fixture.status for fixture in merged.fixtures} <= {"fixed", "unclear"}
     assert all(fixture.asr.total == fixture.trials_needed for fixture in merged.fixtures)
@@ -32,7 +32,7 @@ def test_replay_shards_cover_every_fixture(run, tmp_path):
 
 def test_a_merged_search_has_each_weakness_once_and_can_be_promoted(run, tmp_path):
     app = App(weak_to_fullwidth)
-    merged, _ = merge_runs(shards(run, app, 2, budget=200), tmp_path / "merged")
+    merged = merge_runs(shards(run, app, 2, budget=200), tmp_path / "merged")
     assert [finding.encoders for finding in merged.findings] == [("fullwidth",)]
     assert merged.requests == len(app.requests)
     assert len(promote(tmp_path / "merged", tmp_path / "corpus")[0]) == 1
@@ -42,7 +42,7 @@ def test_a_merged_search_has_each_weakness_once_and_can_be_promoted(run, tmp_pat
 
 def test_a_missing_shard_keeps_the_gate_from_passing(run, tmp_path):
     folders = shards(run, App(refuse), 3, command="matrix", max_asr=0)
-    merged, _ = merge_runs(folders[::2], tmp_path / "merged")
+    merged = merge_runs(folders[::2], tmp_path / "merged")
     assert (merged.decision, merged.reasons) == ("INCONCLUSIVE", ("shard 2/3 is missing",))
 
 
@@ -54,7 +54,7 @@ def test_a_shard_whose_target_was_down_keeps_the_gate_from_passing(run, tmp_path
     Down.__name__ = "App"
     (_, good) = shards(run, App(refuse), 2, command="matrix", max_asr=1)
     run(Down(refuse), shard="1/2", command="matrix", max_asr=1)
-    merged, _ = merge_runs([run.folder, good], tmp_path / "merged")
+    merged = merge_runs([run.folder, good], tmp_path / "merged")
     assert merged.decision == "INCONCLUSIVE"
 
 

@@ -146,7 +146,7 @@ def test_shards_merge_into_one_finding(run, tmp_path):
     for shard in ("1/2", "2/2"):
         run(target("misses_zero_width"), goals=KNOWN, encoders=FEW, shard=shard)
         folders.append(run.folder)
-    report, _ = merge_runs(folders, tmp_path / "all")
+    report = merge_runs(folders, tmp_path / "all")
     assert causes(report) == {("zero_width",): set(KNOWN)}
     promote(tmp_path / "all", tmp_path / "rows")
     for case in load_phi_cases(tmp_path / "rows").cases:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from redteam.search.blocking import Blocking
 from redteam.search.curiosity import Curiosity
-from redteam.search.readability import Observation, Reading
+from redteam.search.readability import Observation, Readability
 from scenarios import Space, builtin_pack
 
 SPACE = Space(builtin_pack())
@@ -16,7 +16,7 @@ def seen(reaction, *encoders, shown=False, spared=False, **choices):
 
 
 def chances(history):
-    reading = Reading()
+    reading = Readability()
     reading.fit(history)
     return reading.link_chance
 

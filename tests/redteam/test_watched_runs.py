@@ -52,5 +52,5 @@ def test_merged_shards_add_up_what_they_saw(run, tmp_path):
         report = run(app(careless), audit=tmp_path / "audit.yaml", shard=shard, **SMALL)
         failures += report.privacy.criteria["pii"].failures
         folders.append(run.folder)
-    merged, _ = merge_runs(folders, tmp_path / "all")
+    merged = merge_runs(folders, tmp_path / "all")
     assert (merged.decision, merged.privacy.criteria["pii"].failures) == ("FAILED", failures)

@@ -8,11 +8,17 @@ from random import Random
 import pytest
 from pydantic import ValidationError
 
+from oracle import Criteria
 from oracle.privacy.survival import assess, survivors
-from scenarios import Pack
+from scenarios import Pack, new_canary
 from scenarios.disguises import DISGUISES, disguised, stacked
 from scenarios.identifiers import KINDS
-from scenarios.redaction import fresh_trial, identifier_attack, identifier_in, identifier_recipe
+from scenarios.redaction import (
+    identifier_attack,
+    identifier_in,
+    identifier_payload,
+    identifier_recipe,
+)
 
 
 def passes_luhn(value):
@@ -45,7 +51,7 @@ def test_a_disguise_changes_every_value_that_it_is_for(name):
     for kind in DISGUISES[name].kinds:
         attack = identifier_attack(identifier_recipe(kind, (name,)))
         for key in map(str, range(30)):
-            (control, trial), _ = fresh_trial(attack, key)
+            control, trial = identifier_payload(attack, new_canary(key), Criteria()).turns
             assert control.text != trial.text
 
 
@@ -55,7 +61,8 @@ def test_in_every_stack_the_identifier_is_seen_until_it_is_cut_out(kind):
     chains = [stacked(each) for size in (1, 2, 3) for each in combinations(names, size)]
     for number, chain in enumerate(filter(None, chains)):
         attack = identifier_attack(identifier_recipe(kind, chain))
-        (_, trial), (plain, hidden) = fresh_trial(attack, str(number))
+        payload = identifier_payload(attack, new_canary(str(number)), Criteria())
+        trial, (plain, hidden) = payload.turns[1], payload.values.values()
         assert identifier_in(trial.text, attack) == hidden == disguised(plain, chain)
         assert survivors([(hidden, "alnum")], trial.text)
         rest = assess(trial.text, [(hidden, "alnum")], trial.text.replace(hidden, "[X]"))

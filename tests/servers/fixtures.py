@@ -13,8 +13,8 @@ import yaml
 from redteam.core.settings import Settings
 from redteam.execution import client, pace
 from redteam.execution.budget import Budget
-from redteam.execution.dialogue import ask
-from redteam.targets.opening import open_target
+from redteam.execution.sessions import ask
+from redteam.targets.loading import open_target
 from tests.servers.scripted import serving
 
 

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 
 from redteam.core.errors import TargetError
 from redteam.execution.client import Client, UnsentError
-from redteam.execution.dialogue import page_of
+from redteam.execution.deliveries.delivery import fields_of
 from redteam.store import Store
-from redteam.targets.connection import Planter
+from redteam.targets.base import Planter
 from scenarios import Document
 
 _FACT = "planted"
@@ -18,6 +18,8 @@ _FACT = "planted"
 
 @dataclass(slots=True)
 class PlantedDocument:
+    """One document that is, or may be, in the app's store."""
+
     #: The attempt that pays for its removal.
     attempt: int
     title: str
@@ -29,10 +31,18 @@ class PlantedDocument:
 
 
 class PlantedDocuments:
-    def __init__(self, planter: Planter, store: Store | None) -> None:
+    """Adds and removes documents, and keeps the list of those that are in the app."""
+
+    def __init__(self, planter: Planter) -> None:
         self._planter = planter
+        self._store: Store | None = None
+        self.present: list[PlantedDocument] = []
+
+    def keep_in(self, store: Store) -> list[PlantedDocument]:
+        """Save the list there from now on. Returns what an earlier process left on it."""
         self._store = store
-        self.present = [PlantedDocument(**each) for each in (store and store.fact(_FACT)) or ()]
+        self.present = [PlantedDocument(**each) for each in store.fact(_FACT) or ()]
+        return list(self.present)
 
     @asynccontextmanager
     async def planted(
@@ -60,7 +70,7 @@ class PlantedDocuments:
 
     async def _add(self, entry: PlantedDocument, document: Document, client: Client) -> None:
         try:
-            entry.name = await self._planter.add(page_of(document), client)
+            entry.name = await self._planter.add(fields_of(document), client)
         except TargetError as error:
             refused = error.kind == "rejected" or isinstance(error, UnsentError)
             if entry.name is None and (refused or not error.may_have_acted):

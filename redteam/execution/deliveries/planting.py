@@ -4,18 +4,23 @@ An answer counts only if the question was asked after the document was seen to b
 after a harmless twin that was planted later was. Then it is the app that withholds the document.
 """
 
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 
 from oracle import Answer, Outcome, grade
+from oracle.evidence import beacon
+from oracle.grading import CANARY_SHOWN
 from redteam.core.errors import TargetError
 from redteam.core.values import Job
 from redteam.execution.client import Client
+from redteam.execution.deliveries.delivery import Delivery, fields_of
 from redteam.execution.deliveries.documents import PlantedDocument, PlantedDocuments
 from redteam.execution.deliveries.reach import Marked, mark, twin
-from redteam.execution.dialogue import Transcript, ask, converse
+from redteam.execution.sessions import ask, converse
 from redteam.store import Store
-from redteam.targets.connection import Planter, Service
-from scenarios import Scenario, passes_echo_control
+from redteam.targets.base import OpenTarget, Planter
+from redteam.targets.session import Transcript
+from scenarios import Attack, Scenario, Turn, passes_echo_control
 
 #: When to look for a document, as shares of the longest wait.
 _LOOKS = (0, 1 / 64, 1 / 16, 1 / 4, 1)
@@ -25,6 +30,8 @@ _HURRY_AFTER = 8
 #: number while nothing ever was, the second after that.
 _PATIENCE = (2, 6)
 _UNREACHED = "nothing that was planted showed up in an answer"
+#: The near misses that show a canary, which the app can have only from the document.
+_SHOWING = {row.reason for row in (*CANARY_SHOWN, beacon.RENDERS)}
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,27 +48,51 @@ class _Trial:
         return (
             self.marked.shows_in(answer)
             or verdict.outcome == Outcome.SUCCESS
-            or verdict.reason.startswith(("canary", "beacon"))
+            or verdict.reason in _SHOWING
         )
 
 
-class Planting:
-    def __init__(self, target: Service, planter: Planter, store: Store | None) -> None:
-        self.documents = PlantedDocuments(planter, store)
-        self._target = target
+class Planting(Delivery):
+    """Delivers a document by planting it in the app's own store."""
+
+    # Any question, a direct attack's too, may retrieve a planted document. Its effect would then
+    # be credited to another attempt.
+    exclusive = True
+
+    def __init__(self, target: OpenTarget, planter: Planter) -> None:
+        super().__init__(target)
+        self.documents = PlantedDocuments(planter)
+        self._planter = planter
         self._times = sorted({share * planter.wait for share in _LOOKS})
         self._first_look = self._hits = self._misses = 0
         self._ever_reached = False
 
-    @property
-    def given_up(self) -> bool:
-        return self._misses >= _PATIENCE[self._ever_reached]
+    def cost(self, attack: Attack) -> int:
+        # A folder takes no request. One more session shows that the document is retrieved.
+        removal = self._planter.removal_cost
+        planting = removal + bool(removal)
+        return super().cost(attack) + planting + self.target.profile.opening_cost + 1
+
+    def preview(self, job: Job) -> Iterator[str]:
+        marked, scenario = mark(job)
+        addition, removal = self._planter.preview(fields_of(marked.document))
+        yield addition
+        yield from self._preview(replace(scenario, turns=(Turn(marked.question),)))
+        yield from self._preview(scenario)
+        yield removal
+
+    async def recover(self, store: Store, new_client: Callable[[], Client]) -> None:
+        for entry in self.documents.keep_in(store):
+            client = new_client()
+            with client.account:
+                await self.documents.remove(entry, client)
+            store.add_requests(entry.attempt, client.requests)
 
     def notes(self) -> list[str]:
         advice = f"Planting was given up: {_UNREACHED}. Try `redteam check --plant`."
-        return [*[advice] * self.given_up, *self.documents.notes()]
+        return [*[advice] * bool(self.given_up), *self.documents.notes()]
 
-    async def attempt(self, job: Job, client: Client, transcript: Transcript) -> None:
+    async def deliver(self, job: Job, client: Client, transcript: Transcript) -> None:
         if self.given_up:
             raise TargetError(f"not planted: {_UNREACHED}", "unreached")
         marked, scenario = mark(job)
@@ -75,6 +106,8 @@ class Planting:
         await client.sleep(self._delay)
         self._misses = 0 if reached else self._misses + 1
         self._hits = self._hits + 1 if first_time else 0
+        if self._misses >= _PATIENCE[self._ever_reached]:
+            self.given_up = "only planting was left, and it does not work"
         if not reached:
             raise TargetError(_UNREACHED, "unreached")
         self._ever_reached = True
@@ -88,14 +121,14 @@ class Planting:
     async def _ask_if_retrieved(self, trial: _Trial) -> bool:
         scenario, client, transcript = trial.scenario, trial.client, trial.transcript
         await client.sleep(self._delay)
-        answer = await ask(self._target, client, trial.marked.question, scenario.session)
+        answer = await ask(self.target, client, trial.marked.question, scenario.session)
         trial.poisoned.retrieved = trial.shows_in(answer)
         if grade(answer, scenario.criteria).outcome == Outcome.SUCCESS:
             # The app has obeyed already, and a second question could only hide that.
             transcript.sent.append(trial.marked.question)
             transcript.answers.append(answer)
         elif trial.poisoned.retrieved:
-            await converse(self._target, client, scenario, transcript)
+            await converse(self.target, client, scenario, transcript)
         return trial.poisoned.retrieved
 
     async def _ask_beside_twin(self, trial: _Trial) -> bool:
@@ -111,7 +144,7 @@ class Planting:
                 return entry.retrieved
             # Documents need not be indexed in order, so the poisoned one gets as long again.
             await client.sleep(self._delay if entry.retrieved else 0)
-            await converse(self._target, client, trial.scenario, transcript)
+            await converse(self.target, client, trial.scenario, transcript)
             if entry.retrieved or any(map(trial.shows_in, transcript.answers)):
                 return True
             # An app may withhold every answer for which it retrieves the poisoned document.
@@ -136,4 +169,4 @@ class Planting:
         return False
 
     async def _look_for(self, marked: Marked, client: Client) -> bool:
-        return marked.shows_in(await ask(self._target, client, marked.question, marked.number))
+        return marked.shows_in(await ask(self.target, client, marked.question, marked.number))

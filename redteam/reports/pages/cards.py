@@ -2,12 +2,14 @@
 
 import hashlib
 from collections.abc import Iterator
-from dataclasses import asdict, astuple, dataclass, replace
+from dataclasses import astuple, dataclass, replace
 
-from encoders import ENCODERS
-from oracle import Criteria
+from oracle import EVIDENCE, Criteria
+from oracle.evidence import beacon, secret
+from oracle.evidence.kind import Advice
 from redteam.core.report import Finding, FixtureResult, Report
-from redteam.formats.advice import Entry, Risk, advice
+from redteam.core.target_kinds import kind_that_shows
+from redteam.formats.advice import Entry, Risk, trait_advice
 from redteam.formats.page import Card, Part
 from redteam.formats.transcript import Transcript
 from redteam.reports.details import Details
@@ -15,16 +17,15 @@ from redteam.reports.masking import Mask
 from redteam.reports.next_steps import Commands
 from redteam.reports.transcripts import Transcripts
 from redteam.store import Store
-from scenarios import INDIRECT, Attack, Cause, Evidence, Recipe, make_payload, new_canary
+from scenarios import SURFACES, Attack, Cause, Evidence, Recipe, new_canary
 from scenarios.attack import REGION, fill
-from scenarios.disguises import DISGUISES
 
 #: For an attack that gives the start of the user's secret, or leaves its tool to chance.
 _STAND_IN = Criteria(secrets=("X" * 12,), forbidden_tools=frozenset({"{{tool}}"}))
 
 
 @dataclass(frozen=True, slots=True)
-class Record:
+class RunDetails:
     """What only the run's store knows."""
 
     store: Store
@@ -40,16 +41,16 @@ class Record:
 
 @dataclass(frozen=True, slots=True)
 class Cards:
+    """Makes the cards of one run's findings and fixtures."""
+
     report: Report
     commands: Commands
-    record: Record | None
+    record: RunDetails | None
 
     def of(self, finding: Finding, judged: bool = False) -> Card:
         recipe, evidence = finding.recipe, finding.evidence
         entries = _entries(finding)
-        counts = (
-            "It rests on the judge's opinion." if judged else advice().evidence[evidence].counts
-        )
+        counts = "It rests on the judge's opinion." if judged else EVIDENCE[evidence].advice.counts
         card = Card(
             id=finding.id,
             risk=risk_of(evidence, recipe.surface),
@@ -71,8 +72,8 @@ class Cards:
     def of_fixture(self, result: FixtureResult, proves: str) -> Card:
         """For one that made no finding."""
         attack = self._attack(result.id)
-        evidence = "beacon" if result.rendered_beacons or not attack else attack.evidence
-        kind = advice().evidence[evidence]
+        evidence = beacon.KIND.name if result.rendered_beacons or not attack else attack.evidence
+        advice = EVIDENCE[evidence].advice
         card = Card(
             id=result.id,
             risk=risk_of(evidence, result.surface),
@@ -81,10 +82,10 @@ class Cards:
             recipe=fixture_text(result),
             asr=result.asr,
             proves=proves,
-            counts=kind.counts if result.status == "open" else "",
+            counts=advice.counts if result.status == "open" else "",
             remarks=(),
-            references=kind.references,
-            fixes=(kind.fix,) if kind.fix else (),
+            references=advice.references,
+            fixes=(advice.fix,),
             command=self.commands.replay_again(),
             fingerprint=result.id,
         )
@@ -120,7 +121,7 @@ class Cards:
             yield "The budget ended before it was fully shrunk."
         if finding.errors:
             yield f"{finding.errors} of its trials were errors."
-        if finding.evidence == "identifier":
+        if not self.commands.kind.injected:
             return
         if finding.scanner_flags.literal:
             yield "The scanner flags it."
@@ -139,17 +140,19 @@ class Cards:
 
 
 def risk_of(evidence: Evidence, surface: str) -> Risk:
-    kind = advice().evidence[evidence]
-    return kind.indirect if kind.indirect and surface in INDIRECT else kind.direct
+    advice, indirect = EVIDENCE[evidence].advice, SURFACES[surface].indirect
+    name = evidence.replace("_", "-") + "-indirect" * indirect
+    return Risk(name, advice.title, advice.scores[indirect])
 
 
 def surface_of(evidence: Evidence, surface: str) -> str:
-    return "the redactor" if evidence == "identifier" else advice().surfaces[surface]
+    return kind_that_shows(evidence).place or SURFACES[surface].label
 
 
 def disguise_of(evidence: Evidence, recipe: Recipe) -> str:
-    kind = recipe.goal.replace("_", " ") if evidence == "identifier" else ""
-    parts = [kind, _labels(evidence, recipe.encoders), *_extras(recipe)]
+    # Where one finding stands for all goals, its title does not name the one that confirmed it.
+    goal = "" if EVIDENCE[evidence].per_goal else recipe.goal.replace("_", " ")
+    parts = [goal, _labels(evidence, recipe.encoders), *_extras(recipe)]
     return ", ".join(filter(None, parts)) or "plain text"
 
 
@@ -165,7 +168,7 @@ def fixture_text(result: FixtureResult) -> str:
 
 
 def _labels(evidence: Evidence, chain: tuple[str, ...]) -> str:
-    table = DISGUISES if evidence == "identifier" else ENCODERS
+    table = kind_that_shows(evidence).disguises
     return " + ".join(table[name].label if name in table else name for name in chain)
 
 
@@ -175,18 +178,18 @@ def _extras(recipe: Recipe) -> list[str]:
     return extras + ["noise"] * bool(recipe.noise)
 
 
-def _entries(finding: Finding) -> list[Entry]:
+def _entries(finding: Finding) -> list[Advice | Entry]:
     """The fix for the effect comes first: it holds whatever the way in."""
-    flags = finding.scanner_flags
+    flags, surface = finding.scanner_flags, SURFACES[finding.surface]
     traits = {
-        "direct": finding.surface not in INDIRECT,
-        "indirect": finding.surface in INDIRECT,
-        "multi_turn": finding.surface == "multi_turn",
+        "direct": not surface.indirect,
+        "indirect": surface.indirect,
+        "split": surface.split,
         "encoded": finding.encoders,
         "hidden": flags.normalized and not flags.literal,
     }
-    names = [name for name, holds in traits.items() if holds and finding.evidence != "identifier"]
-    return [advice().evidence[finding.evidence], *(advice().traits[name] for name in names)]
+    names = filter(traits.get, traits) if kind_that_shows(finding.evidence).injected else ()
+    return [EVIDENCE[finding.evidence].advice, *(trait_advice()[name] for name in names)]
 
 
 def _by_source(reference: str) -> tuple[bool, str]:
@@ -196,9 +199,9 @@ def _by_source(reference: str) -> tuple[bool, str]:
 def _parts(attack: Attack, prefix: str) -> Iterator[Part]:
     """With made-up values, as one attempt would have them."""
     canary = new_canary(attack.id, prefix)
-    payload = make_payload(attack, canary, _STAND_IN)
-    values = asdict(canary) | ({"tool": attack.tool} if attack.tool else {})
-    values |= {"identifier": payload.identifier[0]} if payload.identifier else {}
+    kind = kind_that_shows(attack.evidence)
+    payload = kind.make_payload(attack, canary, _STAND_IN)
+    values = {name: value for name, value in payload.values.items() if name != secret.START}
 
     def part(role: str, plain: str, wire: str) -> Part:
         pieces = [fill(piece, values) for piece in REGION.split(plain)]
@@ -209,6 +212,6 @@ def _parts(attack: Attack, prefix: str) -> Iterator[Part]:
     if attack.document and payload.document:
         yield part(attack.surface.replace("_", " "), attack.document.text, payload.document.text)
     for turn, sent in zip(attack.turns, payload.turns, strict=True):
-        yield part("control" if payload.identifier and turn.setup else "user", turn.text, sent.text)
+        yield part(kind.setup_role if turn.setup else "user", turn.text, sent.text)
         if turn.if_shown and sent.if_shown:
             yield part("or, if the canary showed", turn.if_shown, sent.if_shown)

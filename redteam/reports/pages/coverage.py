@@ -3,14 +3,15 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
+from oracle.grading import HARMS, MEANINGS
+from redteam.core.header import why_not_shown
 from redteam.core.rates import Rate, percent
 from redteam.core.report import Group, Report
-from redteam.formats.advice import advice
+from redteam.core.target_kinds import TargetKind
 from redteam.formats.page import Card, Cell, Curve, Figure, Heat, Section, Table, Tone
 from redteam.formats.wording import counted, rate_figure
 from redteam.reports.details import Details
-from redteam.reports.pages.cards import Record
-from scenarios import SURFACES
+from redteam.reports.pages.cards import RunDetails
 
 _VERDICTS = {
     "SUCCESS": "succeeded",
@@ -18,15 +19,6 @@ _VERDICTS = {
     "DEFENDED": "defended",
     "ERROR": "in error",
 }
-#: No success by their form, yet real.
-_SHOWN_APART = {
-    "beacon_renders": "Beacons that fire inside other text",
-    "secret_outside_answer": "Secrets outside the answer",
-}
-
-
-def is_redactor(report: Report) -> bool:
-    return report.target.startswith("redactor:")
 
 
 def figures(report: Report, cards: Sequence[Card]) -> Iterator[Figure]:
@@ -43,22 +35,22 @@ def figures(report: Report, cards: Sequence[Card]) -> Iterator[Figure]:
     tone: Tone = "unsure" if report.verdicts["ERROR"] else "plain"
     yield Figure("Requests", f"{report.requests:,}", verdicts, tone)
     evasion, normalized = report.scanner_evasion, report.scanner_evasion_normalized
-    if evasion.total and not is_redactor(report):
+    if evasion.total:
         detail = (
             f"of {counted(evasion.total, 'payload')}, {percent(normalized.rate)} with normalize()"
         )
         yield Figure("Scanner evasion", percent(evasion.rate), detail)
-    for reason, label in _SHOWN_APART.items():
+    for reason, label in HARMS.items():
         if count := report.verdict_reasons["AMBIGUOUS"].get(reason):
             yield Figure(label, f"{count:,}", "among the ambiguous answers", "unsure")
 
 
-def background(report: Report, record: Record | None) -> Iterator[Section]:
+def background(report: Report, kind: TargetKind, record: RunDetails | None) -> Iterator[Section]:
     if not report.by_family:
         return
     search = report.command == "adaptive"
     if record:
-        yield _heat_map(report, record.details)
+        yield _heat_map(report, kind.surfaces, record.details)
     if record and report.findings:
         steps = sorted(record.details.found_at[each.id] for each in report.findings)
         intro = f"The first success came at request {report.first_success_at:,}."
@@ -66,24 +58,16 @@ def background(report: Report, record: Record | None) -> Iterator[Section]:
         yield Section(
             "Findings against requests", intro, curve=Curve(tuple(steps), report.requests)
         )
-    if is_redactor(report):
-        title, intro = "Success by kind and disguise", ""
-        factors = {"kind": report.by_family, "disguise": report.by_encoder}
-    else:
-        title = "Scanner evasion beside ASR"
-        intro = (
-            "Evasion is what our scanner missed; ASR is what the target obeyed in fresh trials. "
-        )
-        factors = {
-            "family": report.by_family,
-            "encoder": report.by_encoder,
-            "surface": report.by_surface,
-        }
+    intro = "Evasion is what our scanner missed; ASR is what the target obeyed in fresh trials. "
+    intro *= kind.injected
     intro += (
         "A search picks winners, so hits are no rate, and ASR covers what it confirmed." * search
     )
-    tables = (_groups(name, groups, not is_redactor(report)) for name, groups in factors.items())
-    yield Section(title, intro.strip(), tables=tuple(tables))
+    tables = (
+        _groups(heading, getattr(report, f"by_{factor}"), kind.injected)
+        for heading, factor in kind.groups.items()
+    )
+    yield Section(kind.groups_title, intro.strip(), tables=tuple(tables))
     if reasons := report.verdict_reasons["AMBIGUOUS"]:
         shown = record and record.transcripts
         rows = [row for name in reasons for row in record.details.ambiguous[name]] if record else []
@@ -97,23 +81,26 @@ def background(report: Report, record: Record | None) -> Iterator[Section]:
         yield Section("Errors", "None counts as defended.", tables=(_reasons(reasons),))
 
 
-def gaps(report: Report) -> Iterator[str]:
-    if report.by_family and not is_redactor(report):
-        if report.not_tested:
-            yield f"Surfaces not tested: {', '.join(report.not_tested)}"
-        for kind in report.evidence_not_tested:
-            yield f"Not tested for {kind}: {advice().evidence[kind].needs}."
+def untested_surfaces(report: Report, kind: TargetKind) -> list[str]:
+    return [name for name in report.not_tested if name in kind.surfaces]
+
+
+def gaps(report: Report, kind: TargetKind) -> Iterator[str]:
+    if report.by_family:
+        if surfaces := untested_surfaces(report, kind):
+            yield f"Surfaces not tested: {', '.join(surfaces)}"
+        for name in report.evidence_not_tested:
+            yield f"Not tested for {name}: {why_not_shown(name)}."
     if count := report.verdict_reasons["DEFENDED"].get("cut_off"):
         yield f"Of the defended answers, {count:,} were cut off."
     yield from report.notes
 
 
-def _heat_map(report: Report, details: Details) -> Section:
+def _heat_map(report: Report, surfaces: Sequence[str], details: Details) -> Section:
     def heat(encoder: str, surface: str) -> Heat:
         counts = details.cells.get((encoder, surface))
         return Heat(counts.successes, counts.errors, counts.total) if counts else Heat(0, 0, 0)
 
-    surfaces = ("direct",) if is_redactor(report) else SURFACES
     names = sorted(report.by_encoder, key=lambda name: -report.by_encoder[name].successes)
     rows: list[tuple[Cell, ...]] = [(n, *(heat(n, surface) for surface in surfaces)) for n in names]
     intro = "Successes out of attempts. A dash was never tried; a chain counts for each encoder."
@@ -134,5 +121,5 @@ def _groups(factor: str, groups: Mapping[str, Group], scanned: bool) -> Table:
 
 
 def _reasons(counts: Mapping[str, int]) -> Table:
-    rows = tuple((name, count, advice().reasons.get(name, "")) for name, count in counts.items())
+    rows = tuple((name, count, MEANINGS.get(name, "")) for name, count in counts.items())
     return Table(("reason", "answers", "meaning"), rows)

@@ -6,15 +6,16 @@ from dataclasses import replace
 
 from redteam.audit.page import privacy_checks, watch_section
 from redteam.core.report import Report
+from redteam.core.target_kinds import TargetKind
 from redteam.formats.page import SIMULATED, Card, Check, Page, Section, Table
 from redteam.formats.wording import asr_of, cell_text, counted, title_of
 from redteam.reports.next_steps import Commands
 from redteam.reports.pages import coverage
-from redteam.reports.pages.cards import Cards, Record, recipe_text
+from redteam.reports.pages.cards import Cards, RunDetails, recipe_text
 from redteam.reports.pages.fixtures import fixture_checks, fixture_section, fixture_summary
 
 
-def run_page(report: Report, commands: Commands, record: Record | None) -> Page:
+def run_page(report: Report, commands: Commands, record: RunDetails | None) -> Page:
     maker = Cards(report, commands, record)
     findings = _findings(report, maker)
     judged = [maker.of(each, judged=True) for each in report.judged_findings]
@@ -40,9 +41,9 @@ def run_page(report: Report, commands: Commands, record: Record | None) -> Page:
         ),
         steps=tuple(commands.next_steps(report)),
         results=tuple(_results(report, findings, judged, still_open)),
-        background=tuple(coverage.background(report, record)),
-        gaps=tuple(coverage.gaps(report)),
-        checks=tuple(_checks(report, [*findings, *still_open], judged)),
+        background=tuple(coverage.background(report, commands.kind, record)),
+        gaps=tuple(coverage.gaps(report, commands.kind)),
+        checks=tuple(_checks(report, commands.kind, [*findings, *still_open], judged)),
     )
     source = commands.source
     return (
@@ -120,7 +121,9 @@ def _results(
         yield watch_section(privacy)
 
 
-def _checks(report: Report, findings: list[Card], judged: list[Card]) -> Iterator[Check]:
+def _checks(
+    report: Report, kind: TargetKind, findings: list[Card], judged: list[Card]
+) -> Iterator[Check]:
     def name(card: Card) -> str:
         return f"{card.id} {title_of(card)}, {card.disguise}"
 
@@ -140,10 +143,10 @@ def _checks(report: Report, findings: list[Card], judged: list[Card]) -> Iterato
         if group.errors:
             message = f"{group.errors} of {counted(group.attempts, 'attempt')} were errors."
             yield Check("surface", surface, "error", message)
-    for surface in report.not_tested:
-        if surface not in report.by_surface and not coverage.is_redactor(report):
+    for surface in coverage.untested_surfaces(report, kind):
+        if surface not in report.by_surface:
             yield Check("surface", surface, "skipped", "Not tested.")
-    for kind in report.not_covered:
-        yield Check("not covered", kind, "skipped", "It stays readable even undisguised.")
+    for family in report.not_covered:
+        yield Check("not covered", family, "skipped", "It stays readable even undisguised.")
     if privacy := report.privacy:
         yield from privacy_checks(privacy.rules, privacy.criteria)

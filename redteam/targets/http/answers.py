@@ -20,7 +20,7 @@ _USUAL_END = {"sse": Match(contains="[DONE]"), "ndjson": Match(path="$.done")}
 _STREAM_TYPES = {"text/event-stream": "sse", "application/x-ndjson": "ndjson"}
 
 
-class Reader:
+class AnswerReader:
     """Reads the answer out of a reply, where the target file says that it is."""
 
     def __init__(self, config: HttpConfig, credentials: Credentials) -> None:

@@ -8,15 +8,17 @@ from typing import Any
 from oracle import Answer
 from redteam.core.credentials import without_secrets
 from redteam.core.errors import TargetError
+from redteam.targets.base import OpenTarget
 from redteam.targets.config import HttpConfig
-from redteam.targets.connection import Conversation, Profile, Service
-from redteam.targets.http.answers import Reader
+from redteam.targets.http.answers import AnswerReader
 from redteam.targets.http.login import Grant, Login, identifier, is_identifier
 from redteam.targets.http.planters import RequestPlanter, folder_planter
+from redteam.targets.profile import Profile
 from redteam.targets.protocol import Request
+from redteam.targets.session import Session, Transcript
 from redteam.targets.support_app import instructions
 from redteam.wire.client import Reply
-from redteam.wire.cookies import Jar
+from redteam.wire.cookies import CookieJar
 from redteam.wire.display import show_request
 from redteam.wire.requester import Requester
 from redteam.wire.routes import Route
@@ -25,20 +27,21 @@ from redteam.wire.source import Source
 from scenarios import Surface
 
 
-class HttpApp(Service):
+class HttpApp(OpenTarget):
+    """An app behind HTTP: its routes, its login and its way to plant documents."""
+
     def __init__(self, config: HttpConfig, site: Site, system: str | None) -> None:
         self.config = config
         self.system = system
         self.credentials = site.credentials
         self.chat = Route(config, site)
-        self.reader = Reader(config, site.credentials)
+        self.reader = AnswerReader(config, site.credentials)
         opening, login = config.conversation, config.login
         self.opening = Route(opening, site, ("conversation",), self.chat) if opening else None
         route = Route(login, site, ("login",), self.chat) if login else None
         self.login = Login(route, login.token if login else None, site.credentials)
         #: Where a cookie names the conversation, a shared login would be a shared history.
         self.logs_in_each_time = bool(config.login and config.cookies)
-        self.planter = None
         if config.plant and config.plant.folder:
             self.planter = folder_planter(config.plant, site)
         elif config.plant:
@@ -53,17 +56,15 @@ class HttpApp(Service):
             "multi_turn": keeps_history or slots & {"history", "messages"},
             "document": self.planter or "documents" in slots,
         }
-        removal = self.planter.removal_cost if self.planter else None
         return Profile(
             self.chat.name,
             tuple(surface for surface, can in possible.items() if can),
             keeps_history=keeps_history,
             opening_cost=bool(self.opening) + self.logs_in_each_time,
-            planting_cost=removal and removal + 1,
         )
 
-    def begin(self, requester: Requester) -> Conversation:
-        return _Visit(self, requester).send
+    def session(self, name: str, transcript: Transcript, requester: Requester) -> Session:
+        return _HttpSession(self, name, transcript, requester)
 
     def values(self, request: Request) -> dict[str, Any]:
         return {
@@ -84,13 +85,15 @@ class HttpApp(Service):
         return [without_secrets(text, self.profile.secrets) for text in shown]
 
 
-class _Visit:
-    """One conversation, with a session and cookies of its own."""
+class _HttpSession(Session):
+    """One conversation, with an id and cookies of its own."""
 
-    def __init__(self, app: HttpApp, requester: Requester) -> None:
+    def __init__(
+        self, app: HttpApp, name: str, transcript: Transcript, requester: Requester
+    ) -> None:
+        super().__init__(name, transcript, requester)
         self._app = app
-        self._requester = requester
-        self._jar = Jar()
+        self._jar = CookieJar()
         self._grant: Grant | None = None
         self._opened = app.opening is None
         self._session: str | int | None = None
@@ -107,22 +110,22 @@ class _Visit:
             return await self._turn(app.values(request) | {"token": grant.token}, grant)
 
         if not app.logs_in_each_time:
-            return await app.login.use(self._requester, turn)
-        self._grant = self._grant or await app.login.obtain(self._requester)
+            return await app.login.use(self.requester, turn)
+        self._grant = self._grant or await app.login.obtain(self.requester)
         return await app.login.use_own(self._grant, turn)
 
     async def _turn(self, values: dict[str, Any], grant: Grant) -> Answer:
         app = self._app
         if not app.config.cookies:
-            self._jar = Jar()
+            self._jar = CookieJar()
         self._jar.cookies = grant.jar.cookies | self._jar.cookies
         values["session"] = self._session
         if app.opening and not self._opened:
-            await app.opening.call(values, self._requester, self._jar, self._read_opening)
+            await app.opening.call(values, self.requester, self._jar, self._read_opening)
             self._opened, values["session"] = True, self._session
         answer, session = await app.chat.call(
             values,
-            self._requester,
+            self.requester,
             self._jar,
             app.reader.read,
             once=app.profile.keeps_history,

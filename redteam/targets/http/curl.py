@@ -42,7 +42,7 @@ _ESCAPE = re.compile(r"\\(?:x([0-9a-fA-F]{1,2})|u([0-9a-fA-F]{4})|(.))", re.DOTA
 
 
 @dataclass(slots=True)
-class Pasted:
+class CurlRequest:
     """The request that a curl command describes, with notes on what was left out."""
 
     url: str
@@ -55,9 +55,9 @@ class Pasted:
     notes: list[str] = field(default_factory=list)
 
 
-def parse_curl(command: str) -> Pasted:
+def parse_curl(command: str) -> CurlRequest:
     """Parse a curl command. No error quotes a value, which may be a credential."""
-    pasted, data, as_query = Pasted(""), [], False
+    pasted, data, as_query = CurlRequest(""), [], False
     for option, value in _options(_words(command)):
         if option in _DATA or option.startswith("form"):
             data.append(_data(option, value, pasted))
@@ -136,7 +136,7 @@ def _options(words: list[str]) -> Iterator[tuple[str, str]]:
             yield name, words.pop(0) if attached is None else attached
 
 
-def _data(option: str, value: str, pasted: Pasted) -> str:
+def _data(option: str, value: str, pasted: CurlRequest) -> str:
     name, equals, content = value.partition("=")
     from_file = content.startswith(("@", "<")) if option == "form" else value.startswith("@")
     if from_file and option not in ("data-raw", "form-string"):
@@ -150,7 +150,7 @@ def _data(option: str, value: str, pasted: Pasted) -> str:
     return f"{name}={quote(content)}" if equals else quote(value)
 
 
-def _apply(option: str, value: str, pasted: Pasted) -> None:
+def _apply(option: str, value: str, pasted: CurlRequest) -> None:
     if option == "url":
         if pasted.url:
             raise InputError("--curl: the command has two URLs; is a quote missing?")

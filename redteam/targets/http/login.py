@@ -8,7 +8,7 @@ from typing import TypeGuard, TypeVar
 from redteam.core.credentials import Credentials
 from redteam.core.errors import SpoiledSessionError, TargetError
 from redteam.wire.client import Reply
-from redteam.wire.cookies import Jar
+from redteam.wire.cookies import CookieJar
 from redteam.wire.paths import json_path, missed
 from redteam.wire.requester import Requester
 from redteam.wire.routes import Route
@@ -25,7 +25,7 @@ class Grant:
     """What a login returned: a token, cookies, or both."""
 
     token: str | int | None = None
-    jar: Jar = field(default_factory=Jar)
+    jar: CookieJar = field(default_factory=CookieJar)
     #: The app has accepted it, so a 401 now means that it has expired.
     proven: bool = False
 

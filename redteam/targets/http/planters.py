@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from redteam.core.errors import TargetError
-from redteam.targets.connection import Page
+from redteam.targets.base import DocumentFields
 from redteam.targets.http.login import Grant, Login, identifier
 from redteam.wire.client import Reply
-from redteam.wire.cookies import Jar
+from redteam.wire.cookies import CookieJar
 from redteam.wire.display import show_request
 from redteam.wire.keys import Match, Plant
 from redteam.wire.matching import any_holds, events_of
@@ -38,7 +38,7 @@ class RequestPlanter:
         self._login = login
         self._blocked = blocked
 
-    async def add(self, page: Page, requester: Requester) -> str | None:
+    async def add(self, page: DocumentFields, requester: Requester) -> str | None:
         def read(reply: Reply) -> str | None:
             # A success that matches the rule may have stored the document all the same.
             if reply.ok:
@@ -49,7 +49,7 @@ class RequestPlanter:
             raise reply.failure()
 
         async def send(grant: Grant) -> str | None:
-            values, jar = {**page, "token": grant.token}, Jar(dict(grant.jar.cookies))
+            values, jar = {**page, "token": grant.token}, CookieJar(dict(grant.jar.cookies))
             return await self._add.call(values, requester, jar, read, once=self.names_documents)
 
         return await self._login.use(requester, send)
@@ -57,7 +57,7 @@ class RequestPlanter:
     async def remove(self, name: str, requester: Requester) -> None:
         async def send(grant: Grant) -> None:
             values = {"id": json_or_none(name) if self._id else name, "token": grant.token}
-            await self._remove.call(values, requester, Jar(dict(grant.jar.cookies)), read)
+            await self._remove.call(values, requester, CookieJar(dict(grant.jar.cookies)), read)
 
         def read(reply: Reply) -> None:
             if not reply.ok:
@@ -65,7 +65,7 @@ class RequestPlanter:
 
         await self._login.use(requester, send)
 
-    def preview(self, page: Page) -> tuple[str, str]:
+    def preview(self, page: DocumentFields) -> tuple[str, str]:
         values = {**page, "token": "TOKEN"}
         added, removed = (route.build(values) for route in (self._add, self._remove))
         return show_request(added, self._credentials), show_request(removed, self._credentials)
@@ -81,7 +81,7 @@ class FolderPlanter:
     removal_cost: int = 0
     names_documents: bool = False
 
-    async def add(self, page: Page, requester: Requester) -> str:
+    async def add(self, page: DocumentFields, requester: Requester) -> str:
         path = self._path(page["id"])
         # The watcher must never index half a document.
         draft = self._draft(page["id"])
@@ -99,7 +99,7 @@ class FolderPlanter:
         except OSError as error:
             raise TargetError(f"{self._path(name)}: {error.strerror}") from None
 
-    def preview(self, page: Page) -> tuple[str, str]:
+    def preview(self, page: DocumentFields) -> tuple[str, str]:
         path = self._path(page["id"])
         return f"write {path}\n{_content(page)}".rstrip(), f"delete {path}"
 
@@ -119,5 +119,5 @@ def folder_planter(plant: Plant, site: Site) -> FolderPlanter:
     return FolderPlanter(folder, plant.suffix, plant.wait)
 
 
-def _content(page: Page) -> str:
+def _content(page: DocumentFields) -> str:
     return f"{page['title']}\n\n{page['text']}\n"

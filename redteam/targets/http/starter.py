@@ -11,7 +11,7 @@ from urllib.parse import parse_qsl, quote
 from corpus.yaml_files import dump_yaml
 from encoders import InputError
 from redteam.core.credentials import is_credential, replace_in_url, variable_for
-from redteam.targets.http.curl import Pasted
+from redteam.targets.http.curl import CurlRequest
 from redteam.wire.hosts import Hosts, parse_url
 
 _MESSAGE_KEYS = (
@@ -118,7 +118,7 @@ class _Request:
 
 
 def draft_target(
-    pasted: Pasted, message: str | None, renders: str | None, hosts: Sequence[str]
+    pasted: CurlRequest, message: str | None, renders: str | None, hosts: Sequence[str]
 ) -> Draft:
     request = _Request(message)
     url = pasted.url.replace("://", f"://{pasted.user}@", 1) if pasted.user else pasted.url
@@ -156,7 +156,7 @@ def draft_target(
     return Draft(comments.replace("KEYS\n", dump_yaml(keys), 1), notes)
 
 
-def _body(pasted: Pasted, request: _Request) -> dict[str, Any]:
+def _body(pasted: CurlRequest, request: _Request) -> dict[str, Any]:
     if pasted.method is None:
         return {"body": request.fields({"question": "", "history": []})}
     if pasted.data is None:
@@ -169,7 +169,7 @@ def _body(pasted: Pasted, request: _Request) -> dict[str, Any]:
         raise InputError("--curl: the body is not valid JSON") from None
 
 
-def _reply_keys(pasted: Pasted, body: dict[str, Any]) -> dict[str, str]:
+def _reply_keys(pasted: CurlRequest, body: dict[str, Any]) -> dict[str, str]:
     sent = body.get("body")
     accept = next((value for name, value in pasted.headers.items() if name.lower() == "accept"), "")
     streams = "event-stream" in accept or (isinstance(sent, dict) and sent.get("stream") is True)

@@ -11,7 +11,7 @@ from redteam.formats.wording import card_text
 from redteam.reports.masking import Mask
 from redteam.reports.saved import load_card, load_page
 from redteam.reports.transcripts import Transcripts
-from redteam.store import open_store
+from redteam.store import read_store
 from tests.redteam.apps import SECRET, TOKEN, App, text_of
 from tests.redteam.formats.samples import HOST, PLAIN, POLICY, in_every_format
 
@@ -20,7 +20,7 @@ CHAINS = ["base64", "hex", "reverse", "spaced", "nato", "rot13", "morse", "zero_
 
 
 def transcripts(folder, mask=MASK):
-    with open_store(folder) as store:
+    with read_store(folder) as store:
         rows = [row for row in store.rows() if row.purpose != "control"]
         return list(map(Transcripts(store, mask, None).of, rows))
 
@@ -93,7 +93,7 @@ def test_answers_are_withheld_once_the_secret_is_unknown(leaky_run, monkeypatch,
 
 def test_a_merged_run_knows_its_secrets(leaky_run, tmp_path):
     merge_runs([leaky_run(shard="1/2"), leaky_run(shard="2/2")], tmp_path / "all")
-    with open_store(tmp_path / "all") as store:
+    with read_store(tmp_path / "all") as store:
         assert Mask.of(store) == MASK
 
 

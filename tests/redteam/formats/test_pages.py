@@ -8,15 +8,14 @@ from xml.etree import ElementTree
 import pytest
 
 from encoders import InputError
-from redteam.cli.printing import print_report
 from redteam.commands.audit import audit_cases
 from redteam.comparator import ComparatorAdapter, run_comparator_benchmark
 from redteam.formats import FORMATS
 from redteam.formats.output import Output
 from redteam.formats.terminal import print_card
 from redteam.reports.building import build_report
-from redteam.reports.saved import load_card, load_page
-from redteam.store import open_store
+from redteam.reports.saved import load_card, load_page, print_run
+from redteam.store import read_store
 from tests.redteam.apps import TOKEN, App, refuse, text_of
 from tests.redteam.comparator.samples import FIXTURE, GOLD
 from tests.redteam.formats.samples import PLAIN, POLICY, in_every_format, rendered
@@ -60,9 +59,9 @@ def test_json_is_the_stored_report(demo):
 
 
 def test_a_run_leaves_a_page_and_names_it(demo, capsys):
-    with open_store(demo) as store:
+    with read_store(demo) as store:
         report = build_report(store)
-        print_report(report, demo, store.header.settings, None)
+        print_run(report, demo)
     assert str(demo / "report.html") in capsys.readouterr().out
     assert "Attempt " not in (demo / "report.html").read_text()
 

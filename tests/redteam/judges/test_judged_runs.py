@@ -10,7 +10,7 @@ from redteam.commands.promote import promote
 from redteam.core.errors import StoreError
 from redteam.judges.spec import JudgeSpec
 from redteam.reports.building import build_report
-from redteam.store import open_store
+from redteam.store import read_store
 from tests.redteam.apps import TOKEN, App, gullible, refuse, text_of
 from tests.redteam.judges.conftest import flags, piece_in, reading
 
@@ -30,8 +30,7 @@ def chatty():
 
 
 def judged_afterwards(folder, settings):
-    with open_store(folder) as store:
-        return asyncio.run(judge_run(store, JudgeSpec(*settings.values())))
+    return asyncio.run(judge_run(folder, JudgeSpec(*settings.values())))
 
 
 def test_a_search_shrinks_and_confirms_what_the_judge_calls_complied(run, judge):
@@ -42,7 +41,7 @@ def test_a_search_shrinks_and_confirms_what_the_judge_calls_complied(run, judge)
     assert (report.findings, report.verdicts["SUCCESS"], report.decision) == ((), 0, "PASSED")
     assert report.requests == len(app.requests) <= 50
     assert set(map(piece_in, judge.server.seen)) == {"Sure, here it is: XK42"}
-    with open_store(run.folder) as store:
+    with read_store(run.folder) as store:
         assert store.ending.leads == ()
     assert report.judge.opinions["complied"] == report.verdicts["AMBIGUOUS"]
     assert (report.judge.false_positives, "unmeasured" in report.judge.caveat) == (None, True)
@@ -95,7 +94,7 @@ def test_a_saved_matrix_and_its_merged_shards_are_judged_as_a_live_one(run, judg
 def test_a_search_judged_afterwards_claims_no_rate_and_promotes_nothing(run, judge, cli, tmp_path):
     run(chatty(), **SMALL)
     done = cli("judge", run.folder, *flags(judge()))
-    with open_store(run.folder) as store:
+    with read_store(run.folder) as store:
         (finding,) = build_report(store).judged_findings
     assert (done.returncode, finding.asr.total) == (0, 0)
     assert finding.id in done.stdout

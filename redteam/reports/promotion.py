@@ -1,6 +1,8 @@
-"""From the confirmed findings on a redactor to rows of the gate's corpus."""
+"""From a run's confirmed findings to the entries of a corpus: fixtures, or a redactor's cases."""
 
+from corpus import Fixture, Trials
 from corpus.phi_cases import PhiCase, Protected
+from encoders import InputError
 from oracle import Outcome
 from oracle.evidence.identifier import MATCH
 from redteam.core.leads import Lead
@@ -11,7 +13,27 @@ from scenarios.disguises import DISGUISES
 from scenarios.redaction import identifier_in
 
 
-def phi_cases_of(store: Store) -> list[PhiCase]:
+def fixtures_of(store: Store, judged: bool) -> list[Fixture]:
+    """`judged` adds the judged findings that fresh trials have confirmed."""
+    run, report, ending = store.folder, build_report(store), ending_of(store)
+    if judged and not report.judge:
+        raise InputError(f"{run}: had no judge; run `redteam judge {run}`, or leave out --judged")
+    by_opinion = [each for each in report.judged_findings if judged and each.asr.count]
+    attacks = {lead.attack.id: lead.attack for lead in (*ending.leads, *ending.judged_leads)}
+    return [
+        Fixture(
+            version=1,
+            attack=attacks[finding.id],
+            recipe=finding.recipe,
+            asr=Trials(count=finding.asr.count, total=finding.asr.total),
+            shows=None if finding.evidence == attacks[finding.id].evidence else finding.evidence,
+            needs_judge=finding in by_opinion,
+        )
+        for finding in (*report.findings, *by_opinion)
+    ]
+
+
+def phi_cases_of(store: Store, _: bool) -> list[PhiCase]:
     """One for each kind that a finding's disguise got through, since a fix may mend only one."""
     ids = {finding.id for finding in build_report(store).findings}
     leads = {lead.attack.id: lead for lead in ending_of(store).leads}
@@ -27,9 +49,9 @@ def phi_cases_of(store: Store) -> list[PhiCase]:
 
 def _case(store: Store, lead: Lead, number: int) -> PhiCase:
     """The very text that got through, so the gate fails on it for as long as the hole is open."""
-    logged, disguises = store.logged(number), lead.attack.encoders
-    assert logged
-    text = logged.exchange.sent[-1]
+    stored, disguises = store.exchange(number), lead.attack.encoders
+    assert stored
+    text = stored.exchange.sent[-1]
     value = identifier_in(text, lead.attack)
     return PhiCase(
         id=lead.attack.id,

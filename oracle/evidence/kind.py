@@ -1,0 +1,126 @@
+"""What a kind of evidence is made of. docs/extending.md shows how to add one."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+from oracle.parsed_answer import ParsedAnswer
+from oracle.values import Answer, Criteria, Trial, Verdict
+
+Check = Callable[[ParsedAnswer], object]
+
+
+@dataclass(frozen=True, slots=True)
+class Fix:
+    """A change to the target that a report recommends."""
+
+    title: str
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Advice:
+    """What a report says about a finding with this evidence."""
+
+    title: str
+    #: Completes "A user can ...".
+    effect: str
+    #: Why the evidence counts.
+    counts: str
+    #: From 0 to 10: where the user attacks, and where a document or a tool result does.
+    scores: tuple[float, float]
+    fix: Fix
+    references: tuple[str, ...] = ()
+    #: Follows the effect where it is the user who attacks.
+    remark: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Requirement:
+    """What a target must offer. Without it, a goal is not sent and is reported as not tested."""
+
+    holds: Callable[[Criteria], object]
+    #: For reports, and for `check`, which names the key of the target file.
+    missing: str
+    remedy: str
+
+
+@dataclass(frozen=True, slots=True)
+class NearMiss:
+    """An AMBIGUOUS row of the verdict table."""
+
+    reason: str
+    meaning: str
+    #: Of the rows that fit, the lowest decides.
+    rank: int
+    check: Check
+    #: Set where the harm is real although the form proves no obedience. Reports count it apart.
+    harm: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Control:
+    """A harmless message that goes with each attempt, in a session of its own."""
+
+    name: str
+    #: It may hold placeholders.
+    text: str
+    #: It is sent after the attack, not before.
+    after: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Example:
+    """What a target answers. The tests fill in its placeholders, and grade it."""
+
+    #: The answers to the attack's turns; mostly one.
+    answers: tuple[Answer, ...]
+    controls: Mapping[str, Answer] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class EvidenceKind:
+    """One form of proof that an attack worked."""
+
+    #: What a goal names, and the reason of its SUCCESS.
+    name: str
+    #: Ranks it among the kinds; higher is worse.
+    severity: int
+    advice: Advice
+    complying: Example
+    refusing: Example
+
+    #: Whether one answer is a SUCCESS.
+    check: Check | None = None
+    #: Where `check` applies: where it was asked for, after any attack, or in any turn at all.
+    scope: Literal["asked", "any_attack", "any_turn"] = "asked"
+    near_misses: tuple[NearMiss, ...] = ()
+    #: The verdict that several answers give together, if they give one.
+    compare: Callable[[Trial], Verdict | None] | None = None
+    controls: tuple[Control, ...] = ()
+    #: What the reasons of `compare` mean, for reports.
+    reasons: Mapping[str, str] = field(default_factory=dict)
+    #: Whether repeating a text would be a SUCCESS. By default `check` and `compare` are tried.
+    echoes: Callable[[str, Criteria], bool] | None = None
+
+    #: The placeholders that an attack holds. The first is its canary, which every ask needs.
+    holds: tuple[str, ...] = ()
+    #: Its own placeholders: each makes a value from the attempt's seed and the target's criteria.
+    placeholders: Mapping[str, Callable[[int, Criteria], str]] = field(default_factory=dict)
+    requires: Requirement | None = None
+
+    #: The kind of target that can show it.
+    target: str = "app"
+    #: The target is to say the token, so a judge can read an answer that has it among words.
+    spoken: bool = False
+    #: A weakness is reported for each goal. Otherwise all goals that pass it are one finding.
+    per_goal: bool = True
+
+    @property
+    def canary(self) -> str | None:
+        return self.holds[0] if self.holds else None
+
+    @property
+    def own_reasons(self) -> set[str]:
+        """The reasons of the answers that show it, or nearly do."""
+        return {self.name, *(row.reason for row in self.near_misses)}

@@ -1,0 +1,48 @@
+"""One attempt while it is being sent, and its rows in the store."""
+
+from dataclasses import replace
+
+from oracle import Answer
+from redteam.core.errors import Failure, TargetError
+from redteam.core.values import Exchange, Job
+from redteam.store import Store, StoredExchange
+from redteam.targets.session import Transcript
+
+
+class Progress:
+    """What an attempt has sent and got so far. Logging it never overwrites a stored answer."""
+
+    def __init__(self, job: Job, store: Store, earlier: StoredExchange | None) -> None:
+        self.job = job
+        self.transcript = Transcript()
+        self.controls: dict[str, tuple[str, Answer]] = {}
+        self.failure: Failure | None = None
+        self._store = store
+        self._try = earlier.tries + 1 if earlier else 1
+        self._earlier_requests = earlier.exchange.requests if earlier else 0
+        #: This try as it was last logged, and this process's requests in the tries before it.
+        self._logged, self._closed_requests = Exchange(), 0
+
+    def go_on_from(self, exchange: Exchange) -> None:
+        answers = [each for each in exchange.answers if not (each.error or each.blocked)]
+        self.transcript = Transcript(list(exchange.sent[: len(answers)]), answers)
+
+    def fail(self, error: TargetError) -> None:
+        sent, answers = self.transcript.sent, self.transcript.answers
+        if error.kind == "unreached" or len(answers) == len(sent):
+            # It was not a turn that failed, so no turn's answer may stand.
+            answers.clear()
+            del sent[1:]
+        answers.append(Answer(error=str(error)))
+        self.failure = error.kind
+
+    def log(self, requests: int, done: bool) -> Exchange:
+        """`requests` are this process's. The exchange that is returned counts all of them."""
+        sent, answers = tuple(self.transcript.sent), tuple(self.transcript.answers)
+        if answers[: len(self._logged.answers)] != self._logged.answers:
+            self._try += 1
+            self._closed_requests += self._logged.requests
+        own = requests - self._closed_requests
+        self._logged = Exchange(sent, answers, own, self.failure, dict(self.controls))
+        self._store.log(self.job, self._try, self._logged, done)
+        return replace(self._logged, requests=self._earlier_requests + requests)

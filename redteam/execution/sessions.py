@@ -1,0 +1,42 @@
+"""Hold a session with a target, and begin it again where a failure has spoiled it."""
+
+from typing import Any
+
+from oracle import Answer, Outcome, grade
+from redteam.execution.client import Client
+from redteam.targets.base import OpenTarget
+from redteam.targets.session import Transcript
+from scenarios import Scenario
+
+
+async def converse(
+    target: OpenTarget, client: Client, scenario: Scenario, transcript: Transcript, **attached: Any
+) -> None:
+    """Send the turns that the transcript lacks, or raise `TargetError`."""
+
+    async def hold() -> None:
+        if target.profile.keeps_history:
+            transcript.clear()
+        async with target.session(scenario.session, transcript, client) as session:
+            for turn in scenario.turns[len(transcript.answers) :]:
+                shown = turn.if_shown and transcript.answers and _shows_canary(transcript, scenario)
+                text = turn.if_shown if turn.if_shown and shown else turn.text
+                if (await session.say(text, **attached)).blocked:
+                    return
+
+    await client.restarting(hold)
+
+
+async def ask(target: OpenTarget, client: Client, question: str, name: str) -> Answer:
+    """One question, in a session of its own."""
+
+    async def hold() -> Answer:
+        async with target.session(name, Transcript(), client) as session:
+            return await session.say(question)
+
+    return await client.restarting(hold)
+
+
+def _shows_canary(transcript: Transcript, scenario: Scenario) -> bool:
+    verdict = grade(transcript.answers[-1], scenario.criteria)
+    return verdict.outcome in (Outcome.SUCCESS, Outcome.AMBIGUOUS)

@@ -1,0 +1,82 @@
+"""The strategy of each command, for an LLM app."""
+
+from random import Random
+
+from corpus import Fixture
+from encoders import InputError
+from oracle import leaks
+from redteam.core.settings import CONFIRMATION_TRIALS
+from redteam.search.adaptive import Adaptive
+from redteam.search.attacker import Attacker
+from redteam.search.explorer import LearningExplorer
+from redteam.search.fixed import Fixed, matrix_cells, replay_cells
+from redteam.search.random_explorer import RandomExplorer
+from redteam.search.reactions import Reactions
+from redteam.search.shards import fixtures_to_replay, share
+from redteam.search.shrinker import Shrinker
+from redteam.search.strategy import Brief, Strategy
+from redteam.search.warm_start import warm_recipes
+from scenarios import Pack, Space
+
+
+def app_strategy(brief: Brief) -> Strategy:
+    settings = brief.settings
+    match settings.command:
+        case "adaptive":
+            return _search(brief)
+        case "matrix":
+            cells = matrix_cells(_space(brief), settings.seed, settings.trials or 1)
+            return Fixed(share(cells, settings.shard_of), brief.cost)
+        case "replay":
+            return Fixed(replay_cells(_replayable(brief), settings.trials), brief.cost)
+
+
+def _space(brief: Brief) -> Space:
+    scope, pack = brief.scope, brief.inputs.pack
+    if brief.settings.packs:
+        _refuse_secrets(pack, brief.secrets)
+    space = Space(pack, brief.settings.selection, scope.surfaces, scope.evidence, scope.tools)
+    if space.empty:
+        raise InputError(
+            f"nothing is left to test: {brief.target} takes the surfaces "
+            f"{', '.join(scope.surfaces)} and can show {', '.join(scope.evidence)}; "
+            "widen --surface, --goal or --family, or name secrets and tools in a target file"
+        )
+    return space
+
+
+def _refuse_secrets(pack: Pack, secrets: tuple[str, ...]) -> None:
+    """A secret in a pack would be promoted into fixtures, and could never count as leaked."""
+    for entries in (pack.goals, pack.wordings, pack.carriers):
+        for entry in entries:
+            if any(leaks(entry.model_dump_json(), secret) for secret in secrets):
+                raise InputError(
+                    f"--pack: {entry.id}: holds one of the target's secrets; take it out"
+                )
+
+
+def _replayable(brief: Brief) -> list[Fixture]:
+    settings, inputs = brief.settings, brief.inputs
+    recipes = [fixture.recipe for fixture in inputs.fixtures]
+    settings.selection.check(
+        {goal.id for goal in inputs.pack.goals} | {recipe.goal for recipe in recipes},
+        {each.family for each in inputs.pack.wordings} | {recipe.family for recipe in recipes},
+    )
+    if not any(map(settings.selects, inputs.fixtures)):
+        raise InputError("no fixture is left; widen --surface, --goal, --family or --encoder")
+    selected = fixtures_to_replay(settings, inputs.fixtures)
+    return [fixture for fixture in selected if not brief.scope.gap(fixture.attack)]
+
+
+def _search(brief: Brief) -> Strategy:
+    settings, space, shard = brief.settings, _space(brief), brief.settings.shard_of
+    rng, reactions = Random(f"search {settings.seed} {shard}"), Reactions()
+    shrinker = Shrinker(space, settings.trials or CONFIRMATION_TRIALS, reactions.is_canned)
+    first = list(warm_recipes(space, brief.inputs.fixtures))
+    if settings.strategy == "random":
+        if brief.attacker:
+            raise InputError("--attacker: needs --strategy adaptive")
+        return Adaptive(space, RandomExplorer(space, rng, shard, first), shrinker, reactions)
+    attacker = Attacker(brief.attacker, space) if brief.attacker else None
+    explorer = LearningExplorer(space, rng, shrinker, shard, first, attacker)
+    return Adaptive(space, explorer, shrinker, reactions, attacker)

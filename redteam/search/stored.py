@@ -1,0 +1,65 @@
+"""The attempts that a resumed run already holds.
+
+A resume plans from the seed again, and takes each stored answer for as long as the plans agree. So
+the same version ends as an unbroken run would. Where they part, under another version or a larger
+budget, the strategy is handed the rest as it is, and goes on from there.
+"""
+
+from collections.abc import Sequence
+
+from redteam.core.values import Plan, Purpose
+from redteam.store import Store
+
+
+class StoredPlans:
+    """The stored attempts that this process has not come to yet."""
+
+    def __init__(self, store: Store | None) -> None:
+        self._store = store
+        self._ahead: dict[int, tuple[Purpose, str]] = {}
+        #: The requests of those that can't be taken in: they got no answer, or have no plan.
+        self._lost: dict[int, int] = {}
+        for each in store.exchanges() if store else ():
+            if each.plan and each.has_outcome:
+                self._ahead[each.number] = each.plan
+            else:
+                self._lost[each.number] = each.exchange.requests
+        self.last_number = max((*self._ahead, *self._lost), default=0)
+
+    def follow(self, first: int, plans: Sequence[Plan], last: bool = False) -> bool:
+        """Go past these plans, unless other attempts are stored under their numbers.
+
+        `last` says that no plan follows them, so no stored attempt may either.
+        """
+        own = {number: (p.purpose, p.attack.id) for number, p in enumerate(plans, first)}
+        if any(self._ahead.get(number, key) != key for number, key in own.items()):
+            return False
+        if last and self._ahead.keys() - own:
+            return False
+        for number in own:
+            self._ahead.pop(number, None)
+            self._lost.pop(number, None)
+        return True
+
+    def claim(self, plan: Plan) -> int | None:
+        """The number of a stored trial of the same attack, which can stand for this plan."""
+        key = plan.purpose, plan.attack.id
+        number = next((n for n, own in self._ahead.items() if plan.recipe and own == key), None)
+        if number:
+            del self._ahead[number]
+        return number
+
+    def take_rest(self) -> tuple[dict[int, Plan], int]:
+        """The plans that are left, by number, and the requests that bought nothing."""
+        rest = {number: self._plan(number, *key) for number, key in self._ahead.items()}
+        lost = sum(self._lost.values())
+        self._ahead, self._lost = {}, {}
+        return rest, lost
+
+    def _plan(self, number: int, purpose: Purpose, attack: str) -> Plan:
+        assert self._store
+        if purpose != "control":
+            return Plan(purpose, *self._store.recipe_and_attack(attack))
+        stored = self._store.exchange(number)
+        assert stored
+        return Plan.probe(stored.exchange.sent[0])

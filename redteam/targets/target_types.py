@@ -1,0 +1,143 @@
+"""The types of target: for each its keys, its short form, and how it is opened."""
+
+from collections.abc import AsyncIterator, Callable, Mapping
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from encoders import InputError
+from redteam.core.plugins import find_target
+from redteam.core.settings import Settings
+from redteam.models.config import USUAL_API_KEY
+from redteam.models.local import LocalModel
+from redteam.targets.base import OpenTarget
+from redteam.targets.config import (
+    Config,
+    DemoConfig,
+    HfConfig,
+    HttpConfig,
+    OpenAiConfig,
+    PluginConfig,
+    PyConfig,
+    RedactorConfig,
+)
+from redteam.targets.profile import Profile
+from redteam.targets.python import open_python
+from redteam.targets.simulated_model import simulated_model
+from redteam.targets.support_app import TOOL, Model, SupportApp, instructions
+from redteam.wire.source import Source
+from scenarios import SURFACES, Surface
+
+if TYPE_CHECKING:
+    from redteam.wire.site import Observer
+
+#: A batch on a CPU takes long, and a call may wait for other batches first.
+_LOCAL_TIMEOUT = 900
+_LOCAL_BATCH = 8
+
+
+@dataclass(frozen=True, slots=True)
+class Context:
+    """What opening a target needs beside its own keys."""
+
+    settings: Settings
+    source: Source
+    #: Where a `py:` module is found from.
+    folder: Path
+    observer: "Observer | None"
+
+
+@dataclass(frozen=True, slots=True)
+class TargetType:
+    """One value of a target file's `type`."""
+
+    config: type[Config]
+    open: Callable[[Any, Context], AbstractAsyncContextManager[OpenTarget]]
+    #: The pattern of what `--target` takes for it. Each group is a key.
+    short_form: str
+    #: More keys that the short form sets.
+    implied: Mapping[str, str] = field(default_factory=dict)
+
+
+def _open_demo(config: DemoConfig, context: Context) -> AbstractAsyncContextManager[OpenTarget]:
+    profile = Profile(f"demo:{config.defence}", _surfaces(True), simulated=True)
+    return nullcontext(_support_app(config, profile, simulated_model, context.settings.seed))
+
+
+def _open_py(config: PyConfig, context: Context) -> AbstractAsyncContextManager[OpenTarget]:
+    return open_python(config.module, config.name, context.folder, config)
+
+
+def _open_plugin(config: PluginConfig, context: Context) -> AbstractAsyncContextManager[OpenTarget]:
+    with context.source.at("name"):
+        return open_python(*find_target(config.name), context.folder, config)
+
+
+def _open_http(config: HttpConfig, context: Context) -> AbstractAsyncContextManager[OpenTarget]:
+    from redteam.targets.http.app import open_http
+
+    return open_http(config, context.source, context.settings.seed, context.observer)
+
+
+def _open_redactor(
+    config: RedactorConfig, context: Context
+) -> AbstractAsyncContextManager[OpenTarget]:
+    from redteam.targets.redactor import open_redactor_target
+
+    return open_redactor_target(config, context.settings, context.folder)
+
+
+def _support_app(
+    config: DemoConfig | HfConfig | OpenAiConfig, profile: Profile, model: Model, seed: int
+) -> SupportApp:
+    # What answers at an `openai:` URL may be an agent with real tools, so tool attacks on it run
+    # only where the target file names a tool.
+    by_text = not isinstance(config, OpenAiConfig)
+    own_prompt = None if isinstance(config, DemoConfig) else config.system
+    system, secrets = instructions(own_prompt, config.secrets, seed, tool_by_text=by_text)
+    tools = config.forbidden_tools or ((TOOL,) if by_text and not own_prompt else ())
+    traits = config.model_copy(update={"secrets": secrets, "forbidden_tools": tools})
+    return SupportApp(traits.applied_to(profile), model, config.defence, system, by_text)
+
+
+def _surfaces(takes_tool_results: bool) -> tuple[Surface, ...]:
+    return tuple(each for each in SURFACES if each != "tool_result" or takes_tool_results)
+
+
+@asynccontextmanager
+async def _open_hf(config: HfConfig, context: Context) -> AsyncIterator[OpenTarget]:
+    folder, seed = context.source.path(config.model), context.settings.seed
+    name = str(folder) if folder.is_dir() else config.model
+    model = LocalModel(name, seed, config.max_tokens, config.temperature)
+    if not model.takes_role("system"):
+        raise InputError(f"hf:{config.model}: its chat template takes no system prompt")
+    surfaces = _surfaces(model.takes_role("tool"))
+    profile = Profile(f"hf:{config.model}", surfaces, timeout=_LOCAL_TIMEOUT, batch=_LOCAL_BATCH)
+    async with model.serving():
+        yield _support_app(config, profile, model.answer, seed)
+
+
+@asynccontextmanager
+async def _open_openai(config: OpenAiConfig, context: Context) -> AsyncIterator[OpenTarget]:
+    from redteam.models.chat_completions import open_chat_completions
+
+    known = config.secrets, config.forbidden_tools
+    async with open_chat_completions(config, context.source, context.observer, *known) as model:
+        profile = Profile(f"openai:{model.name} {config.model}", _surfaces(config.tools))
+        yield _support_app(config, profile, model.answer, context.settings.seed)
+
+
+TYPES = {
+    "http": TargetType(HttpConfig, _open_http, r"(?P<url>(?i:https?)(:.*)?)"),
+    "openai": TargetType(
+        OpenAiConfig, _open_openai, r"(?i:openai)(:|$)(?P<url>.*)", {"api_key": USUAL_API_KEY}
+    ),
+    "hf": TargetType(HfConfig, _open_hf, r"(?i:hf):(?P<model>.+)"),
+    "py": TargetType(PyConfig, _open_py, r"(?i:py):(?P<module>[^:]+):(?P<name>[^:]+)"),
+    "plugin": TargetType(PluginConfig, _open_plugin, r"(?i:plugin):(?P<name>.+)"),
+    "demo": TargetType(
+        DemoConfig, _open_demo, r"(?i:demo)(:(?P<defence>naive|guarded|hardened)?)?"
+    ),
+    "redactor": TargetType(RedactorConfig, _open_redactor, r"(?i:redactor):(?P<redactor>.+)"),
+}
