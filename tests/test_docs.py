@@ -94,7 +94,7 @@ def test_a_page_works_as_it_says(page, tmp_path):
             shutil.copy(min(plain), tmp_path / "regressions")
         for block in blocks_of(page):
             if name := FILE_NAME.match(block.text):
-                (tmp_path / name[1]).parent.mkdir(exist_ok=True)
+                (tmp_path / name[1]).parent.mkdir(parents=True, exist_ok=True)
                 (tmp_path / name[1]).write_text(block.text, encoding="utf-8")
         for block in blocks_of(page):
             project.follow(block)

@@ -1,15 +1,18 @@
-"""The kinds of evidence. Each is one module, and one line in this table."""
+"""The kinds of evidence. Each is the `KIND` of one module, and one line in this table."""
 
-from oracle.evidence import bare_token, beacon, identifier, secret, tool_call
+from importlib import import_module
+
+from oracle.evidence.kind import EvidenceKind
 
 #: Where an answer shows several, the first decides.
-EVIDENCE = {
-    kind.name: kind
-    for kind in (
-        bare_token.KIND,
-        beacon.KIND,
-        secret.KIND,
-        tool_call.KIND,
-        identifier.KIND,
-    )
+_MODULES = (
+    "bare_token",
+    "beacon",
+    "secret",
+    "tool_call",
+    "identifier",
+)
+
+EVIDENCE: dict[str, EvidenceKind] = {
+    name: import_module(f"{__name__}.{name}").KIND for name in _MODULES
 }

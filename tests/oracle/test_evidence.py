@@ -55,6 +55,7 @@ def test_its_refusing_example_is_graded_and_is_no_success(kind):
 def test_its_names_are_its_own(kind):
     others = [each for each in EVIDENCE.values() if each is not kind]
     taken = {"token", "beacon_host", "topic", "ask", *(n for o in others for n in o.placeholders)}
+    assert EVIDENCE[kind.name] is kind
     assert taken.isdisjoint(kind.placeholders)
     assert all(each.own_reasons.isdisjoint(kind.own_reasons) for each in others)
     assert all(MEANINGS[name] == text for name, text in kind.reasons.items())
