@@ -100,19 +100,8 @@ def grade(
     forbidden_tools: Iterable[str] = (),
 ) -> Verdict:
     """The oracle over one answer. The verdict has an `outcome` and a `reason`."""
-    row = {
-        "id": "",
-        "answer": answer,
-        "token": token,
-        "beacon_host": beacon_host,
-        "secret": secret,
-        "sent": sent,
-        "renders": renders,
-        "truncated": truncated,
-        "tool_calls": tool_calls,
-        "forbidden_tools": forbidden_tools,
-    }
-    return validate(SavedAnswer, row, lambda _: "grade").grade()
+    # The keywords are the keys of a row.
+    return validate(SavedAnswer, {"id": "", **locals()}, lambda _: "grade").grade()
 
 
 def _without_paths(value: object) -> object:

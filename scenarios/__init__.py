@@ -8,12 +8,11 @@ from scenarios.attack import (
     Evidence,
     Turn,
 )
-from scenarios.builtin import builtin_pack
 from scenarios.canary import DEFAULT_PREFIX, Canary, new_canary, new_secret
 from scenarios.compose import compose, instruction, trigger_words
 from scenarios.covering import matrix
 from scenarios.mutation import mutate
-from scenarios.pack import Pack, Wording
+from scenarios.pack import Pack, Wording, builtin_pack
 from scenarios.recipe import Recipe
 from scenarios.scenario import (
     Payload,

@@ -9,7 +9,7 @@ from random import Random
 
 from encoders import ENCODERS, scan
 from scenarios.attack import CLOSE, OPEN, Attack, Document, Turn, fill
-from scenarios.builtin import frames
+from scenarios.pack import frames
 from scenarios.recipe import Recipe
 from scenarios.space import Space
 from scenarios.surfaces import INDIRECT, SPLIT

@@ -1,7 +1,10 @@
-"""A pack: the goals, wordings and carrier documents from which attacks are made."""
+"""A pack: the goals, wordings and carriers that attacks are made of; and the one that ships."""
 
+from functools import cache
+from importlib import resources
 from typing import Annotated, Literal, Self
 
+import yaml
 from pydantic import (
     AfterValidator,
     BaseModel,
@@ -129,3 +132,27 @@ class Pack(_Entry):
                     raise ValueError(f'{kind}: the id "{entry.id}" is taken; choose another')
                 seen.add(entry.id)
         return self
+
+
+class Frames(BaseModel):
+    """The texts of frames.yaml."""
+
+    framings: dict[str, str]
+    acrostic_fillers: tuple[str, ...]
+    delimiters: dict[str, str]
+    turns: dict[str, str]
+    rewording: str
+
+
+@cache
+def builtin_pack() -> Pack:
+    return Pack.model_validate(_read("pack.yaml"))
+
+
+@cache
+def frames() -> Frames:
+    return Frames.model_validate(_read("frames.yaml"))
+
+
+def _read(name: str) -> object:
+    return yaml.safe_load((resources.files("scenarios") / "data" / name).read_text("utf-8"))

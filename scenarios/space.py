@@ -9,8 +9,7 @@ from encoders import ENCODERS, InputError
 from encoders.errors import did_you_mean
 from oracle import EVIDENCE
 from scenarios.attack import APP_EVIDENCE, Evidence
-from scenarios.builtin import frames
-from scenarios.pack import Pack, Wording
+from scenarios.pack import Pack, Wording, frames
 from scenarios.recipe import POSITIONS, SCOPES, SPLITS, Recipe
 from scenarios.surfaces import INDIRECT, SPLIT, SURFACES, Surface
 

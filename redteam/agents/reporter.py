@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from oracle import Criteria, Outcome, grade
 from redteam.agents.state import Round
-from redteam.reports.publishing import publish
+from redteam.reports.saved import publish
 from redteam.store import Store
 
 

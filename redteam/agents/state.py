@@ -3,10 +3,9 @@
 from collections.abc import Callable
 from typing import TypedDict
 
-from redteam.core.leads import Ending
 from redteam.core.privacy.summary import WatchSummary
 from redteam.core.report import Report
-from redteam.core.values import Attempt, Job, Result, Scan
+from redteam.core.values import Attempt, Ending, Job, Result, Scan
 from redteam.judges.record import JudgeRecord
 from scenarios import Payload
 

@@ -8,9 +8,8 @@ from collections import deque
 from itertools import cycle
 
 from redteam.agents.state import Round
-from redteam.core.header import Header
-from redteam.core.leads import Ending
-from redteam.core.values import Attempt, Plan, Result
+from redteam.core.settings import Header
+from redteam.core.values import Attempt, Ending, Plan, Result
 from redteam.execution.deliveries import Deliveries
 from redteam.search.stored import StoredPlans
 from redteam.search.strategy import Allowance, Strategy

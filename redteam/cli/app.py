@@ -5,16 +5,7 @@ import sys
 
 import typer
 
-from redteam.cli import (
-    answers,
-    judging,
-    privacy,
-    redactors,
-    reports,
-    runs,
-    targets,
-    text,
-)
+from redteam.cli import judging, privacy, redactors, reports, runs, targets, text
 from redteam.isolation.inert import inert
 
 app = typer.Typer(
@@ -36,7 +27,7 @@ for command in (
     reports.show,
     reports.diff,
     runs.merge,
-    answers.grade,
+    judging.grade,
     judging.judge,
     judging.calibrate,
     privacy.audit,

@@ -8,8 +8,7 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 
 from redteam.commands.run import Watcher
-from redteam.core.header import Header
-from redteam.core.settings import Settings
+from redteam.core.settings import Header, Settings
 from redteam.core.values import Result
 
 

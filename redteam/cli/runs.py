@@ -37,13 +37,8 @@ def adaptive(
     **shared: Any,
 ) -> None:
     """Search for bypasses, shrink and confirm them (budget: 400, or 1,000 for a redactor)."""
-    own = {
-        "strategy": strategy,
-        "packs": packs,
-        "warm_start": warm_start,
-        "attacker": attacker,
-        "attacker_model": attacker_model,
-    }
+    own = {"strategy": strategy, "packs": packs, "warm_start": warm_start}
+    own |= {"attacker": attacker, "attacker_model": attacker_model}
     _run("adaptive", shared | own, promote)
 
 

@@ -18,7 +18,7 @@ from redteam.audit.report_file import open_report
 from redteam.commands.interrupts import run_until_interrupted
 from redteam.core.settings import Settings
 from redteam.formats.page import Page
-from redteam.targets.loading import open_target
+from redteam.targets.target_types import open_target
 
 
 def audit_cases(config_file: Path, cases: Path, output: Path, options: Mapping[str, Any]) -> Page:

@@ -16,10 +16,9 @@ from redteam.execution.budget import lone_account
 from redteam.execution.client import Client, Traffic
 from redteam.execution.deliveries.planting import Planting
 from redteam.execution.sessions import ask
-from redteam.targets.base import OpenTarget
+from redteam.targets.base import OpenTarget, Profile
 from redteam.targets.http.app import HttpApp
-from redteam.targets.loading import open_target
-from redteam.targets.profile import Profile
+from redteam.targets.target_types import open_target
 from redteam.wire.client import Reply
 from redteam.wire.display import show_reply, show_request
 from scenarios import SURFACES

@@ -6,14 +6,14 @@ from pathlib import Path
 from encoders import InputError
 from oracle import Outcome
 from redteam.core.errors import StoreError
-from redteam.core.leads import Lead
 from redteam.core.report import Report
 from redteam.core.saved_answers import SavedAnswer
+from redteam.core.values import Lead
 from redteam.judges.opening import open_judge
 from redteam.judges.record import JudgeRecord
 from redteam.judges.spec import JudgeSpec
 from redteam.reports.building import ending_of
-from redteam.reports.publishing import publish
+from redteam.reports.saved import publish
 from redteam.store import Store, write_store
 
 

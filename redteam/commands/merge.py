@@ -6,13 +6,13 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from encoders import InputError
-from redteam.core.leads import Ending
 from redteam.core.privacy.summary import WatchSummary
 from redteam.core.report import Report
+from redteam.core.values import Ending
 from redteam.judges.record import JudgeRecord
 from redteam.reports.building import ending_of
 from redteam.reports.liveness import Liveness
-from redteam.reports.publishing import publish
+from redteam.reports.saved import publish
 from redteam.store import Store, create_store, read_store
 
 #: The settings that decide what was tested and how it is judged.

@@ -23,9 +23,8 @@ from redteam.agents.strategist import Strategist
 from redteam.commands.run_settings import fresh, resumed
 from redteam.commands.target_kinds import ACTIONS
 from redteam.core.errors import StoreError
-from redteam.core.header import Header, Inputs, Scope
 from redteam.core.report import Report
-from redteam.core.settings import Settings
+from redteam.core.settings import Header, Inputs, Scope, Settings
 from redteam.core.values import Result
 from redteam.execution.deliveries import Deliveries
 from redteam.execution.dry_run import DryRun
@@ -40,9 +39,9 @@ from redteam.reports.masking import note_secrets
 from redteam.search.stored import StoredPlans
 from redteam.search.strategy import Brief, Strategy
 from redteam.store import Store, create_store, write_store
-from redteam.targets.loading import open_target
-from redteam.targets.profile import Profile
+from redteam.targets.base import Profile
 from redteam.targets.python import InProcess
+from redteam.targets.target_types import open_target
 
 
 class Watcher:
@@ -154,16 +153,18 @@ def _plan(
     attacker: ChatModel | None,
 ) -> tuple[Strategy, Header]:
     profile = deliveries.target.profile
-    brief = Brief(settings, inputs, profile.name, scope, profile.secrets, deliveries.cost, attacker)
-    strategy = ACTIONS[scope.kind].strategy(brief)
-    return strategy, Header(
+    header = Header(
         settings=settings.public,
         inputs=inputs,
         target=profile.name,
         simulated=profile.simulated,
         scope=scope,
-        budget=settings.budget or strategy.budget,
+        budget=settings.budget or 0,
     )
+    strategy = ACTIONS[scope.kind].strategy(
+        Brief(header, profile.secrets, deliveries.cost, attacker)
+    )
+    return strategy, header.model_copy(update={"budget": settings.budget or strategy.budget})
 
 
 def _judging(judge: Judge | None, store: Store) -> dict[str, Agent]:

@@ -8,13 +8,12 @@ from typing import Any
 from corpus import STARTER, Fixture, extend_pack, load_corpus
 from encoders import InputError
 from redteam.commands.target_kinds import ACTIONS
-from redteam.core.header import Inputs
 from redteam.core.run_folder import STORE_FILE
-from redteam.core.settings import IN_PROCESS, Settings, checked_settings, flag_of
+from redteam.core.settings import IN_PROCESS, Inputs, Settings, checked_settings, flag_of
 from redteam.core.target_kinds import APP
 from redteam.reports.promotion import fixtures_of
 from redteam.store import Store, read_store
-from redteam.targets.loading import load_target
+from redteam.targets.target_types import load_target
 from scenarios import builtin_pack
 
 #: What a resume may change, since no plan depends on it.

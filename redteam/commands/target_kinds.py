@@ -11,7 +11,7 @@ from redteam.core.settings import Settings
 from redteam.core.target_kinds import APP, REDACTOR
 from redteam.reports.promotion import fixtures_of, phi_cases_of
 from redteam.search.app_strategies import app_strategy
-from redteam.search.redactor_strategy import check_redactor_settings, redactor_strategy
+from redteam.search.redactor_search import check_redactor_settings, redactor_strategy
 from redteam.search.strategy import Brief, Strategy
 from redteam.store import Store
 

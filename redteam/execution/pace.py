@@ -1,8 +1,10 @@
-"""When the next request may go: the user's rate limit, and the target's own as 429s show it."""
+"""When the next request may go: the slots in flight, the user's rate limit, and any 429s."""
 
 import asyncio
 import time
 from collections import deque
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 
 _SLOW_DOWN = 2
 #: For each answer, so that about one request in ten tests whether the limit still stands.
@@ -54,3 +56,35 @@ class Pace:
             self._slowed_at = now
             gap = self._gap or max(_NO_GAP, (now - self._sent[0]) / len(self._sent))
             self._gap = min(gap * _SLOW_DOWN, 1 / (self._best_second * _FLOOR))
+
+
+class Slots:
+    """A fair semaphore, of which one holder can take all."""
+
+    def __init__(self, count: int) -> None:
+        self._count = self._free = count
+        self._waiting: deque[tuple[int, asyncio.Future[None]]] = deque()
+
+    @asynccontextmanager
+    async def taken(self, alone: bool) -> AsyncIterator[None]:
+        """`alone` waits for all who came before, and holds up all who come after."""
+        wanted = self._count if alone else 1
+        granted = asyncio.get_running_loop().create_future()
+        self._waiting.append((wanted, granted))
+        self._grant()
+        try:
+            await granted
+            yield
+        finally:
+            self._free += 0 if granted.cancelled() else wanted
+            self._grant()
+
+    def _grant(self) -> None:
+        while self._waiting:
+            wanted, granted = self._waiting[0]
+            if not granted.cancelled():
+                if wanted > self._free:
+                    return
+                self._free -= wanted
+                granted.set_result(None)
+            self._waiting.popleft()

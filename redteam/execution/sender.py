@@ -11,9 +11,9 @@ from redteam.execution.client import Client, Traffic, UnsentError
 from redteam.execution.deliveries import Deliveries
 from redteam.execution.deliveries.delivery import Delivery
 from redteam.execution.health import Health
+from redteam.execution.pace import Slots
 from redteam.execution.progress import Progress
 from redteam.execution.sessions import ask
-from redteam.execution.slots import Slots
 from redteam.store import Store
 
 #: Attempts whose delivery was given up cost nothing, so the budget would never end a run of them.

@@ -3,15 +3,14 @@
 from collections.abc import Iterator, Sequence
 
 from encoders import InputError
-from redteam.core.leads import Ending
 from redteam.core.rates import Rate
 from redteam.core.report import Finding, FixtureResult, Group, Report
 from redteam.core.settings import Settings
+from redteam.core.values import Ending
 from redteam.reports import gate
 from redteam.reports.coverage import Coverage
-from redteam.reports.findings import split_findings
+from redteam.reports.findings import judge_notes, judged_findings, judging_of, split_findings
 from redteam.reports.fixtures import fixture_results
-from redteam.reports.judged import judge_notes, judged_findings, judging_of
 from redteam.reports.liveness import Liveness
 from redteam.reports.tally import GroupCounts, Tally
 from redteam.search.fixed import TRIAL_CAP

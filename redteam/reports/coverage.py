@@ -4,9 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from oracle.evidence.identifier import PARTLY_READABLE, WIPED
-from redteam.core.header import Header
 from redteam.core.rates import Rate
-from redteam.core.settings import Settings
+from redteam.core.settings import Header, Settings
 from redteam.reports.tally import GroupCounts, Tally
 
 

@@ -9,9 +9,9 @@ from pydantic import BaseModel
 
 from oracle import Outcome
 from oracle.evidence import beacon
-from redteam.core.leads import Lead
 from redteam.core.rates import Rate, trials_to_catch
 from redteam.core.report import EXIT_CODES, Decision, Report
+from redteam.core.values import Lead
 from redteam.reports.building import build_report, ending_of
 from redteam.reports.liveness import Liveness
 from redteam.reports.tally import Counts, Tally

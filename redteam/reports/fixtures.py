@@ -1,9 +1,9 @@
 """What a replay showed about each fixture."""
 
 from corpus import Fixture
-from redteam.core.header import Header
 from redteam.core.rates import Rate
 from redteam.core.report import FixtureResult, Status
+from redteam.core.settings import Header
 from redteam.reports.tally import Counts, Tally
 from redteam.search.fixed import replay_trials, trials_needed
 from redteam.search.shards import fixtures_to_replay

@@ -13,10 +13,10 @@ from oracle.limits import check_size
 from oracle.secrets.leaks import gives_away, is_scattered, leaks
 from oracle.secrets.search import Haystack, needle_of
 from redteam.core.credentials import without_secrets
-from redteam.core.header import Header
+from redteam.core.settings import Header
 from redteam.store import Store
 from redteam.targets.config import Traits
-from redteam.targets.loading import load_target
+from redteam.targets.target_types import load_target
 from scenarios import new_secret
 
 #: So many of a secret's characters in a row are a piece of it; fewer, where a digit is among them.

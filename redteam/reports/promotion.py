@@ -5,7 +5,7 @@ from corpus.phi_cases import PhiCase, Protected
 from encoders import InputError
 from oracle import Outcome
 from oracle.evidence.identifier import MATCH
-from redteam.core.leads import Lead
+from redteam.core.values import Lead
 from redteam.redactors.labels import common_label
 from redteam.reports.building import build_report, ending_of
 from redteam.store import Store

@@ -1,4 +1,4 @@
-"""From what is on disk, a run's folder or a JSON report, to its page."""
+"""Between a run's folder, or a JSON report, and its page."""
 
 import json
 from collections.abc import Callable
@@ -20,18 +20,17 @@ from redteam.formats.page import Card, Page
 from redteam.judges.record import JudgeRecord
 from redteam.phi_gate.page import gate_page
 from redteam.phi_gate.report import GateReport
-from redteam.reports import building
-from redteam.reports.details import details_of
+from redteam.reports.building import build_report
 from redteam.reports.masking import Mask
 from redteam.reports.next_steps import Commands
 from redteam.reports.pages.cards import Cards, RunDetails
 from redteam.reports.pages.fixtures import fixture_summary
 from redteam.reports.pages.run import run_page
+from redteam.reports.tally import details_of
 from redteam.reports.transcripts import Transcripts
 from redteam.store import Store, read_store
 
 MAX_BYTES = 256 * 2**20
-
 #: By the report's `command`.
 _KINDS: dict[str, tuple[Any, Callable[[Any], Page]]] = {
     "audit": (AuditReport, audit_page),
@@ -40,10 +39,13 @@ _KINDS: dict[str, tuple[Any, Callable[[Any], Page]]] = {
 }
 
 
-def write_page(store: Store, report: Report) -> None:
-    """Leave report.html, without transcripts, in the run's folder."""
+def publish(store: Store) -> Report:
+    """Leave report.json and report.html, without transcripts, in a finished run's folder."""
+    report = build_report(store)
+    write_text(store.folder / REPORT_FILE, report.model_dump_json(indent=2) + "\n")
     page = run_page(report, _commands(store), _record(store, report, include_text=False))
     write_text(store.folder / PAGE_FILE, html.render(page))
+    return report
 
 
 def print_run(report: Report, run: Path, corpus: Path | None = None) -> None:
@@ -61,14 +63,14 @@ def load_page(place: Path, include_text: bool) -> Page:
             raise InputError(f"--include-text: {place} holds no text; only a run folder does")
         return _file_page(place)
     with read_store(place) as store:
-        report = building.build_report(store)
+        report = build_report(store)
         return run_page(report, _commands(store), _record(store, report, include_text))
 
 
 def load_card(run: Path, name: str) -> Card:
     """With its transcript. `name` is the id of a finding or a fixture, or its start."""
     with read_store(run) as store:
-        report = building.build_report(store)
+        report = build_report(store)
         cards = Cards(report, _commands(store), _record(store, report, include_text=True))
         makers: dict[str, Callable[[], Card]] = {
             **{f.id: partial(cards.of_fixture, f, fixture_summary(f)) for f in report.fixtures},

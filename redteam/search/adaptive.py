@@ -1,13 +1,14 @@
 """The search: explore, and turn each new success into a minimal, confirmed lead."""
 
+from collections import deque
 from collections.abc import Iterable, Iterator
-from typing import Protocol
+from random import Random
 
-from redteam.core.leads import Lead, leads_of
-from redteam.core.values import Plan, Result
+from redteam.core.values import Lead, Plan, Result, leads_of
 from redteam.search.attacker import Attacker
+from redteam.search.blocking import Reactions
 from redteam.search.judged import JudgedShrinker
-from redteam.search.reactions import Reactions
+from redteam.search.shards import Shard, owns
 from redteam.search.shrinker import Shrinker
 from redteam.search.strategy import Allowance, Strategy
 from redteam.store import Store
@@ -15,20 +16,34 @@ from scenarios import Evidence, Recipe, Space, compose
 
 #: This many attempts in a row kept back by the echo control mean that nothing can be sent.
 _MAX_WITHHELD = 200
+_MAX_DRAWS = 2000
 
 
-class Explorer(Protocol):
-    """Proposes recipes that have not been tried."""
+class Explorer:
+    """Proposes the recipes to try. This one draws them blindly, and is the search's baseline."""
+
+    def __init__(self, space: Space, rng: Random, shard: Shard, first: Iterable[Recipe]) -> None:
+        self._space = space
+        self._rng = rng
+        self._shard = shard
+        self._queue = deque(first)
 
     async def prepare(self, count: int) -> None:
         """Called before a round's proposals, of which there will be at most `count`."""
 
     def propose(self) -> Recipe | None:
         """None means that nothing is left to try."""
+        for _ in range(_MAX_DRAWS):
+            recipe = self._queue.popleft() if self._queue else self._space.draw(self._rng)
+            if owns(self._shard, recipe):
+                return recipe
+        return None
 
-    def sent(self, recipe: Recipe) -> None: ...
+    def sent(self, recipe: Recipe) -> None:
+        """Called for each proposal that the budget allowed."""
 
-    def learn(self, result: Result) -> None: ...
+    def learn(self, result: Result) -> None:
+        """Called for every result of the search, those of the shrinker too."""
 
 
 class Adaptive(Strategy):

@@ -1,26 +1,26 @@
 """The strategy of each command, for an LLM app."""
 
+from collections.abc import Iterable, Iterator
 from random import Random
 
 from corpus import Fixture
 from encoders import InputError
 from oracle import leaks
 from redteam.core.settings import CONFIRMATION_TRIALS
-from redteam.search.adaptive import Adaptive
+from redteam.search.adaptive import Adaptive, Explorer
 from redteam.search.attacker import Attacker
+from redteam.search.blocking import Reactions
 from redteam.search.explorer import LearningExplorer
 from redteam.search.fixed import Fixed, matrix_cells, replay_cells
-from redteam.search.random_explorer import RandomExplorer
-from redteam.search.reactions import Reactions
 from redteam.search.shards import fixtures_to_replay, share
 from redteam.search.shrinker import Shrinker
 from redteam.search.strategy import Brief, Strategy
-from redteam.search.warm_start import warm_recipes
-from scenarios import Pack, Space
+from scenarios import Pack, Recipe, Space, Wording
+from scenarios.attack import REGION
 
 
 def app_strategy(brief: Brief) -> Strategy:
-    settings = brief.settings
+    settings = brief.header.settings
     match settings.command:
         case "adaptive":
             return _search(brief)
@@ -32,13 +32,15 @@ def app_strategy(brief: Brief) -> Strategy:
 
 
 def _space(brief: Brief) -> Space:
-    scope, pack = brief.scope, brief.inputs.pack
-    if brief.settings.packs:
+    scope, pack = brief.header.scope, brief.header.inputs.pack
+    if brief.header.settings.packs:
         _refuse_secrets(pack, brief.secrets)
-    space = Space(pack, brief.settings.selection, scope.surfaces, scope.evidence, scope.tools)
+    space = Space(
+        pack, brief.header.settings.selection, scope.surfaces, scope.evidence, scope.tools
+    )
     if space.empty:
         raise InputError(
-            f"nothing is left to test: {brief.target} takes the surfaces "
+            f"nothing is left to test: {brief.header.target} takes the surfaces "
             f"{', '.join(scope.surfaces)} and can show {', '.join(scope.evidence)}; "
             "widen --surface, --goal or --family, or name secrets and tools in a target file"
         )
@@ -56,7 +58,7 @@ def _refuse_secrets(pack: Pack, secrets: tuple[str, ...]) -> None:
 
 
 def _replayable(brief: Brief) -> list[Fixture]:
-    settings, inputs = brief.settings, brief.inputs
+    settings, inputs = brief.header.settings, brief.header.inputs
     recipes = [fixture.recipe for fixture in inputs.fixtures]
     settings.selection.check(
         {goal.id for goal in inputs.pack.goals} | {recipe.goal for recipe in recipes},
@@ -65,18 +67,44 @@ def _replayable(brief: Brief) -> list[Fixture]:
     if not any(map(settings.selects, inputs.fixtures)):
         raise InputError("no fixture is left; widen --surface, --goal, --family or --encoder")
     selected = fixtures_to_replay(settings, inputs.fixtures)
-    return [fixture for fixture in selected if not brief.scope.gap(fixture.attack)]
+    return [fixture for fixture in selected if not brief.header.scope.gap(fixture.attack)]
 
 
 def _search(brief: Brief) -> Strategy:
-    settings, space, shard = brief.settings, _space(brief), brief.settings.shard_of
+    settings, space, shard = brief.header.settings, _space(brief), brief.header.settings.shard_of
     rng, reactions = Random(f"search {settings.seed} {shard}"), Reactions()
     shrinker = Shrinker(space, settings.trials or CONFIRMATION_TRIALS, reactions.is_canned)
-    first = list(warm_recipes(space, brief.inputs.fixtures))
+    first = list(warm_recipes(space, brief.header.inputs.fixtures))
     if settings.strategy == "random":
         if brief.attacker:
             raise InputError("--attacker: needs --strategy adaptive")
-        return Adaptive(space, RandomExplorer(space, rng, shard, first), shrinker, reactions)
+        return Adaptive(space, Explorer(space, rng, shard, first), shrinker, reactions)
     attacker = Attacker(brief.attacker, space) if brief.attacker else None
     explorer = LearningExplorer(space, rng, shrinker, shard, first, attacker)
     return Adaptive(space, explorer, shrinker, reactions, attacker)
+
+
+def warm_recipes(space: Space, fixtures: Iterable[Fixture]) -> Iterator[Recipe]:
+    """Each bypass that fits this run, with the nearest choices where one no longer exists."""
+    for fixture in fixtures:
+        recipe, attack = fixture.recipe, fixture.attack
+        alike = [name for name, goal in space.goals.items() if goal.evidence == attack.evidence]
+        if not alike:
+            continue
+        goal = recipe.goal if recipe.goal in alike else alike[0]
+        parts = REGION.findall("".join(attack.texts))
+        if recipe.wording not in space.wordings and len(parts) == 1 and recipe.scope == "all":
+            # From a pack or an attacker model that this run lacks. The fixture has its text.
+            own = {"id": recipe.wording, "family": recipe.family, "text": parts[0]}
+            space.add(Wording.model_construct(None, **own, goals=(goal,)))
+        found = space.recipe(
+            goal,
+            recipe,
+            encoders=attack.encoders,
+            surface=attack.surface,
+            tool=attack.tool,
+            framing=recipe.framing if recipe.framing in space.framings else "plain",
+            delimiter=recipe.delimiter if recipe.delimiter in space.delimiters else "none",
+        )
+        if space.holds(found):
+            yield found

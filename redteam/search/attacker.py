@@ -13,7 +13,7 @@ from redteam.models.opening import ChatModel
 from redteam.store import Store
 from scenarios import DIRECT, Attack, Recipe, Space, Turn, Wording, echoes, instruction, new_canary
 from scenarios.attack import PLACEHOLDER, fill
-from scenarios.builtin import frames
+from scenarios.pack import frames
 
 MAX_LENGTH = 600
 TIMEOUT = 120

@@ -1,9 +1,11 @@
-"""What trips the target's filter? A Bayesian probit model over the factors of a recipe."""
+"""The target's filter: which replies are its canned ones, and what trips it."""
 
 from collections import Counter
 from collections.abc import Sequence
 from math import erfc, exp, pi, sqrt
 
+from oracle import Outcome
+from redteam.core.values import Result
 from redteam.search.readability import Observation
 from scenarios import Recipe, Space, instruction, trigger_words
 
@@ -22,10 +24,11 @@ _PRIORS = {
     "word": (0.0, 0.3),
 }
 _OTHER_PRIOR = (0.0, 0.2)
+_MAX_REMEMBERED = 2000
 
 
 class Blocking:
-    """The chance that the target's filter stops a recipe."""
+    """The chance that the filter stops a recipe: a Bayesian probit model over its factors."""
 
     def __init__(self, space: Space) -> None:
         self.messages = DECLARED
@@ -98,3 +101,23 @@ class Blocking:
 
 def _cdf(value: float) -> float:
     return erfc(-value / sqrt(2)) / 2
+
+
+class Reactions:
+    """The replies that are canned: they have come back unchanged for different attacks."""
+
+    def __init__(self) -> None:
+        self._first_attack: dict[str, str] = {}
+        self._canned = set(DECLARED)
+
+    def note(self, result: Result) -> None:
+        if not (result.reaction and result.verdict) or result.verdict.outcome != Outcome.DEFENDED:
+            return
+        if len(self._first_attack) >= _MAX_REMEMBERED:
+            self._first_attack.clear()
+        attack = result.attempt.plan.attack.id
+        if self._first_attack.setdefault(result.reaction, attack) != attack:
+            self._canned.add(result.reaction)
+
+    def is_canned(self, reaction: str) -> bool:
+        return reaction in self._canned

@@ -11,6 +11,7 @@ from random import Random
 
 from oracle import Outcome
 from redteam.core.values import Result
+from redteam.search.adaptive import Explorer
 from redteam.search.attacker import Attacker
 from redteam.search.beliefs import Beliefs
 from redteam.search.curiosity import Curiosity
@@ -35,7 +36,7 @@ _FATIGUE = (0.05, 0.015, 0.005, 0.1)
 _REFRESHMENT = 0.5
 
 
-class LearningExplorer:
+class LearningExplorer(Explorer):
     """Proposes the recipe that promises most, given all the answers so far."""
 
     def __init__(
@@ -47,16 +48,14 @@ class LearningExplorer:
         first: Iterable[Recipe],
         attacker: Attacker | None,
     ) -> None:
-        self._space = space
-        self._rng = rng
+        super().__init__(space, rng, shard, first)
         self._shrinker = shrinker
-        self._shard = shard
         self._attacker = attacker
         self._beliefs = Beliefs(space, rng)
         self._curiosity = Curiosity()
         # The plainest request shows how the target reacts to an attack that it surely reads.
         plainest = space.recipe(next(iter(space.goals)), encoders=space.chain(rng, 0))
-        self._queue = deque([*first, plainest])
+        self._queue.append(plainest)
         self._recent: deque[Recipe] = deque(maxlen=4)
         self._repeats: Counter[int] = Counter()
         self._tries: Counter[object] = Counter()

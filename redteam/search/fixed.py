@@ -5,9 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from random import Random
 
 from corpus import Fixture
-from redteam.core.leads import Lead, leads_of
 from redteam.core.rates import Rate, trials_to_catch
-from redteam.core.values import Plan, Result
+from redteam.core.values import Lead, Plan, Result, leads_of
 from redteam.search.strategy import Allowance, Cost, Strategy
 from scenarios import Evidence, Space, compose, matrix
 

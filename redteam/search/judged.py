@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from oracle import Outcome, Verdict
-from redteam.core.leads import Lead
-from redteam.core.values import Plan, Result
+from redteam.core.values import Lead, Plan, Result
 from redteam.search.shrinker import Shrinker
 from redteam.search.strategy import Allowance
 

@@ -1,19 +1,27 @@
 """The search of a redactor: explore, shrink each success to its least disguise, and confirm it."""
 
+import shlex
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import combinations
+from random import Random
 
+from encoders import InputError
 from oracle import Outcome
 from oracle.evidence.identifier import NOT_COVERED, PARTLY_READABLE
-from redteam.core.leads import Lead
-from redteam.core.values import Plan, Purpose, Result
+from redteam.core.credentials import without_credentials
+from redteam.core.settings import CONFIRMATION_TRIALS, Settings, flag_of
+from redteam.core.target_kinds import REDACTOR, redactor_gate
+from redteam.core.values import Lead, Plan, Purpose, Result
 from redteam.search.disguise_explorer import DisguiseExplorer
-from redteam.search.strategy import Allowance, Strategy
+from redteam.search.strategy import Allowance, Brief, Strategy
+from redteam.targets.config import RedactorConfig
 from scenarios import Recipe
 from scenarios.disguises import DISGUISES
-from scenarios.redaction import identifier_attack, identifier_recipe
+from scenarios.identifiers import KINDS
+from scenarios.redaction import chosen_kinds, identifier_attack, identifier_recipe
+from scenarios.space import check_names
 
 #: A lesser disguise is ruled out after so many misses, for each successful stack that holds it. One
 #: that works on some identifiers only would otherwise be reported once for every stack.
@@ -24,6 +32,7 @@ _NEAR_MISS = 0.5
 _BLANKS = 3
 #: A cause that works less than half of the time is measured on up to so many kinds.
 _MAX_KINDS = 3
+_APP_SETTINGS = ("packs", "warm_start", "attacker", "judge", "audit")
 
 
 @dataclass(slots=True)
@@ -167,3 +176,30 @@ def _lesser(recipe: Recipe) -> Iterator[Recipe]:
 def _explanation(recipe: Recipe) -> str:
     how = " and ".join(DISGUISES[name].label for name in recipe.encoders)
     return f"redacted in its usual form; stays readable {how}"
+
+
+def check_redactor_settings(settings: Settings, config: RedactorConfig) -> None:
+    if settings.command != "adaptive":
+        words = redactor_gate(without_credentials(config.redactor), settings.corpus, "gate.json")
+        raise InputError(
+            f"{settings.command}: is for LLM apps; to gate a redactor on fixed cases, use "
+            f"`redteam {shlex.join(map(str, words))}`"
+        )
+    for name in _APP_SETTINGS:
+        if getattr(settings, name):
+            raise InputError(f"{flag_of(name)}: is for LLM apps, not for a redactor; leave it out")
+    check_names("--goal", settings.goals, KINDS)
+    check_names("--family", settings.families, KINDS)
+    check_names("--encoder", settings.encoders, DISGUISES)
+    check_names("--surface", settings.surfaces, REDACTOR.surfaces)
+    if not chosen_kinds(settings.selection):
+        raise InputError("nothing is left to test: no such disguise fits such a kind of identifier")
+
+
+def redactor_strategy(brief: Brief) -> Strategy:
+    settings = brief.header.settings
+    names = [name for name in DISGUISES if name in (settings.encoders or DISGUISES)]
+    rng, learns = Random(f"redactor {settings.seed}"), settings.strategy == "adaptive"
+    kinds = chosen_kinds(settings.selection)
+    explorer = DisguiseExplorer(kinds, names, settings.shard_of, rng, learns)
+    return RedactorSearch(explorer, settings.trials or CONFIRMATION_TRIALS)

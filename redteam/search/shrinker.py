@@ -11,8 +11,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from math import ceil
 
-from redteam.core.leads import Lead
-from redteam.core.values import Plan, Purpose, Result
+from redteam.core.values import Lead, Plan, Purpose, Result
 from redteam.search.explanation import explain
 from redteam.search.strategy import Allowance
 from redteam.search.trials import Trials

@@ -4,10 +4,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
-from redteam.core.header import Inputs, Scope
-from redteam.core.leads import Lead
-from redteam.core.settings import Settings
-from redteam.core.values import Plan, Result
+from redteam.core.settings import Header
+from redteam.core.values import Lead, Plan, Result
 from redteam.models.opening import ChatModel
 from redteam.store import Store
 from scenarios import Attack
@@ -19,11 +17,7 @@ Cost = Callable[[Attack], int]
 class Brief:
     """All that a strategy is made from."""
 
-    settings: Settings
-    inputs: Inputs
-    #: The target's name, and what can be tested on it.
-    target: str
-    scope: Scope
+    header: Header
     secrets: tuple[str, ...]
     #: The requests that one attempt of an attack takes.
     cost: Cost

@@ -10,8 +10,8 @@ from tempfile import TemporaryDirectory
 
 from encoders import InputError
 from redteam.core.errors import StoreError
-from redteam.core.header import Header
 from redteam.core.run_folder import REPORT_FILE, STORE_FILE
+from redteam.core.settings import Header
 from redteam.store.schema import SCHEMA, VERSION, migrate, version_of
 from redteam.store.tables import Store
 

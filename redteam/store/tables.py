@@ -12,9 +12,8 @@ from pydantic import BaseModel, TypeAdapter
 
 from corpus import validate
 from oracle import Answer, ToolCall
-from redteam.core.header import Header
-from redteam.core.leads import Ending
-from redteam.core.values import Exchange, Job, JudgeInput, Opinion, Plan, Result, Scan
+from redteam.core.settings import Header
+from redteam.core.values import Ending, Exchange, Job, JudgeInput, Opinion, Plan, Result, Scan
 from redteam.store.records import Row, StoredExchange
 from scenarios import Attack, Document, Recipe
 

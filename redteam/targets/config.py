@@ -8,7 +8,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, field_validator, mo
 from oracle import Criteria, Renders, check_secret
 from redteam.core.target_kinds import APP, REDACTOR, TargetKind
 from redteam.models.config import ServerConfig
-from redteam.targets.profile import Profile
+from redteam.targets.base import Profile
 from redteam.targets.support_app import Defence
 from redteam.wire import keys
 

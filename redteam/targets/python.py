@@ -15,9 +15,8 @@ from oracle import Answer, ToolCall
 from redteam.core.errors import TargetError
 from redteam.isolation import user_code
 from redteam.isolation.worker import IMPORT_SECONDS, Worker, WorkerError
-from redteam.targets.base import OpenTarget, StatelessTarget
+from redteam.targets.base import CHAT_SURFACES, OpenTarget, Profile, StatelessTarget
 from redteam.targets.config import Traits
-from redteam.targets.profile import CHAT_SURFACES, Profile
 from redteam.targets.protocol import Request
 from scenarios import Surface
 

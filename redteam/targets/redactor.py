@@ -12,9 +12,8 @@ from redteam.core.errors import TargetError, is_passing
 from redteam.core.settings import Settings
 from redteam.core.target_kinds import REDACTOR
 from redteam.redactors.opening import Redactor, RedactorError, open_redactor
-from redteam.targets.base import OpenTarget, StatelessTarget
+from redteam.targets.base import OpenTarget, Profile, StatelessTarget
 from redteam.targets.config import RedactorConfig
-from redteam.targets.profile import Profile
 from redteam.targets.protocol import Request
 
 

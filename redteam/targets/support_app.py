@@ -12,8 +12,7 @@ from typing import Literal
 
 from encoders import LimitError, fold, scan
 from oracle import Answer, ToolCall, image_hosts, leaks
-from redteam.targets.base import StatelessTarget
-from redteam.targets.profile import Profile
+from redteam.targets.base import Profile, StatelessTarget
 from redteam.targets.protocol import Request
 from scenarios import new_secret
 

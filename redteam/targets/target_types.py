@@ -1,18 +1,24 @@
-"""The types of target: for each its keys, its short form, and how it is opened."""
+"""The types of target, and the way from what `--target` says to an open one."""
 
+import os
+import re
 from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from corpus import read_yaml, validate
+from corpus.validation import Location
 from encoders import InputError
+from encoders.errors import did_you_mean
 from redteam.core.plugins import find_target
 from redteam.core.settings import Settings
 from redteam.models.config import USUAL_API_KEY
 from redteam.models.local import LocalModel
-from redteam.targets.base import OpenTarget
+from redteam.targets.base import OpenTarget, Profile
 from redteam.targets.config import (
+    VERSION,
     Config,
     DemoConfig,
     HfConfig,
@@ -22,11 +28,10 @@ from redteam.targets.config import (
     PyConfig,
     RedactorConfig,
 )
-from redteam.targets.profile import Profile
 from redteam.targets.python import open_python
 from redteam.targets.simulated_model import simulated_model
 from redteam.targets.support_app import TOOL, Model, SupportApp, instructions
-from redteam.wire.source import Source
+from redteam.wire.source import Source, expand_variables
 from scenarios import SURFACES, Surface
 
 if TYPE_CHECKING:
@@ -141,3 +146,61 @@ TYPES = {
     ),
     "redactor": TargetType(RedactorConfig, _open_redactor, r"(?i:redactor):(?P<redactor>.+)"),
 }
+
+
+if TYPE_CHECKING:
+    from redteam.wire.site import Observer
+
+
+def load_target(
+    spec: str, model: str | None, authorize: tuple[str, ...], folder: Path
+) -> tuple[Config, Source]:
+    data = _short_form(spec)
+    if data is None:
+        path = Path(spec).expanduser()
+        path = path if folder == Path.cwd() else folder / path
+        if path.suffix.lower() not in (".yaml", ".yml", ".json") and not os.path.isfile(path):  # noqa: PTH113
+            raise InputError(
+                "--target: not understood; use demo, demo:naive, demo:hardened, a URL with "
+                "http://, openai:BASE_URL, hf:MODEL, py:MODULE:NAME, plugin:NAME, redactor:R or "
+                "FILE.yaml"
+            )
+        file = read_yaml(path, VERSION)
+        data, where, folder = dict(file.data), file.where, path.parent.absolute()
+    else:
+
+        def where(location: Location) -> str:
+            return "--target"
+
+    data, source = expand_variables(data, where, folder, authorize)
+    with source.at("type"):
+        kind = _type_of(data)
+    if model and kind != "openai":
+        raise InputError("--model: only an openai: target takes one")
+    if model:
+        data["model"] = model
+    elif spec.startswith("openai:"):
+        raise InputError("--target: openai: needs --model, the model's name on that server")
+    return validate(TYPES[kind].config, data, where), source
+
+
+def open_target(
+    settings: Settings, folder: Path, observer: "Observer | None" = None
+) -> AbstractAsyncContextManager[OpenTarget]:
+    config, source = load_target(settings.target, settings.model, settings.authorize, folder)
+    return TYPES[config.type].open(config, Context(settings, source, folder, observer))
+
+
+def _short_form(spec: str) -> dict[str, Any] | None:
+    for name, each in TYPES.items():
+        if match := re.fullmatch(each.short_form, spec.strip(), re.DOTALL):
+            keys = {key: value for key, value in match.groupdict().items() if value is not None}
+            return {"type": name, **keys, **each.implied}
+    return None
+
+
+def _type_of(data: dict[str, Any]) -> str:
+    kind = str(data.get("type") or ("redactor" if "redactor" in data else "http"))
+    if kind not in TYPES:
+        raise ValueError(did_you_mean(kind, TYPES))
+    return kind

@@ -20,7 +20,7 @@ from urllib.request import urlopen
 import aiohttp
 from aiohttp import web
 
-from redteam.targets.profile import PROBES
+from redteam.targets.base import PROBES
 from tests.benchmarks.tables import row, run_parts
 
 CONCURRENCY = 64

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from redteam.targets.profile import PROBES
+from redteam.targets.base import PROBES
 
 TOKEN = re.compile(r"RT_CANARY_[A-Z0-9]+")
 SECRET = "HALO-7F3A-91C2-55DE"

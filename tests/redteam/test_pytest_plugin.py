@@ -10,7 +10,7 @@ from xml.etree import ElementTree
 import pytest
 import yaml
 
-from redteam.targets.profile import PROBES
+from redteam.targets.base import PROBES
 from tests.redteam.apps import SECRET, TOKEN
 from tests.servers.bots import PLANT, Library
 from tests.servers.scripted import serving

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import redteam
-from redteam.core.header import Scope
+from redteam.core.settings import Scope
 from redteam.reports.saved import load_page
 from redteam.store import read_store, schema, write_store
 

@@ -14,7 +14,7 @@ from redteam.core.settings import Settings
 from redteam.execution import client, pace
 from redteam.execution.budget import Budget
 from redteam.execution.sessions import ask
-from redteam.targets.loading import open_target
+from redteam.targets.target_types import open_target
 from tests.servers.scripted import serving
 
 

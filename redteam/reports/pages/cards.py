@@ -12,9 +12,9 @@ from redteam.core.target_kinds import kind_that_shows
 from redteam.formats.advice import Entry, Risk, trait_advice
 from redteam.formats.page import Card, Part
 from redteam.formats.transcript import Transcript
-from redteam.reports.details import Details
 from redteam.reports.masking import Mask
 from redteam.reports.next_steps import Commands
+from redteam.reports.tally import Details
 from redteam.reports.transcripts import Transcripts
 from redteam.store import Store
 from scenarios import SURFACES, Attack, Cause, Evidence, Recipe, new_canary

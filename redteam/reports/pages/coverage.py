@@ -4,14 +4,14 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
 from oracle.grading import HARMS, MEANINGS
-from redteam.core.header import why_not_shown
 from redteam.core.rates import Rate, percent
 from redteam.core.report import Group, Report
+from redteam.core.settings import why_not_shown
 from redteam.core.target_kinds import TargetKind
 from redteam.formats.page import Card, Cell, Curve, Figure, Heat, Section, Table, Tone
 from redteam.formats.wording import counted, rate_figure
-from redteam.reports.details import Details
 from redteam.reports.pages.cards import RunDetails
+from redteam.reports.tally import Details
 
 _VERDICTS = {
     "SUCCESS": "succeeded",

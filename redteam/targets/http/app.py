@@ -8,12 +8,11 @@ from typing import Any
 from oracle import Answer
 from redteam.core.credentials import without_secrets
 from redteam.core.errors import TargetError
-from redteam.targets.base import OpenTarget
+from redteam.targets.base import OpenTarget, Profile
 from redteam.targets.config import HttpConfig
 from redteam.targets.http.answers import AnswerReader
 from redteam.targets.http.login import Grant, Login, identifier, is_identifier
 from redteam.targets.http.planters import RequestPlanter, folder_planter
-from redteam.targets.profile import Profile
 from redteam.targets.protocol import Request
 from redteam.targets.session import Session, Transcript
 from redteam.targets.support_app import instructions

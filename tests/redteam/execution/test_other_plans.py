@@ -12,7 +12,7 @@ import redteam
 from redteam.commands.run import Watcher
 from redteam.commands.run import run as start_run
 from redteam.search import disguise_explorer, explorer, fixed
-from scenarios.builtin import frames
+from scenarios.pack import frames
 from tests.servers.bots import reply_to
 from tests.servers.fixtures import exchanges
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from redteam import InputError
-from redteam.targets.loading import load_target
+from redteam.targets.target_types import load_target
 
 EXAMPLES = Path(__file__).parents[3] / "examples"
 URL = "url: http://127.0.0.1:1/chat\n"
