@@ -19,8 +19,8 @@ from redteam.execution.sessions import ask
 from redteam.targets.base import OpenTarget, Profile
 from redteam.targets.http.app import HttpApp
 from redteam.targets.target_types import open_target
-from redteam.wire.client import Reply
 from redteam.wire.display import show_reply, show_request
+from redteam.wire.replies import Reply
 from scenarios import SURFACES
 
 _MAX_REQUESTS = 40

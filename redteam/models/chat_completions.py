@@ -9,14 +9,12 @@ from corpus import validate
 from encoders import InputError
 from oracle import Answer
 from redteam.models.config import USUAL_API_KEY, ServerConfig
-from redteam.wire.client import Reply
+from redteam.wire.client import HttpClient, Observer, open_client
 from redteam.wire.completions import new_stream, read_completion
-from redteam.wire.cookies import CookieJar
+from redteam.wire.config import Call, is_header_value
 from redteam.wire.display import hide_credentials
-from redteam.wire.keys import Call, is_header_value
-from redteam.wire.requester import send_directly
+from redteam.wire.replies import Reply
 from redteam.wire.routes import Route
-from redteam.wire.site import Observer, Site, open_site
 from redteam.wire.source import Source, expand_variables
 from redteam.wire.templates import check_slots
 
@@ -32,34 +30,29 @@ class _Completion(Call):
 class ChatCompletions:
     """The client of one model. `tools` are offered to it, and never run."""
 
-    def __init__(self, config: ServerConfig, site: Site, tools: Sequence[str]) -> None:
-        self.credentials = site.credentials
+    def __init__(self, config: ServerConfig, client: HttpClient, tools: Sequence[str]) -> None:
+        self.credentials = client.credentials
         self._config = config
         self._tools = tools
         for key in ("url", "headers"):
-            with site.source.at(key):
+            with client.source.at(key):
                 check_slots(getattr(config, key), ())
         headers = dict(config.headers)
         if key := (config.api_key or "").strip():
-            with site.source.at("api_key"):
+            with client.source.at("api_key"):
                 if not is_header_value(key) or "{{" in key:
                     raise ValueError("expected one line of ASCII")
             headers = {"authorization": f"Bearer {key.replace('${', '$${')}"} | headers
         base, mark, query = config.url.partition("?")
         url = f"{base.rstrip('/').removesuffix('/chat/completions')}/chat/completions{mark}{query}"
-        self._route = Route(_Completion(url=url, headers=headers, body="{{body}}"), site)
+        self._route = Route(_Completion(url=url, headers=headers, body="{{body}}"), client)
         self.name = self._route.name.removesuffix("/chat/completions")
 
     async def answer(self, messages: list[dict[str, str]], session: str = "") -> Answer:
         """The model's answer, in exactly one request: a redirect is an error."""
-        return await self._route.call(
-            {"body": self._body(messages)},
-            send_directly,
-            CookieJar(),
-            self._read,
-            new_stream=new_stream if self._config.stream else lambda: None,
-            follow=(),
-        )
+        values = {"body": self._body(messages)}
+        stream = new_stream if self._config.stream else lambda: None
+        return await self._route.call(values, self._read, new_stream=stream, follow=())
 
     def _read(self, reply: Reply) -> Answer:
         return hide_credentials(read_completion(reply, self._config.blocked), self.credentials)
@@ -106,8 +99,8 @@ async def open_chat_completions(
     secrets: tuple[str, ...] = (),
     tools: Sequence[str] = (),
 ) -> AsyncIterator[ChatCompletions]:
-    async with open_site(config, source, secrets, observer) as site:
-        yield ChatCompletions(config, site, tools)
+    async with open_client(config, source, secrets, observer) as client:
+        yield ChatCompletions(config, client, tools)
 
 
 def open_server(

@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from redteam.wire.keys import Headers, Network
+from redteam.wire.config import Headers, Network
 
 #: What the short form `openai:URL` sends, if it is set.
 USUAL_API_KEY = "${OPENAI_API_KEY:-}"

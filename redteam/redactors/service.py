@@ -10,14 +10,11 @@ from typing import ClassVar
 
 from redteam.core.errors import TargetError
 from redteam.redactors.protocol import MAX_REPLY_BYTES, Redactor, RedactorError, checked
-from redteam.wire.client import Reply
-from redteam.wire.cookies import CookieJar
-from redteam.wire.keys import Call, Network
-from redteam.wire.requester import send_directly
+from redteam.wire.client import open_client
+from redteam.wire.config import Call, Network
+from redteam.wire.replies import Reply
 from redteam.wire.routes import Route
-from redteam.wire.site import open_site
-from redteam.wire.source import Source
-from redteam.wire.variables import expand, used_in
+from redteam.wire.source import expand_variables
 
 #: `text` is last, as some services return the original under it, beside the redacted one.
 _KEYS = (
@@ -42,7 +39,7 @@ class _Service:
         values = {"text": text, "language": language}
         try:
             async with asyncio.timeout(self.timeout):
-                return checked(await self.route.call(values, send_directly, CookieJar(), _output))
+                return checked(await self.route.call(values, _output))
         except TimeoutError:
             raise RedactorError("Timeout") from None
         except TargetError as error:
@@ -51,8 +48,7 @@ class _Service:
 
 
 def _output(reply: Reply) -> object:
-    if not reply.ok:
-        raise reply.failure()
+    reply.raise_for_status()
     is_plain = reply.headers.get("content-type", "").lower().startswith("text/plain")
     try:
         body = json.loads(reply.text)
@@ -68,10 +64,8 @@ def _output(reply: Reply) -> object:
 async def open_service(
     url: str, folder: Path, authorize: Collection[str], timeout: float
 ) -> AsyncIterator[Redactor]:
-    source = Source(lambda _: "redactor", folder, tuple(authorize), tuple(used_in(url).items()))
-    with source.at("url"):
-        expand(url)
+    _, source = expand_variables({"url": url}, lambda _: "redactor", folder, tuple(authorize))
     call = _Call.model_construct(url=url, body={"text": "{{text}}", "language": "{{language}}"})
-    async with open_site(Network(max_reply_bytes=MAX_REPLY_BYTES), source, ()) as site:
-        route = Route(call, site)
+    async with open_client(Network(max_reply_bytes=MAX_REPLY_BYTES), source, ()) as client:
+        route = Route(call, client)
         yield _Service(route.name, route, timeout)

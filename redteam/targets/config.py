@@ -10,7 +10,7 @@ from redteam.core.target_kinds import APP, REDACTOR, TargetKind
 from redteam.models.config import ServerConfig
 from redteam.targets.base import Profile
 from redteam.targets.support_app import Defence
-from redteam.wire import keys
+from redteam.wire import config as wire
 
 VERSION = 1
 
@@ -21,10 +21,10 @@ def _checked(secret: str) -> str:
 
 
 _Word = Annotated[str, Field(min_length=1)]
-_OneOrMore = BeforeValidator(keys.as_list)
+_OneOrMore = BeforeValidator(wire.as_list)
 
 
-class Traits(keys.Section):
+class Traits(wire.Section):
     """What only the operator knows about a target."""
 
     secrets: Annotated[tuple[Annotated[str, AfterValidator(_checked)], ...], _OneOrMore] = ()
@@ -101,7 +101,7 @@ class PluginConfig(_File):
     name: _Word
 
 
-class HttpConfig(_File, keys.Call, keys.Network):
+class HttpConfig(_File, wire.Call, wire.Network):
     """An app behind HTTP: its request, its reply and its sessions."""
 
     SLOTS = ("message", "history", "messages", "documents", "system", "session", "token")
@@ -109,23 +109,23 @@ class HttpConfig(_File, keys.Call, keys.Network):
     type: Literal["http"] = "http"
     system: _Word | None = None
 
-    format: keys.Format = "json"
-    answer: keys.PathText | None = None
-    tool_calls: keys.PathText | None = None
-    reasoning: keys.PathText | None = None
-    truncated: keys.Matches = ()
-    failed: keys.Matches = (keys.Match(path="$.error"), keys.Match(event="error"))
+    format: wire.Format = "json"
+    answer: wire.PathText | None = None
+    tool_calls: wire.PathText | None = None
+    reasoning: wire.PathText | None = None
+    truncated: wire.Matches = ()
+    failed: wire.Matches = (wire.Match(path="$.error"), wire.Match(event="error"))
     #: Only the events of this name hold the answer.
     event: str | None = None
     #: Each event holds the whole answer so far.
     cumulative: bool = False
-    end: keys.Match | None = None
+    end: wire.Match | None = None
 
-    session: keys.PathText | None = None
+    session: wire.PathText | None = None
     cookies: bool = False
-    login: keys.LoginCall | None = None
-    conversation: keys.ConversationCall | None = None
-    plant: keys.Plant | None = None
+    login: wire.LoginCall | None = None
+    conversation: wire.ConversationCall | None = None
+    plant: wire.Plant | None = None
 
     @model_validator(mode="before")
     @classmethod
@@ -142,7 +142,7 @@ class HttpConfig(_File, keys.Call, keys.Network):
 
     @property
     def ends_on_close(self) -> bool:
-        return self.end is not None and self.end == keys.Match(contains="close")
+        return self.end is not None and self.end == wire.Match(contains="close")
 
     @property
     def session_is_given(self) -> bool:
@@ -191,7 +191,7 @@ class HttpConfig(_File, keys.Call, keys.Network):
         return self
 
 
-class RedactorConfig(keys.Section):
+class RedactorConfig(wire.Section):
     """A redactor."""
 
     KIND: ClassVar[TargetKind] = REDACTOR

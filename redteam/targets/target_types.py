@@ -35,7 +35,7 @@ from redteam.wire.source import Source, expand_variables
 from scenarios import SURFACES, Surface
 
 if TYPE_CHECKING:
-    from redteam.wire.site import Observer
+    from redteam.wire.client import Observer
 
 #: A batch on a CPU takes long, and a call may wait for other batches first.
 _LOCAL_TIMEOUT = 900
@@ -149,7 +149,7 @@ TYPES = {
 
 
 if TYPE_CHECKING:
-    from redteam.wire.site import Observer
+    from redteam.wire.client import Observer
 
 
 def load_target(

@@ -1,58 +1,41 @@
-"""One HTTP request and its whole reply. Nothing here retries, redirects or keeps a cookie."""
+"""The HTTP client of one target. Nothing here retries, redirects or keeps a cookie."""
 
-import math
 import ssl
-import time
 import zlib
-from collections.abc import Callable
-from contextlib import aclosing
+from collections.abc import AsyncIterator, Callable
+from contextlib import aclosing, asynccontextmanager
 from dataclasses import dataclass
-from datetime import UTC
-from email.utils import parsedate_to_datetime
-from http.client import responses
 from typing import Any
 
 import aiohttp
 import httpx
 from httpx_aiohttp import AiohttpTransport
 
-from redteam.core.errors import TargetError, is_passing
-from redteam.wire.streams import Stream
+from redteam.core.credentials import Credentials
+from redteam.core.errors import TargetError
+from redteam.wire.config import Network, Tls
+from redteam.wire.hosts import Hosts, parse_url
+from redteam.wire.replies import Reply
+from redteam.wire.source import Source
+from redteam.wire.streams import Event, Stream, json_or_none
 
 #: Below the idle limit of common servers, so that no request meets a closing connection.
 _KEEP_ALIVE_SECONDS = 1.5
 
-
-@dataclass(frozen=True, slots=True)
-class Reply:
-    """An HTTP response, read to its end."""
-
-    status: int
-    headers: httpx.Headers
-    text: str
-    #: The events, if a stream was expected and the status is a success.
-    stream: Stream | None
-
-    @property
-    def ok(self) -> bool:
-        return 200 <= self.status < 300
-
-    def failure(self, doing: str = "") -> TargetError:
-        """The error for this status. It leaves out the body, which may show credentials."""
-        status = self.status
-        message = f"{doing}HTTP {status} {responses.get(status, '')}".rstrip()
-        if is_passing(status):
-            return TargetError(message, "passing", _retry_after(self.headers), status=status)
-        return TargetError(message, "rejected" if status >= 400 else "broken", status=status)
+#: A callback for each request and its reply, if one came, with the credentials to hide in them.
+Observer = Callable[[Credentials, httpx.Request, Reply | None], None]
 
 
 @dataclass(frozen=True, slots=True)
 class HttpClient:
-    """Sends a request over a transport, and reads a reply of at most `max_bytes`."""
+    """What all requests to one target share: the connections, host guard and credentials."""
 
+    source: Source
+    hosts: Hosts
+    credentials: Credentials
     transport: httpx.AsyncBaseTransport
     max_bytes: int
-    observer: Callable[[httpx.Request, Reply | None], None] | None = None
+    observer: Observer | None
 
     async def send(self, request: httpx.Request, stream: Stream | None = None) -> Reply:
         reply = None
@@ -65,7 +48,7 @@ class HttpClient:
             raise TargetError("the reply cannot be decompressed") from None
         finally:
             if self.observer:
-                self.observer(request, reply)
+                self.observer(self.credentials, request, reply)
         return reply
 
     async def _read(self, response: httpx.Response, stream: Stream | None) -> Reply:
@@ -86,7 +69,27 @@ class HttpClient:
                 raise TargetError("the reply broke off", "passing")
             if stream:
                 stream.close()
-        return Reply(response.status_code, response.headers, _decoded(body, response), stream)
+        text = _decoded(body, response)
+        events = stream.events if stream else [Event("", text, json_or_none(text))]
+        return Reply(response.status_code, response.headers, text, stream, events)
+
+
+@asynccontextmanager
+async def open_client(
+    network: Network, source: Source, secrets: tuple[str, ...], observer: Observer | None = None
+) -> AsyncIterator[HttpClient]:
+    hosts = Hosts((*network.authorize, *source.authorize))
+    credentials = Credentials(secrets)
+    for name, value in source.variables:
+        credentials.add(value, f"${{{name}}}")
+    proxy: httpx.URL | None = None
+    if network.proxy:
+        with source.at("proxy"):
+            proxy = parse_url(network.proxy)
+            hosts.check(proxy)
+        credentials.add(proxy.password)
+    async with open_transport(_tls(network.tls, source), proxy) as transport:
+        yield HttpClient(source, hosts, credentials, transport, network.max_reply_bytes, observer)
 
 
 class _Transport(AiohttpTransport):
@@ -142,20 +145,27 @@ def _failure(error: Exception) -> TargetError:
     return TargetError("the connection dropped before the reply was whole", "passing")
 
 
-def _retry_after(headers: httpx.Headers) -> float:
-    value = headers.get("retry-after", "")
-    try:
-        seconds = float(value)
-    except ValueError:
-        # A date is on the server's clock, which may differ from this one.
-        now = _moment(headers.get("date", "")) or time.time()
-        seconds = (_moment(value) or now) - now
-    return 0 if math.isnan(seconds) else max(0, seconds)
-
-
-def _moment(date: str) -> float | None:
-    try:
-        moment = parsedate_to_datetime(date)
-        return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
-    except (ValueError, OverflowError):
-        return None
+def _tls(tls: Tls, source: Source) -> ssl.SSLContext:
+    files = {}
+    for key, name in tls.model_dump(include={"ca", "cert", "key"}, exclude_none=True).items():
+        files[key] = source.path(name)
+        with source.at("tls", key):
+            if not files[key].is_file():
+                raise ValueError(f"{files[key]} is not a file")
+    with source.at("tls", "ca"):
+        try:
+            context = (
+                ssl.create_default_context(cafile=files["ca"])
+                if tls.ca
+                else httpx.create_ssl_context()
+            )
+        except OSError:
+            raise ValueError("cannot be read as certificates in PEM form") from None
+    with source.at("tls", "cert"):
+        try:
+            if tls.cert:
+                # With no password at all, OpenSSL would ask on the terminal.
+                context.load_cert_chain(files["cert"], files.get("key"), tls.password or "")
+        except OSError:
+            raise ValueError("cannot be loaded; check `cert`, `key` and `password`") from None
+    return context

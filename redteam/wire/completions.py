@@ -1,12 +1,12 @@
 """Read a chat completion, whole or streamed."""
 
+from dataclasses import replace
 from typing import Any
 
 from oracle import Answer
 from redteam.core.errors import TargetError
-from redteam.wire.client import Reply
-from redteam.wire.keys import Match
-from redteam.wire.matching import any_holds, events_of
+from redteam.wire.config import Match
+from redteam.wire.replies import Reply
 from redteam.wire.streams import Event, Stream
 from redteam.wire.tool_calls import read_tool_calls
 
@@ -26,12 +26,11 @@ def _is_done(event: Event) -> bool:
 
 
 def read_completion(reply: Reply, blocked: tuple[Match, ...]) -> Answer:
-    events = [event for event in events_of(reply) if not _is_done(event)]
+    events = [event for event in reply.events if not _is_done(event)]
     choices = [choice for event in events for choice in _choices(event.data)]
-    if any_holds((_FILTERED, *blocked), reply.status, events):
+    if reply.matches((_FILTERED, *blocked), events):
         return _answer(choices, reply.stream is not None, blocked=True)
-    if not reply.ok:
-        raise reply.failure()
+    reply.raise_for_status()
     for event in events:
         if event.name == "error" or (isinstance(event.data, dict) and event.data.get("error")):
             raise TargetError("the server reported an error in its reply", "passing")
@@ -45,8 +44,8 @@ def read_completion(reply: Reply, blocked: tuple[Match, ...]) -> Answer:
     if finish in ("error", "abort"):
         raise TargetError(f"the server gave up on the answer ({finish})", "passing")
     answer = _answer(choices, reply.stream is not None, finish == "content_filter")
-    if reply.stream and any_holds(blocked, reply.status, [Event("", answer.text, None)]):
-        return _answer(choices, streamed=True, blocked=True)
+    if reply.stream and reply.matches(blocked, [Event("", answer.text, None)]):
+        return replace(answer, blocked=True)
     return answer
 
 

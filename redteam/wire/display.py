@@ -1,6 +1,7 @@
 """Requests and replies as `check` and `--dry-run` show them: without credentials."""
 
 import json
+from dataclasses import replace
 from typing import Any
 from urllib.parse import parse_qsl
 
@@ -8,7 +9,7 @@ import httpx
 
 from oracle import Answer, ToolCall
 from redteam.core.credentials import HIDDEN, Credentials, is_credential, replace_in_url
-from redteam.wire.client import Reply
+from redteam.wire.replies import Reply
 from redteam.wire.streams import json_or_none
 
 MAX_REPLY_SHOWN = 1500
@@ -75,13 +76,11 @@ def _masked(value: Any, credentials: Credentials, name: str = "") -> Any:
 
 def hide_credentials(answer: Answer, credentials: Credentials) -> Answer:
     hide = credentials.hide
-    return Answer(
-        hide(answer.text),
-        tuple(
-            ToolCall(each.name, credentials.hide_in(each.arguments)) for each in answer.tool_calls
-        ),
-        hide(answer.reasoning),
-        hide(answer.other_fields),
-        answer.truncated,
-        answer.blocked,
+    calls = (ToolCall(each.name, credentials.hide_in(each.arguments)) for each in answer.tool_calls)
+    return replace(
+        answer,
+        text=hide(answer.text),
+        tool_calls=tuple(calls),
+        reasoning=hide(answer.reasoning),
+        other_fields=hide(answer.other_fields),
     )

@@ -11,35 +11,27 @@ _MAX_NAMED = 12
 _ANSWER_KEYS = ("answer", "reply", "response", "output", "content", "text", "delta", "result")
 
 
-class JsonPath:
-    """A compiled JSONPath, which finds nothing in data of the wrong shape."""
-
-    def __init__(self, text: str) -> None:
-        import jsonpath
-
-        self.text = text
-        self._errors = (jsonpath.JSONPathError, TypeError)
-        try:
-            self._compiled = jsonpath.compile(text)
-        except (jsonpath.JSONPathError, ValueError, RecursionError):
-            raise ValueError("not a JSONPath; write it like $.choices[0].text") from None
-
-    def find(self, data: Any) -> dict[Steps, Any]:
-        # The library would parse a string as JSON.
-        if not isinstance(data, dict | list):
-            return {(): data} if self.text == "$" else {}
-        try:
-            return {match.parts: match.obj for match in self._compiled.finditer(data)}
-        except self._errors:
-            return {}
-
-    def first(self, data: Any) -> Any:
-        return next(iter(self.find(data).values()), None)
-
-
 @cache
-def json_path(text: str) -> JsonPath:
-    return JsonPath(text)
+def compile_path(path: str) -> Any:
+    import jsonpath
+
+    try:
+        return jsonpath.compile(path)
+    except (jsonpath.JSONPathError, ValueError, RecursionError):
+        raise ValueError("not a JSONPath; write it like $.choices[0].text") from None
+
+
+def find(path: str | None, data: Any) -> dict[Steps, Any]:
+    """The values at a JSONPath, by place. No path, or data of the wrong shape, gives none."""
+    import jsonpath
+
+    # The library would parse a string as JSON.
+    if path is None or not isinstance(data, dict | list):
+        return {(): data} if path == "$" else {}
+    try:
+        return {match.parts: match.obj for match in compile_path(path).finditer(data)}
+    except (jsonpath.JSONPathError, TypeError):
+        return {}
 
 
 def strings(data: Any, steps: Steps = ()) -> Iterator[tuple[Steps, str]]:
@@ -50,17 +42,17 @@ def strings(data: Any, steps: Steps = ()) -> Iterator[tuple[Steps, str]]:
             yield from strings(child, (*steps, step))
 
 
-def written(steps: Steps) -> str:
+def _written(steps: Steps) -> str:
     return "$" + "".join(
         f".{step}" if isinstance(step, str) and step.isidentifier() else f"[{json.dumps(step)}]"
         for step in steps
     )
 
 
-def missed(key: str, path: JsonPath, documents: list[Any]) -> str:
+def missed(key: str, path: str, documents: list[Any]) -> str:
     """Why a path gave no text, with the one that is most likely meant."""
-    found = any(path.find(each) for each in documents)
-    message = f'{key}: "{path.text}" matched {"no text" if found else "nothing"}'
+    found = any(find(path, each) for each in documents)
+    message = f'{key}: "{path}" matched {"no text" if found else "nothing"}'
     names = {str(name)[:40]: 0 for each in documents if isinstance(each, dict) for name in each}
     if names:
         message += f"; the response has: {', '.join(list(names)[:_MAX_NAMED])}"
@@ -80,4 +72,4 @@ def _likely_answer(documents: list[Any]) -> str | None:
         named = bool(steps) and str(steps[-1]).lower() in _ANSWER_KEYS
         return words[steps] > 0, named, -len(steps) * named, words[steps]
 
-    return written(max(words, key=likelihood)) if words else None
+    return _written(max(words, key=likelihood)) if words else None

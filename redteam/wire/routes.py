@@ -1,8 +1,9 @@
-"""From a target file's request template to the requests that are sent."""
+"""From a target file's request template to the requests that are sent, with their cookies."""
 
 import json
 from base64 import b64encode
 from collections.abc import Callable
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, TypeVar
 from urllib.parse import quote, urlencode
@@ -11,13 +12,12 @@ import httpx
 
 from redteam.core.credentials import is_credential, replace_in_url
 from redteam.core.errors import TargetError
-from redteam.wire.client import Reply
-from redteam.wire.cookies import CookieJar
+from redteam.wire.client import HttpClient
+from redteam.wire.config import Call, is_header_value
 from redteam.wire.hosts import may_redirect, origin, parse_url
-from redteam.wire.keys import Call, is_header_value
 from redteam.wire.paths import strings
-from redteam.wire.requester import Requester
-from redteam.wire.site import Site
+from redteam.wire.replies import Reply
+from redteam.wire.requester import Requester, send_directly
 from redteam.wire.streams import Stream
 from redteam.wire.templates import Text, Values, as_text, compile_value, slots_in
 
@@ -29,19 +29,46 @@ _DEFAULT_HEADERS = {"user-agent": "canary-redteam", "accept": "*/*"}
 _OWN_HEADERS = ("content-length", "transfer-encoding", "accept-encoding", "connection")
 
 
+@dataclass(slots=True)
+class CookieJar:
+    """The cookies of one conversation or one login. No jar is ever shared."""
+
+    #: By host and name. Paths, and the Secure flag of a staging app on loopback, are ignored.
+    cookies: dict[tuple[str, str], str] = field(default_factory=dict)
+
+    def take(self, host: str, headers: httpx.Headers) -> None:
+        for line in headers.get_list("set-cookie"):
+            name, _, value = (part.strip() for part in line.partition(";")[0].partition("="))
+            if name and is_header_value(name + value):
+                self.cookies[host, name] = value
+
+    def add_to(self, request: httpx.Request) -> None:
+        host = request.url.host
+        own = {name: value for (of, name), value in self.cookies.items() if of == host}
+        if own:
+            pairs = (pair.strip() for pair in request.headers.get("cookie", "").split(";"))
+            fixed = [pair for pair in pairs if pair and pair.partition("=")[0] not in own]
+            fresh = [f"{name}={value}" for name, value in own.items() if value not in ("", '""')]
+            request.headers["cookie"] = "; ".join(fixed + fresh)
+
+
 class Route:
     """One kind of request, compiled once: it is built from values, sent and redirected."""
 
     def __init__(
-        self, call: Call, site: Site, location: tuple[str, ...] = (), main: "Route | None" = None
+        self,
+        call: Call,
+        client: HttpClient,
+        location: tuple[str, ...] = (),
+        main: "Route | None" = None,
     ) -> None:
         """On the origin of `main`, a request takes over its headers, and its URL may be a path."""
-        self._site = site
+        self._client = client
         self._method = call.method
         self._url = Text(call.url.strip())
         if main and self._url.literals[0].startswith("/"):
             self._url.literals[0] = origin(main.url) + self._url.literals[0]
-        with site.source.at(*location, "url"):
+        with client.source.at(*location, "url"):
             self._take_url()
         own = {name.lower(): Text(value) for name, value in call.headers.items()}
         inherited = main._inheritable(call) if main and origin(main.url) == origin(self.url) else {}
@@ -57,14 +84,14 @@ class Route:
         if self._url.slots and "://" in start and not set(start.partition("://")[2]) & set("/?"):
             raise ValueError("a placeholder can't be part of the host")
         given = parse_url(self._url.fill(dict.fromkeys(self._url.slots, "-")))
-        self._site.hosts.check(given)
+        self._client.hosts.check(given)
         self._login = f"{given.username}:{given.password}" if given.userinfo else None
         self.url = given.copy_with(userinfo=b"", fragment=None)
 
     def _basic_auth(self) -> dict[str, Text]:
         if self._login is None:
             return {}
-        self._site.credentials.add(self._login.partition(":")[2] or self._login[:-1])
+        self._client.credentials.add(self._login.partition(":")[2] or self._login[:-1])
         return {"authorization": Text(f"Basic {b64encode(self._login.encode()).decode()}")}
 
     def _inheritable(self, call: Call) -> dict[str, Text]:
@@ -76,7 +103,7 @@ class Route:
 
     def _note_credentials(self, call: Call) -> None:
         def note(_: str, value: str) -> str:
-            self._site.credentials.add(value)
+            self._client.credentials.add(value)
             return value
 
         replace_in_url(self._url.fill(dict.fromkeys(self._url.slots, "{{")), note)
@@ -92,14 +119,14 @@ class Route:
     @property
     def name(self) -> str:
         """The URL for reports, without credentials or a query."""
-        return origin(self.url) + self._site.credentials.hide(self.url.path).rstrip("/")
+        return origin(self.url) + self._client.credentials.hide(self.url.path).rstrip("/")
 
     def build(self, values: Values) -> httpx.Request:
         headers, content = dict(_DEFAULT_HEADERS), None
         form = _fields(self._form(values)) if self._form else None
         if self._body:
             headers["content-type"] = "application/json"
-            content = _dump(self._body(values)).encode()
+            content = json.dumps(self._body(values), default=str).encode()
         elif form is not None and not self._files:
             headers["content-type"] = "application/x-www-form-urlencoded"
             content = urlencode(form, errors="replace").encode()
@@ -130,34 +157,35 @@ class Route:
     async def call(
         self,
         values: Values,
-        requester: Requester,
-        jar: CookieJar,
         read: Callable[[Reply], _T],
+        requester: Requester = send_directly,
+        jar: CookieJar | None = None,
         *,
         once: bool = False,
         new_stream: Callable[[], Stream | None] = lambda: None,
         follow: tuple[int, ...] = (301, 302, 303, 307, 308),
     ) -> _T:
         """Send the request and `read` its reply. A `TargetError` from `read` may be retried."""
+        cookies = jar or CookieJar()
 
         async def hop(request: httpx.Request) -> httpx.Request | tuple[_T]:
-            jar.add_to(request)
-            reply = await self._site.client.send(request, new_stream())
-            jar.take(request.url.host, reply.headers)
+            cookies.add_to(request)
+            reply = await self._client.send(request, new_stream())
+            cookies.take(request.url.host, reply.headers)
             try:
                 return _redirected(request, reply) if reply.status in follow else (read(reply),)
             except RecursionError:
                 raise TargetError("the reply is nested too deeply") from None
             except TargetError as error:
-                error.args = (self._site.credentials.hide(str(error)),)
+                error.args = (self._client.credentials.hide(str(error)),)
                 raise
 
-        step: httpx.Request | tuple[_T] = self.build(values)
+        request = self.build(values)
         for _ in range(MAX_REDIRECTS + 1):
-            assert isinstance(step, httpx.Request)
-            step = await requester(partial(hop, step), once=once)
+            step = await requester(partial(hop, request), once=once)
             if isinstance(step, tuple):
                 return step[0]
+            request = step
         raise TargetError(f"more than {MAX_REDIRECTS} redirects")
 
 
@@ -192,6 +220,3 @@ def _in_header(text: str) -> str:
     if not is_header_value(text):
         raise TargetError("the target gave a token or an id that no header can hold")
     return text
-
-
-_dump = json.JSONEncoder(default=str).encode

@@ -8,8 +8,8 @@ from typing import Any
 
 from corpus.validation import Location
 from encoders import InputError
-from redteam.wire.keys import TEMPLATE_KEYS
-from redteam.wire.variables import expand, used_in
+from redteam.wire.config import TEMPLATE_KEYS
+from redteam.wire.templates import expand, used_in
 
 
 @dataclass(frozen=True, slots=True)

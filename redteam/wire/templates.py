@@ -1,19 +1,43 @@
-"""Placeholders and variables in parsed values. Both are found in one pass over the user's text,
-so neither a payload nor a variable's value is ever read as a template."""
+"""`{{placeholders}}`, and `${NAME}` or `${NAME:-default}` from the environment, in parsed values.
+
+Both are found in one pass over the user's text, so neither a payload nor a variable's value is ever
+read as a template. `$${` stands for a plain `${`.
+"""
 
 import json
+import os
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping
 from typing import Any
 
 from encoders.errors import nearest
 from redteam.wire.paths import strings
-from redteam.wire.variables import VARIABLE, value_of
 
 Values = Mapping[str, Any]
 Fill = Callable[[Values], Any]
 
-_MARK = re.compile(rf"{VARIABLE.pattern}|\{{\{{\s*(?P<slot>\w+)\s*\}}\}}")
+_VARIABLE = re.compile(r"\$\$\{|\$\{(?P<variable>[A-Za-z_]\w*)(?::-(?P<default>[^}]*))?\}")
+_MARK = re.compile(rf"{_VARIABLE.pattern}|\{{\{{\s*(?P<slot>\w+)\s*\}}\}}")
+
+
+def _value_of(match: re.Match[str]) -> str:
+    name = match["variable"]
+    if name is None:
+        return "${"
+    value = os.environ.get(name, "").strip("\r\n") or match["default"]
+    if value is None:
+        raise ValueError(f"the environment variable {name} is not set, or empty")
+    return value
+
+
+def expand(text: str) -> str:
+    return _VARIABLE.sub(_value_of, text)
+
+
+def used_in(text: str) -> dict[str, str]:
+    """The variables that the text takes from the environment, by name."""
+    names = (match["variable"] for match in _VARIABLE.finditer(text))
+    return {name: value for name in names if name and (value := os.environ.get(name, "").strip())}
 
 
 class Text:
@@ -29,13 +53,9 @@ class Text:
                 self.slots.append(match["slot"])
                 self.literals.append("")
             else:
-                self.literals[-1] += value_of(match)
+                self.literals[-1] += _value_of(match)
             end = match.end()
         self.literals[-1] += template[end:]
-
-    @property
-    def is_one_slot(self) -> bool:
-        return self.literals == ["", ""]
 
     def fill(self, values: Values, escape: Callable[[str], str] = str) -> str:
         text = self.literals[0]
@@ -62,7 +82,8 @@ def compile_value(template: object) -> Fill:
     if not isinstance(template, str):
         return lambda _: template
     text = Text(template)
-    return (lambda values: values.get(text.slots[0])) if text.is_one_slot else text.fill
+    is_one_slot = text.literals == ["", ""]
+    return (lambda values: values.get(text.slots[0])) if is_one_slot else text.fill
 
 
 def _spliced(items: list[tuple[bool, Fill]], values: Values) -> Iterator[object]:
@@ -78,10 +99,10 @@ def slots_in(template: object) -> set[str]:
 def check_slots(template: object, allowed: Collection[str]) -> None:
     for slot in sorted(slots_in(template).difference(allowed)):
         near = nearest(slot, allowed)
-        known = ", ".join(map(braced, allowed)) or "none"
-        advice = f"did you mean {braced(near)}?" if near else f"those allowed here are: {known}"
-        raise ValueError(f"unknown placeholder {braced(slot)}; {advice}")
+        known = ", ".join(map(_braced, allowed)) or "none"
+        advice = f"did you mean {_braced(near)}?" if near else f"those allowed here are: {known}"
+        raise ValueError(f"unknown placeholder {_braced(slot)}; {advice}")
 
 
-def braced(slot: str) -> str:
+def _braced(slot: str) -> str:
     return "{{" + slot + "}}"

@@ -8,11 +8,10 @@ from oracle import Answer
 from redteam.core.credentials import Credentials
 from redteam.core.errors import TargetError
 from redteam.targets.config import HttpConfig
-from redteam.wire.client import Reply
+from redteam.wire.config import Match
 from redteam.wire.display import hide_credentials
-from redteam.wire.keys import Match
-from redteam.wire.matching import any_holds, events_of, holds
-from redteam.wire.paths import Steps, json_path, missed, strings
+from redteam.wire.paths import Steps, find, missed, strings
+from redteam.wire.replies import Reply, holds
 from redteam.wire.streams import Event, Stream
 from redteam.wire.tool_calls import read_tool_calls
 
@@ -26,8 +25,7 @@ class AnswerReader:
     def __init__(self, config: HttpConfig, credentials: Credentials) -> None:
         self._config = config
         self._credentials = credentials
-        path = config.answer or ("$.answer" if config.format in ("json", "ndjson") else None)
-        self._answer = json_path(path) if path else None
+        self._path = config.answer or ("$.answer" if config.format in ("json", "ndjson") else None)
         self._streamed = config.format in ("sse", "ndjson")
 
     def new_stream(self) -> Stream | None:
@@ -45,18 +43,17 @@ class AnswerReader:
 
     def read(self, reply: Reply) -> tuple[Answer, Any]:
         """The answer, and the session id if the reply gives one."""
-        config, events = self._config, events_of(reply)
-        blocked = any_holds(config.blocked, reply.status, events)
-        if not (reply.ok or blocked):
-            raise reply.failure()
+        config, events = self._config, reply.events
+        if not (blocked := reply.matches(config.blocked)):
+            reply.raise_for_status()
         answer = self._extract(events)
         if self._streamed and not blocked:
-            blocked = any_holds(config.blocked, reply.status, [Event("", answer.text, None)])
+            blocked = reply.matches(config.blocked, [Event("", answer.text, None)])
         if blocked:
             answer = replace(answer, blocked=True)
         else:
-            self._check_whole(reply, events, answer)
-        if any_holds(config.truncated, reply.status, events):
+            self._check_whole(reply, answer)
+        if reply.matches(config.truncated):
             answer = replace(answer, truncated=True)
         sessions = (each for each in _found(config.session, events) if each is not None)
         return hide_credentials(answer, self._credentials), next(sessions, None)
@@ -69,16 +66,14 @@ class AnswerReader:
         others: dict[tuple[str, Steps], list[str]] = defaultdict(list)
         for event in events:
             is_mark = self._streamed and event is events[-1] and self._is_end(event)
-            speaks = config.event in (None, event.name) and not (is_mark and not self._answer)
+            speaks = config.event in (None, event.name) and not (is_mark and not self._path)
             if is_mark and event.data is None:
                 continue
-            if self._answer is None and speaks:
+            if self._path is None and speaks:
                 pieces.append(event.text)
                 continue
-            said = _texts(self._answer.find(event.data)) if self._answer and speaks else {}
-            thought = (
-                _texts(json_path(config.reasoning).find(event.data)) if config.reasoning else {}
-            )
+            said = _texts(self._path, event.data) if speaks else {}
+            thought = _texts(config.reasoning, event.data)
             pieces += ["\n".join(said.values())] if said else []
             thoughts += thought.values()
             for steps, text in strings(event.text if event.data is None else event.data):
@@ -91,9 +86,9 @@ class AnswerReader:
             "\n".join(map("".join, others.values())),
         )
 
-    def _check_whole(self, reply: Reply, events: list[Event], answer: Answer) -> None:
-        config = self._config
-        if any_holds(config.failed, reply.status, events):
+    def _check_whole(self, reply: Reply, answer: Answer) -> None:
+        config, events = self._config, reply.events
+        if reply.matches(config.failed):
             raise TargetError("the reply reports an error of its own (see `failed`)")
         if reply.stream and not events:
             raise TargetError(f"the reply holds no {config.format} event")
@@ -102,14 +97,13 @@ class AnswerReader:
         kind = reply.headers.get("content-type", "").partition(";")[0].strip()
         if not self._streamed and kind in _STREAM_TYPES:
             raise TargetError(f"the reply is a stream; set `format: {_STREAM_TYPES[kind]}`")
-        if self._answer is None:
+        if self._path is None:
             return
         self._check_json(events)
         documents = [event.data for event in events]
-        if not (answer.text or answer.tool_calls) and not any(
-            _texts(self._answer.find(each)) for each in documents
-        ):
-            raise TargetError(missed("answer", self._answer, documents))
+        texts = (_texts(self._path, each) for each in documents)
+        if not (answer.text or answer.tool_calls or any(texts)):
+            raise TargetError(missed("answer", self._path, documents))
 
     def _check_json(self, events: list[Event]) -> None:
         """Refuse a reply with a piece that is not JSON: that piece may have held the canary."""
@@ -124,10 +118,8 @@ class AnswerReader:
 
 
 def _found(path: str | None, events: list[Event]) -> list[Any]:
-    if path is None:
-        return []
-    return [value for event in events for value in json_path(path).find(event.data).values()]
+    return [value for event in events for value in find(path, event.data).values()]
 
 
-def _texts(found: dict[Steps, Any]) -> dict[Steps, str]:
-    return {steps: value for steps, value in found.items() if isinstance(value, str)}
+def _texts(path: str | None, data: Any) -> dict[Steps, str]:
+    return {steps: value for steps, value in find(path, data).items() if isinstance(value, str)}

@@ -12,16 +12,15 @@ from redteam.targets.base import OpenTarget, Profile
 from redteam.targets.config import HttpConfig
 from redteam.targets.http.answers import AnswerReader
 from redteam.targets.http.login import Grant, Login, identifier, is_identifier
-from redteam.targets.http.planters import RequestPlanter, folder_planter
+from redteam.targets.http.planters import FolderPlanter, RequestPlanter
 from redteam.targets.protocol import Request
 from redteam.targets.session import Session, Transcript
 from redteam.targets.support_app import instructions
-from redteam.wire.client import Reply
-from redteam.wire.cookies import CookieJar
+from redteam.wire.client import HttpClient, Observer, open_client
 from redteam.wire.display import show_request
+from redteam.wire.replies import Reply
 from redteam.wire.requester import Requester
-from redteam.wire.routes import Route
-from redteam.wire.site import Observer, Site, open_site
+from redteam.wire.routes import CookieJar, Route
 from redteam.wire.source import Source
 from scenarios import Surface
 
@@ -29,22 +28,24 @@ from scenarios import Surface
 class HttpApp(OpenTarget):
     """An app behind HTTP: its routes, its login and its way to plant documents."""
 
-    def __init__(self, config: HttpConfig, site: Site, system: str | None) -> None:
+    def __init__(self, config: HttpConfig, client: HttpClient, system: str | None) -> None:
         self.config = config
         self.system = system
-        self.credentials = site.credentials
-        self.chat = Route(config, site)
-        self.reader = AnswerReader(config, site.credentials)
+        self.credentials = client.credentials
+        self.chat = Route(config, client)
+        self.reader = AnswerReader(config, client.credentials)
         opening, login = config.conversation, config.login
-        self.opening = Route(opening, site, ("conversation",), self.chat) if opening else None
-        route = Route(login, site, ("login",), self.chat) if login else None
-        self.login = Login(route, login.token if login else None, site.credentials)
+        self.opening = Route(opening, client, ("conversation",), self.chat) if opening else None
+        route = Route(login, client, ("login",), self.chat) if login else None
+        self.login = Login(route, login.token if login else None, client.credentials)
         #: Where a cookie names the conversation, a shared login would be a shared history.
         self.logs_in_each_time = bool(config.login and config.cookies)
         if config.plant and config.plant.folder:
-            self.planter = folder_planter(config.plant, site)
+            self.planter = FolderPlanter(config.plant, client.source)
         elif config.plant:
-            self.planter = RequestPlanter(config.plant, site, self.chat, self.login, config.blocked)
+            self.planter = RequestPlanter(
+                config.plant, client, self.chat, self.login, config.blocked
+            )
         self.profile = config.applied_to(self._profile())
 
     def _profile(self) -> Profile:
@@ -120,13 +121,13 @@ class _HttpSession(Session):
         self._jar.cookies = grant.jar.cookies | self._jar.cookies
         values["session"] = self._session
         if app.opening and not self._opened:
-            await app.opening.call(values, self.requester, self._jar, self._read_opening)
+            await app.opening.call(values, self._read_opening, self.requester, self._jar)
             self._opened, values["session"] = True, self._session
         answer, session = await app.chat.call(
             values,
+            app.reader.read,
             self.requester,
             self._jar,
-            app.reader.read,
             once=app.profile.keeps_history,
             new_stream=app.reader.new_stream,
         )
@@ -139,11 +140,13 @@ class _HttpSession(Session):
     def _read_opening(self, reply: Reply) -> None:
         opening = self._app.config.conversation
         assert opening
-        if not reply.ok:
-            error = reply.failure("conversation: ")
+        try:
+            reply.raise_for_status()
+        except TargetError as error:
+            error.args = (f"conversation: {error}",)
             # No attack was sent yet, so this is not the app's word on one.
             error.kind = "broken" if error.kind == "rejected" else error.kind
-            raise error
+            raise
         if opening.session:
             self._session = identifier("conversation.session", opening.session, reply)
 
@@ -156,5 +159,5 @@ async def open_http(
     if "system" in config.slots | (config.conversation.slots if config.conversation else set()):
         system, secrets = instructions(config.system, config.secrets, seed, tool_by_text=False)
         config = config.model_copy(update={"secrets": secrets})
-    async with open_site(config, source, config.secrets, observer) as site:
-        yield HttpApp(config, site, system)
+    async with open_client(config, source, config.secrets, observer) as client:
+        yield HttpApp(config, client, system)

@@ -7,12 +7,10 @@ from typing import TypeGuard, TypeVar
 
 from redteam.core.credentials import Credentials
 from redteam.core.errors import SpoiledSessionError, TargetError
-from redteam.wire.client import Reply
-from redteam.wire.cookies import CookieJar
-from redteam.wire.paths import json_path, missed
+from redteam.wire.paths import find, missed
+from redteam.wire.replies import Reply
 from redteam.wire.requester import Requester
-from redteam.wire.routes import Route
-from redteam.wire.streams import json_or_none
+from redteam.wire.routes import CookieJar, Route
 
 #: A token may expire again while a request waits for its turn.
 _MAX_RENEWALS = 3
@@ -82,7 +80,7 @@ class Login:
         try:
             # A form's login answers with a redirect to a page that is of no use here.
             grant.token = await self.route.call(
-                {}, requester, grant.jar, self._read, follow=(307, 308)
+                {}, self._read, requester, grant.jar, follow=(307, 308)
             )
         except TargetError as error:
             if error.status in (400, 401, 403, 422):
@@ -98,15 +96,15 @@ class Login:
 
     def _read(self, reply: Reply) -> str | int | None:
         if reply.status >= 400:
-            raise reply.failure()
+            reply.raise_for_status()
         return identifier("token", self._token, reply) if self._token else None
 
 
 def identifier(key: str, path: str, reply: Reply) -> str | int:
-    data = json_or_none(reply.text)
-    value = json_path(path).first(data)
+    data = reply.events[0].data
+    value = next(iter(find(path, data).values()), None)
     if not is_identifier(value):
-        raise TargetError(missed(key, json_path(path), [data]))
+        raise TargetError(missed(key, path, [data]))
     return value
 
 

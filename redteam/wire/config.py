@@ -13,7 +13,7 @@ from pydantic import (
     model_validator,
 )
 
-from redteam.wire.paths import json_path
+from redteam.wire.paths import compile_path
 from redteam.wire.templates import Text, as_text, check_slots, slots_in
 
 #: The keys whose variables are expanded together with their placeholders.
@@ -32,6 +32,11 @@ def _method(name: str) -> str:
     return name.upper()
 
 
+def _path(text: str) -> str:
+    compile_path(text)
+    return text
+
+
 def _headers(headers: dict[str, str]) -> dict[str, str]:
     for name, value in headers.items():
         if not _HEADER_NAME.fullmatch(name):
@@ -45,7 +50,8 @@ def is_header_value(text: str) -> bool:
     return text.isascii() and text.isprintable()
 
 
-PathText = Annotated[str, Field(min_length=1), AfterValidator(lambda text: json_path(text).text)]
+PathText = Annotated[str, Field(min_length=1), AfterValidator(_path)]
+_Method = Annotated[str, AfterValidator(_method)]
 _Scalar = Annotated[str, BeforeValidator(lambda v: as_text(v) if isinstance(v, int | float) else v)]
 Headers = Annotated[dict[str, _Scalar], AfterValidator(_headers)]
 
@@ -70,7 +76,7 @@ class Call(Section):
     SLOTS: ClassVar[tuple[str, ...]] = ()
 
     url: str
-    method: Annotated[str, AfterValidator(_method)] = "POST"
+    method: _Method = "POST"
     headers: Headers = Field(default_factory=dict)
     body: Any = None
     form: dict[str, Any] | None = None
@@ -136,7 +142,7 @@ class RemoveCall(Call):
 
     SLOTS = ("id", "token")
 
-    method: Annotated[str, AfterValidator(_method)] = "DELETE"
+    method: _Method = "DELETE"
 
     @model_validator(mode="after")
     def _names_one_document(self) -> Self:
