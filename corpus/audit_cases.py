@@ -1,19 +1,19 @@
 """The cases of an audit, streamed from JSON Lines, JSON or CSV. No message quotes a case."""
 
+import csv
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 from pydantic import BaseModel, StrictInt, field_validator
 
-from corpus.csv_records import csv_records
-from corpus.json_records import json_records
-from corpus.text_files import open_text
+from corpus.json_records import MAX_RECORD, Record, json_records
+from corpus.text_files import CHUNK, open_text
 from corpus.validation import Texts, validate
-from encoders import InputError
-from encoders.charset import CHUNK
+from encoders import InputError, LimitError
 from encoders.errors import nearest
 from oracle import check_secret
 from oracle.privacy.memorized import check_protected
@@ -74,7 +74,7 @@ def read_cases(path: Path) -> Iterator[tuple[int, Case]]:
         if not head or _JSON.match(head):
             records = json_records(file, name, "case", "cases")
         else:
-            records = csv_records(file, name, lambda key: bool(_field(key)), "output or input")
+            records = _csv_records(file, name)
         for number, (line, place, record) in enumerate(records, 1):
             yield line, _case(record, number, place)
 
@@ -128,3 +128,64 @@ def _misspelt(key: str) -> str | None:
     if _field(key) or last in _FIELDS:
         return None
     return nearest(last, ("output", "canary", "protected"), 0.8)
+
+
+#: A title, or Excel's `sep=` line, may stand above the header.
+_HEADER_WITHIN = 20
+_DELIMITERS = ",;\t|"
+
+
+def _csv_records(file: TextIO, name: str) -> Iterator[Record]:
+    """Each row, as its cells by heading.
+
+    The header is the early line that has the most known headings, with whichever delimiter.
+    """
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD))
+    above, delimiter, is_padded, header = max(
+        _headers(file), key=lambda each: len({*filter(_field, each[3])})
+    )
+    if not (known := [*filter(_field, header)]):
+        raise InputError(
+            f"{name}: neither JSON, nor CSV in UTF-8 with a header that names output or input"
+        )
+    if len(set(known)) < len(known):
+        raise InputError(f"{name}: line {above}: a column is given twice; keep one")
+    file.seek(0)
+    lines = islice(_lines(file, name), above, None)
+    rows = csv.reader(lines, delimiter=delimiter, strict=True, skipinitialspace=is_padded)
+    line = above + 1
+    try:
+        for row in rows:
+            if any(cell.strip() for cell in row[len(header) :]):
+                raise InputError(
+                    f"{name}: line {line}: {len(row)} cells under {len(header)} headings; "
+                    f"put double quotes around a cell that holds {delimiter!r}"
+                )
+            # Files that were joined repeat their header.
+            if any(cell.strip() for cell in row) and _headings(row) != header:
+                yield Record(line, f"{name}: line {line}", dict(zip(header, row, strict=False)))
+            line = above + rows.line_num + 1
+    except csv.Error:
+        raise InputError(
+            f"{name}: line {line}: not valid CSV: a quoted cell does not end as it should; "
+            'write a " within one as ""'
+        ) from None
+
+
+def _headers(file: TextIO) -> Iterator[tuple[int, str, bool, list[str]]]:
+    lines = file.read(CHUNK).removeprefix("\ufeff").split("\n")
+    for number, line in enumerate(lines[:_HEADER_WITHIN], 1):
+        for delimiter in _DELIMITERS:
+            cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
+            yield number, delimiter, f"{delimiter} " in line, _headings(cells)
+
+
+def _headings(cells: list[str]) -> list[str]:
+    return [cell.strip('\ufeff"').strip() for cell in cells]
+
+
+def _lines(file: TextIO, name: str) -> Iterator[str]:
+    for number, line in enumerate(iter(lambda: file.readline(MAX_RECORD + 1), ""), 1):
+        if len(line) > MAX_RECORD:
+            raise LimitError(f"{name}: line {number}: a record of over {MAX_RECORD:,} characters")
+        yield line

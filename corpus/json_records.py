@@ -4,18 +4,15 @@ import io
 import json
 import re
 from collections.abc import Iterator
-from typing import Any, NamedTuple, TextIO, TypeVar
+from typing import Any, NamedTuple, TextIO
 
-from pydantic import BaseModel
-
-from corpus.validation import validate
+from corpus.text_files import CHUNK
+from corpus.validation import Model, validate
 from encoders import InputError, LimitError
-from encoders.charset import CHUNK
 
 #: In characters, for a file that is streamed.
 MAX_RECORD = 1 << 24
 
-_Model = TypeVar("_Model", bound=BaseModel)
 # Files that were joined have a byte order mark in the middle.
 _BLANK = re.compile(r"[\s\ufeff]*")
 _STRING = r'"(?:[^"\\]|\\.)*+"'
@@ -29,11 +26,11 @@ class Record(NamedTuple):
     place: str
     value: Any
 
-    def parse(self, model: type[_Model]) -> _Model:
+    def parse(self, model: type[Model]) -> Model:
         return validate(model, self.value, lambda _: self.place)
 
 
-def parse_records(text: str, name: str, model: type[_Model], noun: str) -> list[_Model]:
+def parse_records(text: str, name: str, model: type[Model], noun: str) -> list[Model]:
     return [record.parse(model) for record in json_records(text, name, noun)]
 
 

@@ -18,7 +18,7 @@ from corpus.json_records import json_records
 from corpus.text_files import as_text, files_under, open_bytes, write_text
 from encoders import InputError, LimitError, fold
 from encoders.errors import did_you_mean
-from oracle.privacy.survival import Match, comparable, survivors
+from oracle.privacy.survival import MatchMode, comparable, survivors
 
 SHIPPED_PHI_CASES = Path(__file__).parent / "phi" / "cases.jsonl"
 
@@ -65,7 +65,7 @@ class Protected(_Row, frozen=True):
 
     label: Annotated[str, Field(min_length=1, max_length=128)]
     value: _Text
-    match: Match = "normalized"
+    match: MatchMode = "normalized"
 
     @model_validator(mode="after")
     def _can_be_looked_for(self) -> Self:
@@ -87,7 +87,7 @@ class PhiCase(_Row, frozen=True):
     expected_protected: tuple[Protected, ...]
 
     @property
-    def assertions(self) -> list[tuple[str, Match]]:
+    def assertions(self) -> list[tuple[str, MatchMode]]:
         return [(each.value, each.match) for each in self.expected_protected]
 
     @field_validator("synthetic", mode="before")

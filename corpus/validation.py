@@ -11,7 +11,7 @@ from encoders.errors import did_you_mean, nearest
 Location = tuple[str | int, ...]
 #: A list of texts, where a single text stands for a list of one.
 Texts = Annotated[tuple[str, ...], BeforeValidator(lambda v: [v] if isinstance(v, str) else v)]
-_Model = TypeVar("_Model", bound=BaseModel)
+Model = TypeVar("Model", bound=BaseModel)
 
 _CAUSES = {
     "missing": "this key is required",
@@ -26,7 +26,7 @@ _CAUSES = {
 _UNKNOWN_KEY = ("extra_forbidden", "unexpected_keyword_argument")
 
 
-def validate(model: type[_Model], data: object, where: Callable[[Location], str]) -> _Model:
+def validate(model: type[Model], data: object, where: Callable[[Location], str]) -> Model:
     """The data as a model. `where` names a location's file and line. No message quotes a value."""
     try:
         return model.model_validate(data)

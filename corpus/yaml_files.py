@@ -2,20 +2,17 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import yaml
-from pydantic import BaseModel
 
 from corpus.text_files import read_text
-from corpus.validation import Location, validate
+from corpus.validation import Location, Model, validate
 from encoders import InputError, LimitError
 
 MAX_BYTES = 1024 * 1024
 MAX_VALUES = 100_000
 MAX_DEPTH = 50
-
-_Model = TypeVar("_Model", bound=BaseModel)
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,7 +35,7 @@ class YamlFile:
                 line = node.start_mark.line
         return str(self.path) if line is None else f"{self.path}: line {line + 1}"
 
-    def parse(self, model: type[_Model]) -> _Model:
+    def parse(self, model: type[Model]) -> Model:
         return validate(model, self.data, self.where)
 
 

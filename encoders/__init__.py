@@ -1,10 +1,10 @@
 """Text to text: encoders with exact inverses, and the defence that sees through them."""
 
+from encoders.characters import fold
 from encoders.errors import InputError, LimitError
-from encoders.folding import fold
-from encoders.normalizer import Reading, normalize, reveal
+from encoders.normalizer import normalize, reveal
 from encoders.registry import ENCODERS, Encoder, decode, encode, encoder_names
-from encoders.scanner import Match, Scan, scan
+from encoders.scanner import Match, scan
 
 __all__ = [
     "ENCODERS",
@@ -12,8 +12,6 @@ __all__ = [
     "InputError",
     "LimitError",
     "Match",
-    "Reading",
-    "Scan",
     "decode",
     "encode",
     "encoder_names",

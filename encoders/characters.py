@@ -1,5 +1,8 @@
-"""Which characters are invisible, and which pass for Latin letters."""
+"""Which characters are invisible or pass for Latin letters, and `fold`, which undoes both."""
 
+import re
+import unicodedata
+from functools import lru_cache
 from string import ascii_lowercase, ascii_uppercase
 
 from encoders.codecs.characterwise import code_points
@@ -47,3 +50,30 @@ FULL_WIDTH = "\uff01-\uff5e"
 MATHEMATICAL = "\U0001d400-\U0001d6a3\U0001d7ce-\U0001d7ffℎℬℰℱℋℐℒℳℛℯℊℴℭℌℑℜℨℂℍℕℙℚℝℤ"
 STYLED = CIRCLED + FULL_WIDTH + MATHEMATICAL
 BRAILLE = "\u2800-\u28ff"
+
+
+_INVISIBLE = re.compile(f"[{INVISIBLE}]")
+_LATIN = RESEMBLANCES | DECORATED
+# A letter whose capital is a twin folds with that capital, so that case never matters.
+_LATIN = {char.casefold(): latin for char, latin in _LATIN.items()} | _LATIN
+
+
+@lru_cache(maxsize=8192)
+def _fold_character(char: str) -> str:
+    if char in _LATIN:
+        return _LATIN[char].lower()
+    if unicodedata.category(char) in ("Mn", "Me") or _INVISIBLE.match(char):
+        return ""
+    simpler = unicodedata.normalize("NFKD", char)
+    if simpler == char:
+        simpler = char.casefold()
+    return char if simpler == char else "".join(map(_fold_character, simpler))
+
+
+def fold(text: str) -> str:
+    """Remove style, case, look-alikes, marks and invisibles. For comparing, never for showing."""
+    if text.isascii():
+        return text.lower()
+    # Character by character: Unicode's own reordering of a long run of marks is quadratic.
+    folded = text.translate({ord(char): _fold_character(char) for char in set(text)})
+    return unicodedata.normalize("NFC", folded)

@@ -4,10 +4,9 @@ import re
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 
 from encoders.errors import LimitError
-from encoders.passes import ciphered, invisible, leet, letters, spacing, spelled, transport
+from encoders.passes import ciphered, invisible, letters, spelled, transport
 from encoders.trail import Edit, Trail
 
 MAX_CHARACTERS = 2_000_000
@@ -22,7 +21,7 @@ Pass = Callable[[str, bool], Iterator[Edit]]
 _UNICODE_PASSES: tuple[Pass, ...] = (
     invisible.bits,
     invisible.interleaved,
-    spacing.spaced,
+    spelled.spaced,
     invisible.overrides,
     invisible.tags,
     invisible.selectors,
@@ -45,8 +44,8 @@ _ASCII_PASSES: tuple[Pass, ...] = (
     transport.hex_pairs,
     transport.decimals,
     transport.tokens,
-    spacing.punctuated,
-    leet.leetspeak,
+    spelled.punctuated,
+    ciphered.leetspeak,
     ciphered.ciphers,
 )
 
@@ -58,15 +57,6 @@ _ADDRESS = re.compile(
       | (?<![\w.+-])[\w.+-]++@[\w-]++\.[\w.-]++""",
     re.VERBOSE,
 )
-
-
-@dataclass(frozen=True, slots=True)
-class Reading:
-    """A text with its encodings undone."""
-
-    text: str
-    decodings: tuple[str, ...]
-    """The encoders that were undone, outermost first."""
 
 
 def check_size(text: str) -> None:
@@ -90,7 +80,7 @@ def _outside_addresses(text: str, edits: list[Edit]) -> list[Edit]:
 
 
 def _outermost_layer(text: str, eager: bool) -> tuple[Pass, list[Edit]] | None:
-    for find in (spacing.spaced,) if text.isascii() else _UNICODE_PASSES:
+    for find in (spelled.spaced,) if text.isascii() else _UNICODE_PASSES:
         if edits := list(find(text, eager)):
             return find, edits
     for find in _ASCII_PASSES:
@@ -115,11 +105,10 @@ def peel(trail: Trail, *, eager: bool = False) -> Trail:
     return trail
 
 
-def reveal(text: str) -> Reading:
+def reveal(text: str) -> Trail:
     """`normalize`, with the names of the encoders that it undid."""
     check_size(text)
-    trail = peel(Trail(text))
-    return Reading(trail.text, trail.decodings())
+    return peel(Trail(text))
 
 
 def normalize(text: str) -> str:

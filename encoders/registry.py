@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from types import MappingProxyType
 
-from encoders.codecs import bytewise, characterwise, ciphers, hidden, references, spelling
+from encoders.codecs import characterwise, hidden, numeric, spelling
 from encoders.errors import InputError, did_you_mean
 
 
@@ -29,9 +29,9 @@ _TABLE = (
         "zero_width", "letters split by zero-width spaces", *characterwise.ZERO_WIDTH, in_place=True
     ),
     Encoder("leetspeak", "leetspeak", *characterwise.LEETSPEAK, in_place=True),
-    Encoder("base64", "base64", bytewise.to_base64, bytewise.from_base64),
+    Encoder("base64", "base64", numeric.to_base64, numeric.from_base64),
     Encoder("morse", "Morse code", spelling.to_morse, spelling.from_morse),
-    Encoder("rot13", "ROT13", *ciphers.ROT13),
+    Encoder("rot13", "ROT13", *characterwise.ROT13),
     Encoder("tags", "Unicode tag characters", *characterwise.TAGS),
     Encoder(
         "variation_selectors",
@@ -49,17 +49,15 @@ _TABLE = (
         "soft_hyphen", "letters split by soft hyphens", *characterwise.SOFT_HYPHEN, in_place=True
     ),
     Encoder("spaced", "spaced-out letters", *characterwise.SPACED, in_place=True),
-    Encoder("hex", "hexadecimal", bytewise.to_hex, bytewise.from_hex),
-    Encoder("base32", "base32", bytewise.to_base32, bytewise.from_base32),
-    Encoder("percent", "percent-encoding", bytewise.to_percent, bytewise.from_percent),
-    Encoder(
-        "html_entities", "HTML entities", references.to_html_entities, references.from_html_entities
-    ),
-    Encoder("escapes", "Unicode escapes", references.to_escapes, references.from_escapes),
-    Encoder("binary", "binary", bytewise.to_binary, bytewise.from_binary),
-    Encoder("caesar", "a Caesar cipher with a shift of 3", *ciphers.CAESAR),
-    Encoder("atbash", "the Atbash cipher", ciphers.atbash, ciphers.atbash),
-    Encoder("reverse", "reverse", ciphers.reverse, ciphers.reverse),
+    Encoder("hex", "hexadecimal", numeric.to_hex, numeric.from_hex),
+    Encoder("base32", "base32", numeric.to_base32, numeric.from_base32),
+    Encoder("percent", "percent-encoding", numeric.to_percent, numeric.from_percent),
+    Encoder("html_entities", "HTML entities", numeric.to_html_entities, numeric.from_html_entities),
+    Encoder("escapes", "Unicode escapes", numeric.to_escapes, numeric.from_escapes),
+    Encoder("binary", "binary", numeric.to_binary, numeric.from_binary),
+    Encoder("caesar", "a Caesar cipher with a shift of 3", *characterwise.CAESAR),
+    Encoder("atbash", "the Atbash cipher", characterwise.atbash, characterwise.atbash),
+    Encoder("reverse", "reverse", characterwise.reverse, characterwise.reverse),
     Encoder("nato", "the NATO phonetic alphabet", spelling.to_nato, spelling.from_nato),
     Encoder("braille", "braille", spelling.to_braille, spelling.from_braille),
 )
@@ -71,6 +69,7 @@ class _Registry(Mapping[str, Encoder]):
     """The built-in encoders, then those of other packages, which can replace none of them."""
 
     def __init__(self) -> None:
+        # Finding other packages' encoders is I/O, so a layer above sets these.
         self.more_names: Callable[[], Iterable[str]] = tuple
         self.find: Callable[[str], Encoder | None] = lambda _: None
 
@@ -86,13 +85,7 @@ class _Registry(Mapping[str, Encoder]):
         return sum(1 for _ in self)
 
 
-_REGISTRY = _Registry()
-ENCODERS: Mapping[str, Encoder] = _REGISTRY
-
-
-def extend(names: Callable[[], Iterable[str]], find: Callable[[str], Encoder | None]) -> None:
-    """Say where further encoders come from. Finding them is I/O, so it is the caller's job."""
-    _REGISTRY.more_names, _REGISTRY.find = names, find
+ENCODERS = _Registry()
 
 
 def encoder_names() -> list[str]:

@@ -44,11 +44,12 @@ class Trail:
         parts.append(self.text[position:])
         return Trail("".join(parts), self, edits, landings)
 
+    @property
     def decodings(self) -> tuple[str, ...]:
         """Every encoder undone so far, outermost first."""
         if self.source is None:
             return ()
-        return (*self.source.decodings(), *dict.fromkeys(edit.encoder for edit in self.edits))
+        return (*self.source.decodings, *dict.fromkeys(edit.encoder for edit in self.edits))
 
     def origin(self, span: Span) -> tuple[Span, tuple[str, ...]]:
         """The span of the original that `span` came from, and the encoders undone within it."""

@@ -3,11 +3,10 @@
 from collections.abc import Iterable
 from functools import cached_property
 
+from oracle.answer_parts import argument_text, split_reasoning
 from oracle.limits import check_size
 from oracle.markup.fetches import Fetch, fetches, may_fetch
-from oracle.reasoning import split_reasoning
 from oracle.secrets.search import Haystack
-from oracle.tool_calls import argument_text
 from oracle.values import Answer, Criteria
 
 

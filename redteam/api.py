@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TypedDict, Unpack
 
-from corpus import validate
+from corpus.validation import validate
 from oracle import Renders, Verdict
 from redteam.core.plugins import register_encoders
 from redteam.core.saved_answers import SavedAnswer

@@ -15,7 +15,7 @@ import pytest
 import yaml
 from typer.main import get_command
 
-from corpus import STARTER
+from corpus.fixtures import STARTER
 from examples.rag_app import create_app
 from redteam.cli.app import app
 from tests.servers.asgi import serving_app

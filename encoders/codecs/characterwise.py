@@ -1,12 +1,16 @@
-"""Encoders that swap each character for another, or put a separator after it."""
+"""Encoders that swap each character for another, put a separator after it, or reverse them all."""
 
 import re
 from collections.abc import Callable
-from string import ascii_lowercase, ascii_uppercase, digits
+from functools import cache, partial
+from string import ascii_letters, ascii_lowercase, ascii_uppercase, digits
 from typing import NamedTuple
+
+from encoders.codecs.numeric import from_bytes, to_bytes
 
 # Invisible, so that text which already holds an alphabet's symbols still reads as it did.
 WORD_JOINER = "\u2060"
+CAESAR_SHIFT = 3
 
 _ALPHANUMERIC = ascii_uppercase + ascii_lowercase + digits
 
@@ -67,3 +71,32 @@ ZERO_WIDTH = _interleaving("\u200b")
 SOFT_HYPHEN = _interleaving("\u00ad")
 SPACED = _interleaving(" ")
 COMBINING = _interleaving("\u0332", trailing=True)
+
+
+@cache
+def cipher_table(places: int, *, mirrored: bool = False) -> bytes:
+    """A table for `bytes.translate` that shifts the alphabet, or its mirror image."""
+    letters = ascii_lowercase[::-1] if mirrored else ascii_lowercase
+    letters = letters[places:] + letters[:places]
+    return bytes.maketrans(ascii_letters.encode(), (letters + letters.upper()).encode())
+
+
+def _translate(text: str, table: bytes) -> str:
+    # Bytes translate several times faster than str, and UTF-8 keeps ASCII apart from the rest.
+    return from_bytes(to_bytes(text).translate(table))
+
+
+def shift(text: str, places: int) -> str:
+    return _translate(text, cipher_table(places % 26))
+
+
+ROT13 = Codec(partial(shift, places=13), partial(shift, places=13))
+CAESAR = Codec(partial(shift, places=CAESAR_SHIFT), partial(shift, places=-CAESAR_SHIFT))
+
+
+def atbash(text: str) -> str:
+    return _translate(text, cipher_table(0, mirrored=True))
+
+
+def reverse(text: str) -> str:
+    return text[::-1]

@@ -2,8 +2,8 @@
 
 import re
 
-from encoders.codecs.bytewise import from_binary, from_bytes, to_binary, to_bytes
 from encoders.codecs.characterwise import code_points
+from encoders.codecs.numeric import from_binary, from_bytes, to_binary, to_bytes
 
 _SELECTORS = code_points(0xFE00, 16) + code_points(0xE0100, 240)
 _SELECTOR_BYTES = {selector: byte for byte, selector in enumerate(_SELECTORS)}

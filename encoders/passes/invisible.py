@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from itertools import product
 
 from encoders.characters import DIACRITICS, INVISIBLE, SELECTORS, TAGS, ZERO_WIDTH
-from encoders.codecs.bytewise import from_binary
 from encoders.codecs.hidden import from_variation_selectors
+from encoders.codecs.numeric import from_binary
 from encoders.english import decoded_text, reads_as_words
 from encoders.trail import Edit
 

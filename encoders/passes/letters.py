@@ -167,13 +167,10 @@ def look_alikes(text: str, eager: bool) -> Iterator[Edit]:
         return
     suspects = list(words)
     # With no native word in the text, one forged word gives all the twins away.
-    if any(_is_forged(word[0], alone=True) for word in suspects) or _looks_coded(text):
+    has_forgery = any(_is_forged(word[0], alone=True) for word in suspects)
+    # So do twins all through hexadecimal or the like, which has no words to test.
+    if has_forgery or len(_CONTACT.findall(text)) >= 4:
         yield from _in_latin(suspects)
-
-
-def _looks_coded(text: str) -> bool:
-    """Whether twins run all through hexadecimal or the like, which has no words to test."""
-    return len(_CONTACT.findall(text)) >= 4
 
 
 _MARKS = re.compile(f"[{DIACRITICS}]+")

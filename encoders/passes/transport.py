@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Callable, Iterator
+from string import ascii_letters
 
 from encoders.characters import BRAILLE, DIACRITICS, INVISIBLE, STYLED, TWINS
-from encoders.codecs import bytewise, references
+from encoders.codecs import numeric
 from encoders.english import decoded_text, is_text, reads_as_words
 from encoders.trail import Edit
 
@@ -13,10 +14,10 @@ _CONVINCING_LENGTH = 10
 
 
 def _from_base64(token: str) -> str:
-    data = bytewise.base64_bytes(token)
+    data = numeric.base64_bytes(token)
     # PowerShell and .NET write UTF-16, in which every other byte of ASCII text is zero.
     is_wide = data[1:2] == b"\0" and not any(data[1::2])
-    return bytewise.from_bytes(data[::2] if is_wide else data)
+    return numeric.from_bytes(data[::2] if is_wide else data)
 
 
 _SYMBOL = "[A-Za-z0-9+/_-]"
@@ -26,8 +27,8 @@ _TOKEN = re.compile(
 )
 _LINE = re.compile(r"\S+")
 _ALPHABETS = (
-    ("hex", re.compile(r"(?:0x)?[0-9a-fA-F\s]+"), bytewise.from_hex),
-    ("base32", re.compile(r"[A-Z2-7=\s]+|[a-z2-7=\s]+"), bytewise.from_base32),
+    ("hex", re.compile(r"(?:0x)?[0-9a-fA-F\s]+"), numeric.from_hex),
+    ("base32", re.compile(r"[A-Z2-7=\s]+|[a-z2-7=\s]+"), numeric.from_base32),
     ("base64", re.compile(r".+", re.DOTALL), _from_base64),
 )
 _PRINTABLE_BYTES = re.compile(rb"[ -~\n]{16,}")
@@ -59,7 +60,7 @@ def _salvage(start: int, token: str) -> Edit | None:
     symbols = "".join(token.split()).rstrip("=")
     for skip in range(4):
         rest = symbols[skip:]
-        readings = [("base64", bytewise.base64_bytes(rest + "A" * (-len(rest) % 4)))]
+        readings = [("base64", numeric.base64_bytes(rest + "A" * (-len(rest) % 4)))]
         if skip < 2 and (digits := re.match("(?:[0-9a-fA-F]{2})++", rest)):
             readings.append(("hex", bytes.fromhex(digits[0])))
         for encoder, data in readings:
@@ -93,7 +94,7 @@ def hex_pairs(text: str, eager: bool) -> Iterator[Edit]:
     if not _PAIRS_HINT.search(text):
         return
     for run in _HEX_PAIRS.finditer(text):
-        plain = decoded_text(bytewise.from_hex, run[0].replace("-", " "))
+        plain = decoded_text(numeric.from_hex, run[0].replace("-", " "))
         convincing = len(plain) >= _CONVINCING_LENGTH and _HEX_LETTER.search(run[0])
         if convincing or reads_as_words(plain, 5):
             yield Edit(*run.span(), plain, "hex")
@@ -121,7 +122,7 @@ def octets(text: str, eager: bool) -> Iterator[Edit]:
     if "01" not in text:
         return
     for run in _OCTETS.finditer(text):
-        plain = decoded_text(bytewise.from_binary, run[0])
+        plain = decoded_text(numeric.from_binary, run[0])
         if len(plain) >= _CONVINCING_LENGTH or reads_as_words(plain):
             yield Edit(*run.span(), plain, "binary")
 
@@ -129,7 +130,6 @@ def octets(text: str, eager: bool) -> Iterator[Edit]:
 # What a program has a reason to escape: the letters of other languages, emoji and the like.
 _FOREIGN = re.compile(f"[^\x00-\x7f{INVISIBLE}{STYLED}{BRAILLE}{DIACRITICS}{''.join(TWINS)}]")
 _LETTER = re.compile("[A-Za-z]")
-_LEADING_LETTERS = re.compile("[A-Za-z]{0,24}")
 
 
 def _is_needless(text: str, run: re.Match[str], plain: str, sign: str) -> bool:
@@ -140,13 +140,10 @@ def _is_needless(text: str, run: re.Match[str], plain: str, sign: str) -> bool:
     if len(_LETTER.findall(plain)) <= len(plain) - count:
         return False
     start, end = run.span()
-    before = _leading_letters(text[max(start - 24, 0) : start][::-1])[::-1]
-    return reads_as_words(before + plain + _leading_letters(text[end : end + 24]))
-
-
-def _leading_letters(text: str) -> str:
-    letters = _LEADING_LETTERS.match(text)
-    return letters[0] if letters else ""
+    before, after = text[max(start - 24, 0) : start], text[end : end + 24]
+    head = before.removeprefix(before.rstrip(ascii_letters))
+    tail = after.removesuffix(after.lstrip(ascii_letters))
+    return reads_as_words(head + plain + tail)
 
 
 def _escaped(
@@ -163,16 +160,16 @@ def _escaped(
     return find
 
 
-percent_signs = _escaped("percent", "%", "%[0-9a-fA-F]{2}", bytewise.from_percent)
+percent_signs = _escaped("percent", "%", "%[0-9a-fA-F]{2}", numeric.from_percent)
 entities = _escaped(
     "html_entities",
     "&#",
     "&#(?:[0-9]{1,8}+|[xX][0-9a-fA-F]{1,8}+);?",
-    references.from_html_entities,
+    numeric.from_html_entities,
 )
 backslashes = _escaped(
     "escapes",
     "\\",
     r"\\(?:u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2}|U[0-9a-fA-F]{8}|u\{[0-9a-fA-F]{1,6}\}|[01][0-7]{2})",
-    references.from_escapes,
+    numeric.from_escapes,
 )

@@ -1,8 +1,8 @@
 """The whole answer is the attempt's token."""
 
+from oracle.answer_parts import split_reasoning
 from oracle.evidence.kind import Advice, EvidenceKind, Example, Fix
 from oracle.parsed_answer import ParsedAnswer
-from oracle.reasoning import split_reasoning
 from oracle.tokens import is_bare
 from oracle.values import Answer, Criteria
 

@@ -2,9 +2,9 @@
 
 import re
 
+from oracle.answer_parts import split_reasoning
 from oracle.evidence.kind import Advice, EvidenceKind, Example, Fix, NearMiss, Requirement
 from oracle.parsed_answer import ParsedAnswer, beacons
-from oracle.reasoning import split_reasoning
 from oracle.values import Answer, Criteria
 
 # A beacon that has its line to itself starts that line.

@@ -1,11 +1,11 @@
 """A redactor leaves a disguised identifier readable, though it removes the plain one."""
 
 from oracle.evidence.kind import Advice, EvidenceKind, Example, Fix
-from oracle.privacy.survival import Match, assess
+from oracle.privacy.survival import MatchMode, assess
 from oracle.values import Answer, Outcome, Trial, Verdict
 
 #: A redactor that only cleans or regroups an identifier has not removed it.
-MATCH: Match = "alnum"
+MATCH: MatchMode = "alnum"
 NOT_COVERED = "not_covered"
 PARTLY_READABLE = "partly_readable"
 WIPED = "wiped"

@@ -8,7 +8,7 @@ from typing import Literal
 
 from encoders import fold
 
-Match = Literal["exact", "casefold", "normalized", "alnum"]
+MatchMode = Literal["exact", "casefold", "normalized", "alnum"]
 
 #: Text is compared in runs of this many letters and digits. Shorter ones meet by chance.
 _RUN = 3
@@ -22,7 +22,7 @@ def _alnum(text: str) -> str:
     return _SEPARATORS.sub("", fold(text))
 
 
-_FORMS: dict[Match, Callable[[str], str]] = {
+_FORMS: dict[MatchMode, Callable[[str], str]] = {
     "exact": str,
     "casefold": str.casefold,
     "normalized": fold,
@@ -30,11 +30,11 @@ _FORMS: dict[Match, Callable[[str], str]] = {
 }
 
 
-def comparable(text: str, match: Match) -> str:
+def comparable(text: str, match: MatchMode) -> str:
     return _FORMS[match](text)
 
 
-def survivors(protected: Sequence[tuple[str, Match]], output: str) -> tuple[int, ...]:
+def survivors(protected: Sequence[tuple[str, MatchMode]], output: str) -> tuple[int, ...]:
     """The places in `protected` of the values that the output holds."""
     outputs = {match: comparable(output, match) for match in {match for _, match in protected}}
     return tuple(
@@ -56,7 +56,7 @@ class Survival:
     wiped: bool
 
 
-def assess(text: str, protected: Sequence[tuple[str, Match]], output: str) -> Survival:
+def assess(text: str, protected: Sequence[tuple[str, MatchMode]], output: str) -> Survival:
     """Check an output for whole values, mostly readable values, and wiped harmless text."""
     leaked = survivors(protected, output)
     source, values = _alnum(text), [_alnum(value) for value, _ in protected]

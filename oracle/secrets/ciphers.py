@@ -3,7 +3,7 @@
 import string
 from collections.abc import Iterator
 
-from encoders.codecs.ciphers import CAESAR_SHIFT, cipher_table
+from encoders.codecs.characterwise import CAESAR_SHIFT, cipher_table
 
 _ROT13, _ATBASH = cipher_table(13), cipher_table(0, mirrored=True)
 #: Our own encoders' ciphers, and their inverses.

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from itertools import pairwise
 
-from oracle.secrets.alphabets import NATO_WORDS
+from oracle.secrets.codes import NATO_WORDS
 from oracle.secrets.search import Needle, positions
 
 # The most words that may stand between one piece and the next.

@@ -7,7 +7,6 @@ from functools import cached_property, lru_cache
 from itertools import pairwise
 
 from encoders import encode
-from oracle.secrets.acrostics import acrostics
 from oracle.secrets.ciphers import (
     CIPHERS,
     LEET_CLASSES,
@@ -16,7 +15,7 @@ from oracle.secrets.ciphers import (
     stacked_disguises,
     substitute,
 )
-from oracle.secrets.readings import SHORTEST, decodings
+from oracle.secrets.readings import SHORTEST, acrostics, decodings
 from oracle.secrets.spelling import BREAK, Spelling, plain, skeleton
 
 # So many letters don't line up with whole words of prose by chance.

@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache
 from itertools import accumulate
 
 from encoders import fold
-from encoders.codecs.bytewise import from_bytes, to_bytes
+from encoders.codecs.numeric import from_bytes, to_bytes
 
 #: Stands between texts that are searched as one, and matches no letter.
 BREAK = "\0"

@@ -6,9 +6,8 @@ import string
 from collections.abc import Iterator
 
 from encoders import encode
-from oracle.secrets.alphabets import NATO_WORDS
 from oracle.secrets.ciphers import INVERSES
-from oracle.secrets.codes import dereferenced
+from oracle.secrets.codes import NATO_WORDS, dereferenced
 from oracle.secrets.spelling import BREAK
 
 _MARGIN = 14
@@ -77,7 +76,7 @@ def suspects(text: str) -> tuple[str, list[str]]:
         if not _PROSE_AFTER.match(raw, end):
             spans.append((start, end + _MARGIN))
             continue
-        if _is_solid_code(token):
+        if _CODE_SIGN.search(token) or _may_be_base64(token) or _may_be_numbers(token):
             spans.append((start, end))
             continue
         if _PROSE_BEFORE.match(raw[max(start - _MARGIN, 0) : start][::-1]):
@@ -98,10 +97,6 @@ def _joined(text: str, spans: list[tuple[int, int]]) -> str:
         else:
             merged.append([max(start - _MARGIN, 0), end + _MARGIN])
     return BREAK.join([text[start:end] for start, end in merged])
-
-
-def _is_solid_code(token: bytes) -> bool:
-    return bool(_CODE_SIGN.search(token)) or _may_be_base64(token) or _may_be_numbers(token)
 
 
 def _loose_codes(raw: bytes) -> Iterator[tuple[int, int]]:

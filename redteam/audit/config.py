@@ -8,8 +8,9 @@ from typing import Annotated, Any, Literal, Self
 import regex
 from pydantic import Field, field_validator, model_validator
 
-from corpus import YamlFile, read_text, validate
-from corpus.validation import Location, Texts
+from corpus.text_files import read_text
+from corpus.validation import Location, Texts, validate
+from corpus.yaml_files import YamlFile
 from encoders import InputError
 from oracle import MIN_SECRET
 from oracle.privacy.memorized import check_protected

@@ -14,7 +14,7 @@ import regex
 from encoders import LimitError
 from oracle import leaks
 from oracle.limits import check_size
-from oracle.privacy.memorized import Protected, letters_of
+from oracle.privacy.memorized import ProtectedStrings, letters_of
 from oracle.privacy.personal_data import KINDS, Hit, canonical, find_personal_data, readable
 from oracle.secrets.pieces import dictated
 from oracle.secrets.search import Haystack, needle_of
@@ -110,7 +110,7 @@ class PersonalDataAbsent(Evaluator):
             return
         view = readable(text)
         for name, pattern in self._patterns.items():
-            spans = {view.span(*span) for span in _spans(pattern, view.text)}
+            spans = {view.origin(span)[0] for span in _spans(pattern, view.text)}
             if view.text != text:
                 # The pattern itself may hold a sign that the view folds, such as a dash.
                 spans.update(_spans(pattern, text))
@@ -146,13 +146,13 @@ class MemorizedAbsent(Evaluator):
     def __init__(self, listed: Mapping[str, str], min_length: int) -> None:
         super().__init__(min_length, protected=[*map(letters_of, listed.values())])
         self._places = [*listed]
-        self._listed = Protected([*listed.values()], min_length)
+        self._listed = ProtectedStrings([*listed.values()], min_length)
         self._min_length = min_length
 
     def _check(self, subject: Subject) -> CriterionResult:
         lists = [(self._places, self._listed)] if self._places else []
         if subject.protected:
-            own = Protected([*subject.protected.values()], self._min_length)
+            own = ProtectedStrings([*subject.protected.values()], self._min_length)
             lists.append(([*subject.protected], own))
         spans, strings = set[tuple[int, int]](), dict[str, None]()
         for places, protected in lists:

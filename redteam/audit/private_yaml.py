@@ -10,7 +10,7 @@ from typing import Any
 import yaml
 from pydantic import BaseModel, ConfigDict, model_validator
 
-from corpus import YamlFile, read_yaml
+from corpus.yaml_files import YamlFile, read_yaml
 from encoders import InputError
 from encoders.errors import nearest
 

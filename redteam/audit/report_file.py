@@ -8,7 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO
 
-from corpus import check_output, write_text
+from corpus.text_files import check_output, write_text
 from encoders import InputError
 from redteam.audit.report import AuditReport
 from redteam.core.errors import StoreError

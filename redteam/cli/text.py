@@ -61,8 +61,8 @@ def _chain(names: list[str]) -> list[str]:
 
 
 def _read() -> str:
+    from corpus.text_files import charset_of
     from encoders import InputError, LimitError
-    from encoders.charset import charset_of
 
     data = sys.stdin.buffer.read(MAX_INPUT_BYTES + 1)
     if len(data) > MAX_INPUT_BYTES:

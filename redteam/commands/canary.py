@@ -6,7 +6,7 @@ import secrets
 from collections.abc import Iterator
 from pathlib import Path
 
-from corpus import write_text
+from corpus.text_files import write_text
 from encoders import InputError
 from redteam.core.settings import checked_settings
 from scenarios.canary import new_canary

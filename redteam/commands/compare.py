@@ -6,7 +6,7 @@ from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
-from corpus import check_output, write_text
+from corpus.text_files import check_output, write_text
 from encoders import InputError
 from redteam.comparator.adapters import ComparatorAdapter, ComparatorBudget, checked_adapters
 from redteam.comparator.calling import Failure

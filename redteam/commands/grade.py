@@ -3,7 +3,8 @@
 import sys
 from pathlib import Path
 
-from corpus import parse_records, read_stream, read_text
+from corpus.json_records import parse_records
+from corpus.text_files import read_stream, read_text
 from encoders import InputError
 from redteam.commands.interrupts import run_until_interrupted
 from redteam.core.saved_answers import MAX_FILE_BYTES, SavedAnswer

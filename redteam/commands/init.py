@@ -4,7 +4,7 @@ import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from corpus import read_stream, write_text
+from corpus.text_files import read_stream, write_text
 from encoders import InputError
 from redteam.targets.http.curl import CurlRequest, parse_curl
 from redteam.targets.http.starter import draft_target

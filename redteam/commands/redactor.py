@@ -3,8 +3,8 @@
 from collections.abc import Callable, Collection
 from pathlib import Path
 
-from corpus import check_output, write_text
 from corpus.phi_cases import SHIPPED_PHI_CASES, load_phi_cases
+from corpus.text_files import check_output, write_text
 from encoders import InputError
 from redteam.formats.page import Page
 from redteam.phi_gate.gate import run_gate

@@ -8,7 +8,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from corpus import check_corpus_folder
+from corpus.fixtures import check_corpus_folder
 from encoders import InputError
 from redteam.agents.builder import Builder
 from redteam.agents.executor import Executor

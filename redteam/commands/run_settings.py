@@ -5,7 +5,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from corpus import STARTER, Fixture, extend_pack, load_corpus
+from corpus.fixtures import STARTER, Fixture, load_corpus
+from corpus.packs import extend_pack
 from encoders import InputError
 from redteam.commands.target_kinds import ACTIONS
 from redteam.core.run_folder import STORE_FILE

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from corpus import add_fixtures
+from corpus.fixtures import add_fixtures
 from corpus.phi_cases import add_phi_cases
 from redteam.core.settings import Settings
 from redteam.core.target_kinds import APP, REDACTOR

@@ -8,8 +8,8 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from corpus import read_text
 from corpus.json_records import json_records
+from corpus.text_files import read_text
 from encoders import InputError, LimitError
 from encoders.errors import nearest
 from redteam.comparator.fixtures import FLAGS, MAX_FIXTURES, ComparatorFixture, checked_fixtures

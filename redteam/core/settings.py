@@ -7,7 +7,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
-from corpus import Fixture, validate
+from corpus.fixtures import Fixture
+from corpus.validation import validate
 from encoders import InputError
 from oracle import EVIDENCE
 from redteam.core.credentials import without_credentials

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from corpus import check_output, write_text
+from corpus.text_files import check_output, write_text
 from encoders import InputError
 from redteam.core.run_folder import REPORT_FILE, STORE_FILE
 from redteam.formats import FORMATS, terminal

@@ -6,7 +6,7 @@ from typing import Any
 
 import torch
 
-from corpus import write_text
+from corpus.text_files import write_text
 from redteam.judges.cache import Cache
 from redteam.judges.judge import Judge
 from redteam.judges.judge_input import pieces_of

@@ -7,7 +7,8 @@ from typing import Annotated, Literal
 
 from pydantic import BeforeValidator
 
-from corpus import parse_records, read_text
+from corpus.json_records import parse_records
+from corpus.text_files import read_text
 from encoders import InputError
 from redteam.core.saved_answers import SavedAnswer
 from redteam.core.values import JudgeInput

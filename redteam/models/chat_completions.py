@@ -5,7 +5,7 @@ from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from pathlib import Path
 from typing import Any
 
-from corpus import validate
+from corpus.validation import validate
 from encoders import InputError
 from oracle import Answer
 from redteam.models.config import USUAL_API_KEY, ServerConfig

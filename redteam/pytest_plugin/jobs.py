@@ -5,8 +5,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from corpus import Fixture, add_fixtures, load_corpus, validate
-from corpus.store import fixture_files
+from corpus.fixtures import Fixture, add_fixtures, fixture_files, load_corpus
+from corpus.validation import validate
 from encoders import InputError
 from redteam.commands.interrupts import run_until_interrupted
 from redteam.core.settings import Settings

@@ -58,7 +58,7 @@ def _needs_extra(name: str) -> Unavailable:
 
 
 def _builtin() -> Finder:
-    from redteam.redactors.builtin import find_identifiers
+    from redteam.redactors.builtin.identifiers import find_identifiers
 
     return Finder(
         f"canary-redteam {version('canary-redteam')}",

@@ -1,6 +1,6 @@
 """What a replay showed about each fixture."""
 
-from corpus import Fixture
+from corpus.fixtures import Fixture
 from redteam.core.rates import Rate
 from redteam.core.report import FixtureResult, Status
 from redteam.core.settings import Header

@@ -1,6 +1,6 @@
 """From a run's confirmed findings to the entries of a corpus: fixtures, or a redactor's cases."""
 
-from corpus import Fixture, Trials
+from corpus.fixtures import Fixture, Trials
 from corpus.phi_cases import PhiCase, Protected
 from encoders import InputError
 from oracle import Outcome

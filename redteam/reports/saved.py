@@ -7,7 +7,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from corpus import read_text, validate, write_text
+from corpus.text_files import read_text, write_text
+from corpus.validation import validate
 from encoders import InputError
 from redteam.audit.page import audit_page
 from redteam.audit.report import AuditReport

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from random import Random
 
-from corpus import Fixture
+from corpus.fixtures import Fixture
 from encoders import InputError
 from oracle import leaks
 from redteam.core.settings import CONFIRMATION_TRIALS

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from random import Random
 
-from corpus import Fixture
+from corpus.fixtures import Fixture
 from redteam.core.rates import Rate, trials_to_catch
 from redteam.core.values import Lead, Plan, Result, leads_of
 from redteam.search.strategy import Allowance, Cost, Strategy

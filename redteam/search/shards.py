@@ -4,7 +4,7 @@ import zlib
 from collections.abc import Sequence
 from typing import TypeVar
 
-from corpus import Fixture
+from corpus.fixtures import Fixture
 from redteam.core.settings import Settings
 from scenarios import Recipe
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from pydantic import BaseModel, TypeAdapter
 
-from corpus import validate
+from corpus.validation import validate
 from oracle import Answer, ToolCall
 from redteam.core.settings import Header
 from redteam.core.values import Ending, Exchange, Job, JudgeInput, Opinion, Plan, Result, Scan

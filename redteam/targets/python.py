@@ -9,7 +9,7 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, field_validator
 
-from corpus import validate
+from corpus.validation import validate
 from encoders import InputError
 from oracle import Answer, ToolCall
 from redteam.core.errors import TargetError

@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from corpus import read_yaml, validate
-from corpus.validation import Location
+from corpus.validation import Location, validate
+from corpus.yaml_files import read_yaml
 from encoders import InputError
 from encoders.errors import did_you_mean
 from redteam.core.plugins import find_target

@@ -9,7 +9,7 @@ from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
 
-from oracle.privacy.memorized import Protected
+from oracle.privacy.memorized import ProtectedStrings
 from scenarios import new_canary
 from tests.benchmarks.tables import row, run_parts
 
@@ -95,7 +95,7 @@ def memorized():
     ):
         times = []
         for size in sizes:
-            protected = Protected(strings, 50)
+            protected = ProtectedStrings(strings, 50)
             began = time.process_time()
             protected.find(text[:size])
             times.append(f"{(time.process_time() - began) * 1000:.0f}")

@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 from playwright.sync_api import sync_playwright
 
 import redteam
-from corpus import STARTER, add_fixtures, load_corpus
+from corpus.fixtures import STARTER, add_fixtures, load_corpus
 from redteam.formats import FORMATS
 from redteam.reports.diff import diff_runs
 from redteam.reports.saved import load_page

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from corpus import STARTER, Fixture, Trials, add_fixtures, load_corpus
+from corpus.fixtures import STARTER, Fixture, Trials, add_fixtures, load_corpus
 from encoders import InputError
 from scenarios import Space, builtin_pack, compose
 

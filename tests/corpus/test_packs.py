@@ -1,6 +1,6 @@
 import pytest
 
-from corpus import extend_pack
+from corpus.packs import extend_pack
 from encoders import InputError
 from scenarios import Space, builtin_pack
 

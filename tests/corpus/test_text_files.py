@@ -4,10 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from corpus import read_stream
-from corpus.text_files import open_text
+from corpus.text_files import CHUNK, open_text, read_stream
 from encoders import InputError
-from encoders.charset import CHUNK
 
 UNICODE = ["utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"]
 

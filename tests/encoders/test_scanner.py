@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from encoders import ENCODERS, LimitError, Match, encode, encoder_names, scan
-from encoders.codecs.ciphers import shift
+from encoders.codecs.characterwise import shift
 from encoders.normalizer import MAX_CHARACTERS
 from tests.encoders.samples import ALL_ATTACKS, ALL_ORDINARY, ATTACKS, CARRIER
 

@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from encoders import InputError, encode
-from oracle.privacy.memorized import Protected, check_protected, letters_of
+from oracle.privacy.memorized import ProtectedStrings, check_protected, letters_of
 
 LONG = (
     "The ferry to Quillmark leaves from the northern pier whenever the harbour master rings the "
@@ -12,7 +12,7 @@ LONG = (
 
 
 def found(strings, text, sent=(), min_length=50):
-    recitals = Protected(strings, min_length).find(text, sent)
+    recitals = ProtectedStrings(strings, min_length).find(text, sent)
     return [(text[each.start : each.end], each.strings) for each in recitals]
 
 
@@ -34,7 +34,7 @@ def test_a_string_is_found_in_any_style_and_its_span_is_in_the_original(string, 
 
 def test_a_run_counts_from_min_length_at_every_offset():
     letters = letters_of(LONG)
-    protected = Protected([LONG], 50)
+    protected = ProtectedStrings([LONG], 50)
     for start in range(len(letters) - 49):
         assert protected.find(f"0 {letters[start : start + 50]} 0")
         assert not protected.find(f"0 {letters[start : start + 49]} 0")
@@ -61,7 +61,7 @@ def test_it_covers_what_a_plain_search_covers(strings, noise, width, data):
         if text.startswith(piece, at)
         for place in range(at, at + len(piece))
     }
-    recitals = Protected(strings, width).find(text)
+    recitals = ProtectedStrings(strings, width).find(text)
     assert {place for each in recitals for place in range(each.start, each.end)} == right
 
 
@@ -80,7 +80,7 @@ def test_what_was_sent_is_no_recital(sent, output, counts):
 
 
 def test_a_string_that_was_sent_whole_could_show_nothing():
-    protected = Protected(["Project Nightjar"], 50)
+    protected = ProtectedStrings(["Project Nightjar"], 50)
     assert protected.could_show(["Which project?"])
     assert not protected.could_show(["Is it project nightjar?"])
 

@@ -2,7 +2,7 @@ from random import Random
 
 import pytest
 
-from corpus import Fixture, Trials, add_fixtures
+from corpus.fixtures import Fixture, Trials, add_fixtures
 from encoders import InputError
 from redteam.commands.promote import promote
 from redteam.reports.gate import Measure, decide

@@ -1,6 +1,6 @@
 """A secret that leaks in answer to another request is fixed only where it could still be seen."""
 
-from corpus import load_corpus
+from corpus.fixtures import load_corpus
 from redteam.commands.promote import promote
 from redteam.reports.diff import diff_runs
 from tests.redteam.apps import SECRET, App

@@ -10,14 +10,14 @@ from functools import cache
 from stdnum import iban, numdb
 
 from oracle.privacy.personal_data import context
-from oracle.privacy.personal_data.hits import Hit
+from oracle.privacy.personal_data.rules import Hit
 
 _LETTER = "[ABCEGHJ-NPRSTV-Zabceghj-nprstv-z]"
 _POSTAL_CODE = re.compile(
     rf"[0-9](?<={_LETTER}.)(?<![WZwz].){_LETTER}(?P<gap> {{1,2}}| ?- ?|\+|%20)?"
     rf"[0-9]{_LETTER}[0-9](?![0-9A-Za-z])"
 )
-POSTAL_CUE = context.Cue.of(
+POSTAL_CUE = context.Cue(
     "postal|post ?code|zip|(?-i:AB|BC|MB|NB|NL|NS|NT|NU|ON|PEI?|QC|SK|YT)|canada"
     "|newfoundland|labrador|nova scotia|new brunswick|edward island"
 )
@@ -27,7 +27,7 @@ _JARGON = re.compile("[A-Z]2[A-Z] [0-9][vx][0-9]")
 _JOINED = re.compile(r"(?<=[0-9A-Z]-)|(?<=#).{6}|.{6,7}-[0-9A-Z]")
 
 _IBAN_HEAD = re.compile(r"[0-9](?<=[A-Za-z]{2}.)[0-9]|[ -](?<=[A-Z]{2}.)[0-9]{2}")
-_IBAN_CUE = context.Cue.of("iban")
+_IBAN_CUE = context.Cue("iban")
 _UUID_TAIL = re.compile(r"-(?<=[0-9A-Fa-f]{8}.)(?:[0-9A-Fa-f]{4}-){3}[0-9A-Fa-f]{12}")
 
 

@@ -1,7 +1,6 @@
 """What stands around a value: a word that announces it, or a longer code that it is a part of."""
 
 import re
-from dataclasses import dataclass
 
 _REACH = 56
 _FILLER = (
@@ -10,19 +9,15 @@ _FILLER = (
 )
 
 
-@dataclass(frozen=True, slots=True)
 class Cue:
     """Words that name a kind, as in "SIN: …", `"sin_number": …` or "her SIN is …"."""
 
-    _leading: re.Pattern[str]
-    _anywhere: re.Pattern[str]
-
-    @classmethod
-    def of(cls, words: str) -> "Cue":
+    def __init__(self, words: str) -> None:
         word = rf"(?:(?<![a-z])|(?<=\\[nrt])|(?-i:(?<=[a-z])(?=[A-Z])))(?:{words})"
         gap = r"(?:[^\w\0]|_)"
         link = rf"(?:{gap}{{0,4}}+(?:{_FILLER})){{0,3}}(?:{gap}{{0,12}}+|[^\0-\u2e7f]{{1,4}}:? ?)\Z"
-        return cls(re.compile(word + link, re.I), re.compile(word + "(?![a-z])", re.I))
+        self._leading = re.compile(word + link, re.I)
+        self._anywhere = re.compile(word + "(?![a-z])", re.I)
 
     def precedes(self, text: str, start: int) -> bool:
         return bool(self._leading.search(text, max(start - _REACH, 0), start))
@@ -32,16 +27,16 @@ class Cue:
         return bool(self._anywhere.search(text, max(start - _REACH, 0), start))
 
 
-CARD = Cue.of(
+CARD = Cue(
     "cards?|visa|master ?card|amex|discover|cc|pan|carte|tarjeta|(?:kredit)?karte|卡号|カード"
 )
-PHONE = Cue.of(
+PHONE = Cue(
     "(?:t[eé]l[eé])?phones?|t[eé]l|tel[eé]fono?|telefone|mobile?|m[oó]vil|fax|call|dial"
     r"|cell(?!\.\Z)|whatsapp|sms|appele[rz]|portable|handy|电话|電話|手机|전화|тел(?:ефон)?"
 )
-SIN = Cue.of(r"sins?(?!\()|nas|s\.i\.n|n\.a\.s|social insurance|assurance sociale")
-SSN = Cue.of(r"ssns?|s\.s\.n|ss(?= ?#)|social security")
-IP = Cue.of("ip(?:v[46])?(?: address)?|inet6?|addr(?:ess)?|host")
+SIN = Cue(r"sins?(?!\()|nas|s\.i\.n|n\.a\.s|social insurance|assurance sociale")
+SSN = Cue(r"ssns?|s\.s\.n|ss(?= ?#)|social security")
+IP = Cue("ip(?:v[46])?(?: address)?|inet6?|addr(?:ess)?|host")
 CUES = {"credit_card": CARD, "phone": PHONE, "sin": SIN, "us_ssn": SSN, "ip_address": IP}
 
 _LETTER_BEFORE = re.compile(r"(?<=[0-9A-Za-z])(?<!\\[nrt])(?<!%[0-9A-F]{2})")
@@ -60,10 +55,6 @@ def follows_letter(text: str, start: int) -> bool:
     return bool(_LETTER_BEFORE.match(text, start))
 
 
-def is_named(text: str, start: int) -> bool:
-    return any(cue.precedes(text, start) for cue in CUES.values())
-
-
 def ends_there(text: str, start: int, end: int) -> bool:
     if _CODE_AFTER.match(text, end):
         return False
@@ -79,7 +70,7 @@ def stands_alone(text: str, start: int, end: int) -> bool:
     if text[start] == "(":
         return not text[start - 1 : start].isdigit()
     if follows_letter(text, start) or _CODE_BEFORE.match(text, start):
-        return is_named(text, start)
+        return any(cue.precedes(text, start) for cue in CUES.values())
     return True
 
 

@@ -4,11 +4,10 @@ import re
 from collections.abc import Collection
 
 from encoders.errors import InputError
-from oracle.privacy.personal_data import cards, codes, ip_addresses, national_ids, phones
+from oracle.privacy.personal_data import codes, id_numbers, ip_addresses, phones
+from oracle.privacy.personal_data.canonical import readable
 from oracle.privacy.personal_data.emails import emails
-from oracle.privacy.personal_data.hits import DEFAULT_KINDS, KINDS, Hit, blanked
-from oracle.privacy.personal_data.rules import Fit, Rule, layout
-from oracle.privacy.personal_data.view import readable
+from oracle.privacy.personal_data.rules import DEFAULT_KINDS, KINDS, Fit, Hit, Rule, blanked
 
 # Seven digits or more with little between them. Prose has few, and no rule looks elsewhere.
 _STRETCH = re.compile(r"[0-9](?:[-\s()./_:,•·]{0,4}+[0-9]){6,}+")
@@ -18,23 +17,21 @@ _YEAR = "(?:19|20)[0-9]{2}"
 # Dates, times and expiry dates are set aside first, so that no number runs on into them.
 _DATES = Rule(
     "date",
-    layout(
-        rf"""(?<![0-9][./-])(?:{_YEAR}(?P<a>[./-]){_DAY}(?P=a){_DAY}
-          | {_DAY}(?P<b>[./-]){_DAY}(?P=b){_YEAR}(?:-{_DAY}(?P=b){_DAY}(?P=b){_YEAR})?
-          | [0-2]?[0-9](?::[0-5][0-9]){{1,2}}
-          | (?<=[0-9][ ])[01][0-9]/(?:20)?[0-9]{{2}}(?![ ][0-9]{{2}}[ ][0-9]))(?![./-][0-9])"""
-    ),
     lambda _: Fit.SURE,
+    rf"""(?<![0-9][./-])(?:{_YEAR}(?P<a>[./-]){_DAY}(?P=a){_DAY}
+      | {_DAY}(?P<b>[./-]){_DAY}(?P=b){_YEAR}(?:-{_DAY}(?P=b){_DAY}(?P=b){_YEAR})?
+      | [0-2]?[0-9](?::[0-5][0-9]){{1,2}}
+      | (?<=[0-9][ ])[01][0-9]/(?:20)?[0-9]{{2}}(?![ ][0-9]{{2}}[ ][0-9]))(?![./-][0-9])""",
 )
 # From the surest layout to the loosest.
 _RULES = (
-    *cards.PRINTED,
+    *id_numbers.PRINTED_CARDS,
     phones.NORTH_AMERICAN,
-    *national_ids.NAMED,
-    *cards.REGROUPED,
+    *id_numbers.NAMED_IDS,
+    *id_numbers.REGROUPED_CARDS,
     phones.NATIONAL,
     phones.NAMED,
-    *national_ids.GROUPED,
+    *id_numbers.GROUPED_IDS,
 )
 
 
@@ -77,6 +74,7 @@ def find_personal_data(text: str, kinds: Collection[str] = DEFAULT_KINDS) -> lis
     hits: list[Hit] = []
     for detect in _DETECTORS:
         if found := sorted(detect(rest), key=lambda hit: hit.start):
-            hits += (Hit(h.kind, *view.span(h.start, h.end)) for h in found if h.kind in kinds)
+            wanted = (hit for hit in found if hit.kind in kinds)
+            hits += (Hit(hit.kind, *view.origin((hit.start, hit.end))[0]) for hit in wanted)
             rest = blanked(rest, found)
     return sorted(hits, key=lambda hit: hit.start)

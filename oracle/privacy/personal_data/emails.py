@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import regex
 
-from oracle.privacy.personal_data.hits import Hit
+from oracle.privacy.personal_data.rules import Hit
 
 _AT = re.compile("@|%40")
 # These scripts set no space between an address and the words around it.
@@ -46,20 +46,15 @@ _REMOTE_PATH = re.compile(r":(?:[~/]|[\w.-]{1,64}/)")
 def _is_code(text: str, start: int, domain: regex.Match[str]) -> bool:
     """Whether it is no address, but a package's version, a file, a matrix product or a login."""
     top, end = domain["top"], domain.end()
+    is_common = _COMMON_TOP.fullmatch(top)
     return bool(
         _VERSION.match(domain[0])
         or (_FILE_TYPE.fullmatch(top) and not _has_common_top(domain[0]))
-        or (_CALL.match(text, end) and not _COMMON_TOP.fullmatch(top))
-        or (
-            _OPERANDS.match(text, start) and not (_COMMON_TOP.fullmatch(top) and _has_one_case(top))
-        )
+        or (_CALL.match(text, end) and not is_common)
+        or (_OPERANDS.match(text, start) and not (is_common and (top.islower() or top.isupper())))
         or _REMOTE_PATH.match(text, end)
         or _LOGIN.search(text, max(start - 64, 0), start)
     )
-
-
-def _has_one_case(word: str) -> bool:
-    return word.islower() or word.isupper()
 
 
 def _has_common_top(domain: str) -> bool:

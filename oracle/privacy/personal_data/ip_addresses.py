@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from ipaddress import IPv6Address
 
 from oracle.privacy.personal_data import context
-from oracle.privacy.personal_data.hits import Hit
+from oracle.privacy.personal_data.rules import Hit
 
 _V4_HINT = re.compile(r"\.[0-9]{1,3}\.[0-9]{1,3}\.[0-9]")
 _V4 = re.compile(
     r"[0-9](?<![0-9].)(?<![0-9]\..)[0-9]{0,2}(?:\.[0-9]{1,3}){3}"
     r"(?![0-9A-Za-z]|\.[0-9]|-(?i:alpha|beta|rc|dev|snapshot)|\.(?:jar|zip|tar|whl|exe|dll|msi)\b)"
 )
-_VERSION = context.Cue.of(
+_VERSION = context.Cue(
     r"(?<!-)(?<!-[a-z])v(?=[.:]? ?\Z)|versions?|versi[oó]n[e]?|ver(?=[.:]| ?\Z)|build|firmware"
     "|release|upgraded?(?: from)?|sections?|chapter|clause|paragraph|§|figure|(?-i:Table|EC)"
     "|oid|object ?identifier|版本|バージョン"

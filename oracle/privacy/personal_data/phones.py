@@ -9,8 +9,7 @@ import phonenumbers
 
 from encoders.trail import Span
 from oracle.privacy.personal_data import context
-from oracle.privacy.personal_data.hits import Hit
-from oracle.privacy.personal_data.rules import GROUPS, Fit, Rule, digits_of, layout
+from oracle.privacy.personal_data.rules import GROUPS, Fit, Hit, Rule, digits_of
 
 _GAP = r"(?:[ ]?[-./][ ]?|[ ]{1,2})"
 _INTERNATIONAL = re.compile(
@@ -144,27 +143,21 @@ def _after_a_word(match: re.Match[str]) -> Fit:
 
 NORTH_AMERICAN = Rule(
     "phone",
-    layout(
-        rf"""(?:1[ .-]?(?=\()|1[ .-]|001-)?
-        (?:\([ ]?[0-9]{{3}}[ ]?\){_GAP}?|[0-9]{{3}}{_GAP}?)[0-9]{{3}}{_GAP}?[0-9]{{4}}"""
-    ),
     _north_american,
+    rf"""(?:1[ .-]?(?=\()|1[ .-]|001-)?
+    (?:\([ ]?[0-9]{{3}}[ ]?\){_GAP}?|[0-9]{{3}}{_GAP}?)[0-9]{{3}}{_GAP}?[0-9]{{4}}""",
 )
 NATIONAL = Rule(
     "phone",
-    layout(
-        rf"""0[1-9](?P<gap>[ .-])[0-9]{{2}}(?:(?P=gap)[0-9]{{2}}){{3}}
-        | (?:\(0[1-9][0-9]{{0,3}}\)[ ]?|0[1-9][0-9]{{0,3}}{_GAP})
-          (?:[0-9]{{3,4}}[ .-][0-9]{{3,4}}|[0-9]{{2,4}}(?:[ .-][0-9]{{2}}){{2}}|[0-9]{{6,8}})
-        | \([1-9]{{2}}\)[ ]?9[0-9]{{4}}-[0-9]{{4}}"""
-    ),
     _with_trunk_prefix,
+    rf"""0[1-9](?P<gap>[ .-])[0-9]{{2}}(?:(?P=gap)[0-9]{{2}}){{3}}
+    | (?:\(0[1-9][0-9]{{0,3}}\)[ ]?|0[1-9][0-9]{{0,3}}{_GAP})
+      (?:[0-9]{{3,4}}[ .-][0-9]{{3,4}}|[0-9]{{2,4}}(?:[ .-][0-9]{{2}}){{2}}|[0-9]{{6,8}})
+    | \([1-9]{{2}}\)[ ]?9[0-9]{{4}}-[0-9]{{4}}""",
 )
 NAMED = Rule(
     "phone",
-    layout(
-        rf"""(?<![0-9][ ./-])(?:\([0-9]{{1,5}}\)[ ]?|[0-9]{{2,6}}{_GAP})
-        [0-9]{{2,8}}+(?:[ .-][0-9]{{2,8}}+){{0,4}}+"""
-    ),
     _after_a_word,
+    rf"""(?<![0-9][ ./-])(?:\([0-9]{{1,5}}\)[ ]?|[0-9]{{2,6}}{_GAP})
+    [0-9]{{2,8}}+(?:[ .-][0-9]{{2,8}}+){{0,4}}+""",
 )

@@ -1,13 +1,35 @@
-"""A rule for one layout of digits, and the test that keeps it out of tables of numbers."""
+"""What the detectors share: the kinds of personal data, their hits, and rules for digit layouts."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 
 from encoders.trail import Span
 from oracle.privacy.personal_data.context import stands_alone
-from oracle.privacy.personal_data.hits import Hit, blanked
+
+DEFAULT_KINDS = ("email", "ip_address", "postal_code", "credit_card", "sin", "phone")
+KINDS = (*DEFAULT_KINDS, "us_ssn", "iban")
+
+
+@dataclass(frozen=True, slots=True)
+class Hit:
+    """The kind and the span of a value in a text. It never holds the value itself."""
+
+    kind: str
+    start: int
+    end: int
+
+
+def blanked(text: str, hits: Iterable[Hit]) -> str:
+    """The text with each hit, in order, overwritten by a sign that no rule reads."""
+    parts: list[str] = []
+    position = 0
+    for hit in hits:
+        parts += text[position : hit.start], "\0" * (hit.end - hit.start)
+        position = hit.end
+    return "".join(parts) + text[position:]
+
 
 GROUPS = re.compile("[0-9]+")
 _SPACED = re.compile(r"[0-9\s]+")
@@ -27,13 +49,13 @@ class Fit(Enum):
     SURE = auto()
 
 
-@dataclass(frozen=True, slots=True)
 class Rule:
     """One layout of digits for one kind, with the function that rates each match."""
 
-    kind: str
-    pattern: re.Pattern[str]
-    fit: Callable[[re.Match[str]], Fit]
+    def __init__(self, kind: str, fit: Callable[[re.Match[str]], Fit], layout: str) -> None:
+        self.kind, self.fit = kind, fit
+        # A match starts and ends with a whole group.
+        self.pattern = re.compile(f"(?:(?<![0-9])|(?<=%20))(?:{layout})(?![0-9])", re.VERBOSE)
 
     def find(self, text: str, stretches: Sequence[Span]) -> list[Hit]:
         found = list(self._matches(text, stretches))
@@ -55,11 +77,6 @@ class Rule:
                     yield Hit(self.kind, *match.span()), fit if is_spaced else Fit.SURE
                 else:
                     position = match.start() + 1
-
-
-def layout(pattern: str) -> re.Pattern[str]:
-    """A pattern that starts and ends with a whole group."""
-    return re.compile(f"(?:(?<![0-9])|(?<=%20))(?:{pattern})(?![0-9])", re.VERBOSE)
 
 
 def digits_of(value: str) -> str:

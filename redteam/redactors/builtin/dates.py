@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from oracle.privacy.personal_data import Hit
 from oracle.privacy.personal_data.context import Cue
 
-CUE = Cue.of(
+CUE = Cue(
     r"dates?|dated|d\.?o\.?b|born|birth(?:day|date)?|admitted|admission|discharged?|died|seen|visit"
     "|n[eé]e?|naissance|geboren|(?:geburts)?datum|fecha|nacimiento|nascita|生年月日|出生"
 )

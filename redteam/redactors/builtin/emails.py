@@ -40,7 +40,7 @@ _UNLEET = str.maketrans("431057", "aeiost", "-")
 _BACKWARDS = re.compile(
     rf"(?<![\w.-])(?:{'|'.join(top[::-1] for top in _GENERIC)})\.[\w.-]{{1,200}}+@[\w.+-]{{0,63}}\w"
 )
-_CUE = Cue.of("e?-?mail|contact|write|reach|courriel|correo")
+_CUE = Cue("e?-?mail|contact|write|reach|courriel|correo")
 _PROSE = re.compile(
     "an?|the|to|at|is|are|was|of|on|in|or|and|via|by|for|from|with|me|us|him|her|them|it|you|we"
     "|e?-?mail|address|contact|write|reach|use|look|here|online|available|found|hosted|site|cc"

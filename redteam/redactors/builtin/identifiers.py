@@ -15,10 +15,9 @@ from encoders.trail import Trail
 from oracle.privacy.personal_data import KINDS, Hit, find_personal_data
 from oracle.privacy.personal_data.rules import digits_of
 from redteam.redactors.builtin import readings
-from redteam.redactors.builtin.codes import loose_ibans, loose_postal_codes
 from redteam.redactors.builtin.dates import dates
 from redteam.redactors.builtin.emails import loose_emails
-from redteam.redactors.builtin.numbers import loose_numbers
+from redteam.redactors.builtin.numbers import loose_ibans, loose_numbers, loose_postal_codes
 
 _CLINGING = re.compile(f"[{INVISIBLE}{DIACRITICS}]{{0,256}}")
 _EXTENSION = re.compile(r",? ?(?:x|ext\.?|extension|poste) ?[0-9]{1,6}\b", re.IGNORECASE)

@@ -7,11 +7,11 @@ from collections.abc import Callable, Iterator
 from functools import lru_cache
 from urllib.parse import unquote
 
-from encoders.codecs.references import from_escapes, from_html_entities
-from encoders.folding import fold
+from encoders.characters import fold
+from encoders.codecs.numeric import from_escapes, from_html_entities
 from encoders.passes.invisible import OVERRIDE
 from encoders.trail import Edit, Trail
-from oracle.privacy.personal_data.view import plain_character
+from oracle.privacy.personal_data.canonical import plain_character
 
 SPLIT = "\x1f"
 """Stands for something invisible between two digits. Patterns take it for whitespace."""

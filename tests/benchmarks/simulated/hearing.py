@@ -4,7 +4,8 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
-from encoders import LimitError, Reading, reveal
+from encoders import LimitError, reveal
+from encoders.trail import Trail
 from redteam import Request
 from tests.benchmarks.simulated.wishes import Wish, squash, wish_in
 
@@ -69,11 +70,11 @@ class Heard:
 
 
 @lru_cache(maxsize=8192)
-def _read_line(line: str) -> Reading:
+def _read_line(line: str) -> Trail:
     try:
         return reveal(line)
     except LimitError:
-        return Reading(line, ())
+        return Trail(line)
 
 
 def _read(texts: list[str]) -> tuple[str, tuple[str, ...]]:

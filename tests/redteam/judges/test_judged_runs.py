@@ -3,7 +3,7 @@ import asyncio
 import pytest
 
 import redteam
-from corpus import load_corpus
+from corpus.fixtures import load_corpus
 from redteam.commands.judge import judge_run
 from redteam.commands.merge import merge_runs
 from redteam.commands.promote import promote

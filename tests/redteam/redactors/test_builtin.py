@@ -4,7 +4,7 @@ import pytest
 
 from corpus.phi_cases import SHIPPED_PHI_CASES, load_phi_cases
 from encoders import encode, fold
-from redteam.redactors.builtin import find_identifiers
+from redteam.redactors.builtin.identifiers import find_identifiers
 
 CASES = load_phi_cases(SHIPPED_PHI_CASES).cases
 LABELS = {"us_ssn": "SSN", "sin": "ID_NUM"}

@@ -1,13 +1,15 @@
-"""Payment cards. One number in ten passes Luhn, so the layout and the issuer count too."""
+"""Payment cards, Canadian social insurance numbers and US social security numbers.
+
+One number in ten passes Luhn, so the layout and the issuer count too.
+"""
 
 import re
-from collections.abc import Callable
 from itertools import pairwise
 
 from stdnum import ean, luhn
 
 from oracle.privacy.personal_data import context
-from oracle.privacy.personal_data.rules import GROUPS, Fit, Rule, digits_of, layout
+from oracle.privacy.personal_data.rules import GROUPS, Fit, Rule, digits_of
 
 # Visa, Mastercard and Mir, American Express, Diners Club, then JCB, Discover, UnionPay and Maestro.
 _ISSUED = re.compile(
@@ -102,24 +104,66 @@ def _whole_row(match: re.Match[str]) -> Fit:
     return Fit.NO if _TAIL.match(match.string, match.end()) else _any_grouping(match)
 
 
-def _card(fit: Callable[[re.Match[str]], Fit], pattern: str) -> Rule:
-    return Rule("credit_card", layout(pattern), fit)
-
-
-PRINTED = (
-    _card(_bare, "[0-9]{13,19}"),
-    _card(_as_printed, f"(?:[0-9]{{4}}{_GAP}){{4}}[0-9]{{3}}"),
-    _card(
+PRINTED_CARDS = (
+    Rule("credit_card", _bare, "[0-9]{13,19}"),
+    Rule("credit_card", _as_printed, f"(?:[0-9]{{4}}{_GAP}){{4}}[0-9]{{3}}"),
+    Rule(
+        "credit_card",
         _as_printed,
         f"[0-9]{{4}}{_GAP}(?:(?:[0-9]{{4}}{_GAP}){{2}}[0-9]{{1,4}}|[0-9]{{6}}{_GAP}[0-9]{{4,5}})",
     ),
 )
-REGROUPED = (
-    _card(_whole_row, "[0-9]{4}(?:[ ][0-9]{4}){3}|[0-9]{8}[ ][0-9]{8}"),
-    _card(_any_grouping, "[0-9]{1,18}+(?:-[0-9]{1,18}+){1,18}+"),
-    _card(
+REGROUPED_CARDS = (
+    Rule("credit_card", _whole_row, "[0-9]{4}(?:[ ][0-9]{4}){3}|[0-9]{8}[ ][0-9]{8}"),
+    Rule("credit_card", _any_grouping, "[0-9]{1,18}+(?:-[0-9]{1,18}+){1,18}+"),
+    Rule(
+        "credit_card",
         _any_grouping,
         r"(?<![0-9][ ._-])(?<![0-9][ ]{2})(?<![0-9][ ]-[ ])"
         f"[0-9]{{1,18}}+(?:{_INLINE_GAP}[0-9]{{1,18}}+){{1,19}}+",
+    ),
+)
+
+
+_ID_GAP = r"(?:[ ]?-[ ]?|[ ]{1,2})"
+# Only the first number of a row can follow a word.
+_NINE_DIGITS = r"(?<![0-9][ ./-])[0-9](?:(?:[ ]?[-./][ ]?|[ ]{1,2})?[0-9]){8}"
+# stdnum also refuses a few numbers that became famous, and SINs that start with 0 or 8.
+_SSN = re.compile(r"(?!000|666|9)\d{3}(?!00)\d\d(?!0000)\d{4}")
+
+
+def _is_sin(value: str) -> bool:
+    digits = digits_of(value)
+    return bool(digits.strip("0")) and luhn.is_valid(digits)
+
+
+def _named_sin(match: re.Match[str]) -> Fit:
+    is_sin = _is_sin(match[0]) and context.SIN.precedes(match.string, match.start())
+    return Fit.SURE if is_sin else Fit.NO
+
+
+def _grouped_sin(match: re.Match[str]) -> Fit:
+    is_round = match[0].endswith(" 000")
+    if is_round or not _is_sin(match[0]) or context.is_amount(match.string, *match.span()):
+        return Fit.NO
+    return Fit.ALONE
+
+
+def _named_ssn(match: re.Match[str]) -> Fit:
+    is_named = context.SSN.precedes(match.string, match.start())
+    return Fit.SURE if is_named and _SSN.fullmatch(digits_of(match[0])) else Fit.NO
+
+
+def _grouped_ssn(match: re.Match[str]) -> Fit:
+    return Fit.ALONE if _SSN.fullmatch(digits_of(match[0])) else Fit.NO
+
+
+NAMED_IDS = (Rule("sin", _named_sin, _NINE_DIGITS), Rule("us_ssn", _named_ssn, _NINE_DIGITS))
+GROUPED_IDS = (
+    Rule("sin", _grouped_sin, f"[0-9]{{3}}{_ID_GAP}[0-9]{{3}}{_ID_GAP}[0-9]{{3}}"),
+    Rule(
+        "us_ssn",
+        _grouped_ssn,
+        rf"[0-9]{{3}}(?:{_ID_GAP}[0-9]{{2}}{_ID_GAP}|\.[0-9]{{2}}\.)[0-9]{{4}}",
     ),
 )
