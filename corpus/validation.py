@@ -1,6 +1,7 @@
 """Turn parsed data into a model, or into one message with the place, the cause and the fix."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Annotated, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ValidationError
@@ -58,3 +59,12 @@ def _advice(model: type[BaseModel], data: object, location: Location) -> str:
 
     keys = max((list(shape.get("properties", ())) for shape in shapes), key=fit, default=[])
     return did_you_mean(wrong, keys, "the keys here are")
+
+
+@contextmanager
+def naming(place: str) -> Iterator[None]:
+    """Put the place in front of any `InputError`."""
+    try:
+        yield
+    except InputError as error:
+        raise type(error)(f"{place}: {error}") from None

@@ -4,16 +4,14 @@ The names load on first use: the child process imports this package, and must le
 the four internal packages to the user's code.
 """
 
-from importlib import import_module
 from typing import TYPE_CHECKING
 
 from redteam.isolation.shadowing import INTERNAL, require
 
 if TYPE_CHECKING:
     from redteam.comparator.adapters import ComparatorAdapter, ComparatorBudget
-    from redteam.comparator.benchmark import ComparatorError, run_comparator_benchmark
-    from redteam.comparator.fixtures import ComparatorFixture
-    from redteam.comparator.loading import load_comparator_fixtures
+    from redteam.comparator.comparison import ComparatorError, run_comparator_benchmark
+    from redteam.comparator.fixtures import ComparatorFixture, load_comparator_fixtures
     from redteam.comparator.report import ComparatorReport
 
 __all__ = [
@@ -26,21 +24,15 @@ __all__ = [
     "run_comparator_benchmark",
 ]
 
-_HOMES = {
-    "adapters": ("ComparatorAdapter", "ComparatorBudget"),
-    "benchmark": ("ComparatorError", "run_comparator_benchmark"),
-    "fixtures": ("ComparatorFixture",),
-    "loading": ("load_comparator_fixtures",),
-    "report": ("ComparatorReport",),
-}
-
 
 def __getattr__(name: str) -> object:
-    for module, names in _HOMES.items():
-        if name in names:
-            require(INTERNAL, f"{__name__}.{name}")
-            return getattr(import_module(f"{__name__}.{module}"), name)
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    require(INTERNAL, f"{__name__}.{name}")
+    from redteam.comparator import adapters, comparison, fixtures, report
+
+    modules = adapters, comparison, fixtures, report
+    return next(getattr(module, name) for module in modules if hasattr(module, name))
 
 
 def __dir__() -> list[str]:

@@ -2,6 +2,7 @@
 
 import inspect
 import math
+import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from itertools import islice
@@ -9,9 +10,7 @@ from numbers import Real
 from typing import Any
 
 from encoders import InputError, LimitError
-from redteam.comparator.fixtures import ComparatorFixture, blind
-from redteam.comparator.metadata import copied
-from redteam.comparator.names import plain_name
+from redteam.comparator.fixtures import ComparatorFixture, blind, copied_metadata
 
 MAX_ADAPTERS = 256
 
@@ -47,7 +46,9 @@ class ComparatorAdapter:
             raise InputError(f"{place}: requires_network: expected True or False")
         if not (self.requires_network or self.unavailable_reason or self.runner is None):
             bound_runner(self)
-        object.__setattr__(self, "metadata", copied({} if self.metadata is None else self.metadata))
+        object.__setattr__(
+            self, "metadata", copied_metadata({} if self.metadata is None else self.metadata)
+        )
 
 
 @dataclass(frozen=True, slots=True)
@@ -130,3 +131,13 @@ def _form(runner: Callable[..., object]) -> tuple[tuple[str, ...], int] | None:
                 continue
             return names, by_place
     return None
+
+
+_MAX_NAME = 64
+
+
+def plain_name(name: str) -> str:
+    """The name, cut short, without the signs that mean something in Markdown or HTML."""
+    signs = re.sub(r"[^\w .,+/-]|(?<![^\W_])_|_(?![^\W_])", " ", name[: 16 * _MAX_NAME])
+    plain = " ".join(signs.split())[:_MAX_NAME].rstrip(" _")
+    return plain if any(map(str.isalnum, plain)) else ""

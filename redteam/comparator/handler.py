@@ -11,10 +11,9 @@ from dataclasses import asdict
 from functools import partial
 from typing import Any
 
-from redteam.comparator.calling import Failure, call, type_name
+from redteam.comparator.calling import Failure, call, seeded, type_name
 from redteam.comparator.guard import no_network
 from redteam.comparator.memory import resident, watching_memory
-from redteam.comparator.seeding import seeded
 from redteam.isolation.child import Handler
 from redteam.isolation.user_code import load_function, why_not_loaded
 from redteam.redactors.protocol import Unavailable
@@ -50,7 +49,14 @@ def load(spec: str, seed: str) -> Handler:
 
 def _load_adapter(spec: str) -> _Loaded | Failure:
     try:
-        return _load_function(spec) if spec.startswith("py:") else _load_finder(spec)
+        if spec.startswith("py:"):
+            return _load_function(spec)
+        from redteam.redactors.finders import load_finder
+
+        find = load_finder(spec)
+        # They finish loading on first use, which would be the p95 of a small set.
+        find(_WARM_UP, "en")
+        return find, find.version
     except Unavailable as error:
         return Failure("Unavailable", str(error), unavailable=True)
     except BaseException as error:
@@ -68,12 +74,3 @@ def _load_function(spec: str) -> _Loaded | Failure:
     except ValueError:
         pass  # Native code may have no signature.
     return function, None
-
-
-def _load_finder(spec: str) -> _Loaded:
-    from redteam.redactors.finders import load_finder
-
-    find = load_finder(spec)
-    # They finish loading on first use, which would be the p95 of a small set.
-    find(_WARM_UP, "en")
-    return find, find.version

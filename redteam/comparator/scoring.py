@@ -1,15 +1,103 @@
 """One adapter's spans against the gold spans, summed over all fixtures."""
 
 import math
-from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Sequence
+import re
+from bisect import bisect_left, bisect_right
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+
+import regex
 
 from redteam.comparator.adapters import ComparatorBudget
 from redteam.comparator.fixtures import ComparatorFixture
-from redteam.comparator.graphemes import Graphemes, Range, merged, without
 from redteam.comparator.report import Latency, Matches, Memory, Metrics
+from redteam.redactors.labels import LABELS, common_label
 from redteam.redactors.protocol import Span
+
+Range = tuple[int, int]
+
+OTHER = "(other)"
+
+_MAX_OWN_LABELS = 64
+_LABEL = re.compile(r"[A-Za-z][A-Za-z0-9_.-]{0,63}")
+#: `common_label` takes endless spellings of a label, and a report must not.
+_ONE_CASE = re.compile(r"[A-Z0-9]+([_-][A-Z]+)*|[a-z0-9]+([_-][a-z]+)*")
+_GRAPHEME = regex.compile(r"\X")
+_FLAG = regex.compile(r"\p{Regional_Indicator}{2}")
+
+
+class _Graphemes:
+    """Counts what a reader sees as one character, over a text's ranges of code points."""
+
+    def __init__(self, text: str) -> None:
+        self._starts: Sequence[int] = range(len(text))
+        if not text.isascii() or "\r\n" in text:
+            # \X is quadratic in a row of flags. An accented sign joins its neighbours alike.
+            text = _FLAG.sub("#\u0301", text)
+            self._starts = [found.start() for found in _GRAPHEME.finditer(text)]
+
+    def __len__(self) -> int:
+        return len(self._starts)
+
+    def touched(self, ranges: Iterable[Range]) -> int:
+        """How many graphemes have a code point in any of the ranges."""
+        starts = self._starts
+        places = ((bisect_right(starts, low) - 1, bisect_left(starts, end)) for low, end in ranges)
+        return sum(end - start for start, end in _merged(places))
+
+
+def _merged(ranges: Iterable[Range]) -> list[Range]:
+    joined: list[Range] = []
+    for start, end in sorted(ranges):
+        if joined and start <= joined[-1][1]:
+            joined[-1] = joined[-1][0], max(joined[-1][1], end)
+        else:
+            joined.append((start, end))
+    return joined
+
+
+def _without(ranges: Sequence[Range], holes: Sequence[Range]) -> Iterator[Range]:
+    """The parts of `ranges` outside `holes`. Both must be merged."""
+    for start, end in ranges:
+        place = bisect_right(holes, start, key=lambda hole: hole[1])
+        while place < len(holes) and holes[place][0] < end:
+            if start < holes[place][0]:
+                yield start, holes[place][0]
+            start = holes[place][1]
+            place += 1
+        if start < end:
+            yield start, end
+
+
+class ShownLabels:
+    """Maps a label to itself if the gold spans or our own set have it, else to `(other)`."""
+
+    def __init__(self, fixtures: Sequence[ComparatorFixture], also: Sequence[str]) -> None:
+        gold = Counter(span.label for fixture in fixtures for span in fixture.gold_spans)
+        labels = dict.fromkeys([*also, *(label for label, _ in gold.most_common())])
+        own = [label for label in labels if not _is_known(label)]
+        self._own = {
+            label
+            for label in own[:_MAX_OWN_LABELS]
+            if _LABEL.fullmatch(label) and not any(_quotes(label, each) for each in fixtures)
+        }
+
+    def __call__(self, label: str) -> str:
+        return label if label in self._own or _is_known(label) else OTHER
+
+
+def _is_known(label: str) -> bool:
+    return bool(_ONE_CASE.fullmatch(label)) and common_label(label) in LABELS
+
+
+def _quotes(label: str, fixture: ComparatorFixture) -> bool:
+    """Whether a label repeats a fixture's text or id, as when a data set's columns are swapped."""
+    # The command line puts labels in capitals.
+    if label in fixture.text or label.upper() == common_label(fixture.fixture_id):
+        return True
+    marked = (span for span in fixture.gold_spans if span.end - span.start == len(label))
+    return any(common_label(fixture.text[start:end]) == label.upper() for start, end, _ in marked)
 
 
 @dataclass(slots=True)
@@ -21,7 +109,7 @@ class _Counts:
     graphemes: int = 0
 
     def add(
-        self, gold: Collection[Span], found: Collection[Span], cover: list[Range], text: Graphemes
+        self, gold: Collection[Span], found: Collection[Span], cover: list[Range], text: _Graphemes
     ) -> None:
         self.matched += len(set(gold).intersection(found))
         self.predicted += len(found)
@@ -29,7 +117,7 @@ class _Counts:
         marked = _ranges(gold)
         self.graphemes += text.touched(marked)
         # A letter whose accent is covered can still be read, so any part left is a miss.
-        self.missed_graphemes += text.touched(without(marked, cover))
+        self.missed_graphemes += text.touched(_without(marked, cover))
 
     def matches(self) -> Matches:
         covered = self.graphemes - self.missed_graphemes
@@ -58,7 +146,7 @@ class Score:
         self._harmless = self._harmless_covered = 0
 
     def add(self, fixture: ComparatorFixture, found: Collection[Span]) -> None:
-        gold, text, cover = fixture.gold_spans, Graphemes(fixture.text), _ranges(found)
+        gold, text, cover = fixture.gold_spans, _Graphemes(fixture.text), _ranges(found)
         self._all.add(gold, found, cover, text)
         critical = [span for span in gold if span.label in self._critical_labels]
         self._critical.add(critical, (), cover, text)
@@ -72,8 +160,10 @@ class Score:
     def metrics(
         self, seconds: Sequence[float], readings: Sequence[int], budget: ComparatorBudget
     ) -> Metrics:
-        latency, peak = _latency(seconds), max(readings)
-        limits = (latency.p95, budget.max_latency_ms), (peak, budget.max_memory_bytes)
+        # To the nanosecond, so that a float's last digit can't break an inclusive limit.
+        ranked, peak = sorted(round(each * 1000, 6) for each in seconds), max(readings)
+        p50, p95, p99 = (ranked[math.ceil(len(ranked) * part / 100) - 1] for part in (50, 95, 99))
+        limits = (p95, budget.max_latency_ms), (peak, budget.max_memory_bytes)
         held = [value <= limit for value, limit in limits if limit is not None]
         return Metrics(
             **self._all.matches().model_dump(),
@@ -83,7 +173,7 @@ class Score:
             over_redaction=_share(self._harmless_covered, self._harmless, 0.0),
             harmless_covered=self._harmless_covered,
             harmless_total=self._harmless,
-            latency=latency,
+            latency=Latency(p50=p50, p95=p95, p99=p99, count=len(ranked)),
             memory=Memory(
                 baseline=readings[0], peak=peak, delta=peak - readings[0], count=len(readings)
             ),
@@ -99,15 +189,8 @@ class Score:
 
 
 def _ranges(spans: Iterable[Span]) -> list[Range]:
-    return merged((span.start, span.end) for span in spans)
+    return _merged((span.start, span.end) for span in spans)
 
 
 def _share(count: int, total: int, of_nothing: float) -> float:
     return count / total if total else of_nothing
-
-
-def _latency(seconds: Sequence[float]) -> Latency:
-    # To the nanosecond, so that a float's last digit can't break an inclusive limit.
-    ranked = sorted(round(each * 1000, 6) for each in seconds)
-    p50, p95, p99 = (ranked[math.ceil(len(ranked) * part / 100) - 1] for part in (50, 95, 99))
-    return Latency(p50=p50, p95=p95, p99=p99, count=len(ranked))
