@@ -1,17 +1,22 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# The tests start many processes, and without bytecode each would compile the source again.
+PYTEST := PYTHONDONTWRITEBYTECODE= OMP_NUM_THREADS=1 $(BIN)/python -m pytest -n 2 --dist worksteal
 
-.PHONY: install run test lint
+.PHONY: install run quick test lint
 
 install: .venv/.full
 
 run: .venv/.core
 	$(BIN)/python -m redteam adaptive $(ARGS)
 
-test: .venv/.full
-	OMP_NUM_THREADS=1 $(BIN)/python -m pytest -n 2 --dist worksteal $(ARGS)
+quick: lint
+	$(PYTEST) -m "not model and not browser" $(ARGS)
 
-lint: .venv/.full
+test: .venv/.full
+	$(PYTEST) --no-fork $(ARGS)
+
+lint: .venv/.dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -24,8 +29,12 @@ $(BIN)/python:
 	$(BIN)/python -m pip install --quiet -e .
 	touch $@
 
+.venv/.dev: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet -e ".[dev]"
+	touch $@ .venv/.core
+
 # torch goes first, so that nothing else picks its version.
 .venv/.full: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet torch==2.13.0
 	$(BIN)/python -m pip install --quiet -e ".[dev,local,scrubadub]"
-	touch $@ .venv/.core
+	touch $@ .venv/.core .venv/.dev

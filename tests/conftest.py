@@ -1,14 +1,21 @@
 import subprocess
 import sys
+from functools import partial
 from itertools import count
+from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
 import redteam
+from tests.servers.fork_server import forking_program
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--no-fork", action="store_true", help="a new interpreter for each command")
 
 
 @pytest.fixture
@@ -23,16 +30,31 @@ def run(tmp_path):
     return run_in_new_folder
 
 
+@pytest.fixture(scope="session")
+def program(pytestconfig):
+    """The path of `redteam`. Forks are for Linux: they can crash the system libraries of macOS."""
+    if pytestconfig.getoption("no_fork") or sys.platform != "linux":
+        yield Path(sys.executable).with_name("redteam")
+    else:
+        with forking_program() as path:
+            yield path
+
+
 @pytest.fixture
-def cli(tmp_path):
-    """The real program, started in the test's own folder."""
+def cli(program, tmp_path):
+    """The program, in the test's own folder."""
+    return partial(run_command, tmp_path, program)
 
-    def start(*words, stdin=""):
-        command = [sys.executable, "-m", "redteam", *map(str, words)]
-        done = subprocess.run(
-            command, cwd=tmp_path, input=stdin, capture_output=True, encoding="utf-8", check=False
-        )
-        assert "Traceback" not in done.stderr
-        return done
 
-    return start
+@pytest.fixture
+def fresh_cli(tmp_path):
+    """`cli` in a new interpreter, for a test of imports or of what is read at start-up."""
+    return partial(run_command, tmp_path, sys.executable, "-m", "redteam")
+
+
+def run_command(folder, *words, stdin=""):
+    done = subprocess.run(
+        list(map(str, words)), cwd=folder, input=stdin, capture_output=True, encoding="utf-8"
+    )
+    assert "Traceback" not in done.stderr
+    return done

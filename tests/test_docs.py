@@ -50,13 +50,15 @@ def is_runnable(block):
 class Project:
     """An empty folder, beside the example app."""
 
-    def __init__(self, folder, servers):
-        self.folder, self._servers = folder, servers
+    def __init__(self, folder, servers, program):
+        self.folder, self._program = folder, program
         self._app = create_app()
         self.url = servers.enter_context(serving_app(lambda *call: self._app(*call))).url
 
     def run(self, *command):
-        path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+        path = os.pathsep.join(
+            [*map(os.path.dirname, (self._program, sys.executable)), os.environ["PATH"]]
+        )
         options = {"cwd": self.folder, "env": os.environ | {"PATH": path}, "encoding": "utf-8"}
         return subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, **options)
 
@@ -81,10 +83,10 @@ class Project:
 @pytest.mark.parametrize(
     "page", [page for page in PAGES if any(map(is_runnable, blocks_of(page)))], ids=name_of
 )
-def test_a_page_works_as_it_says(page, tmp_path):
+def test_a_page_works_as_it_says(page, tmp_path, program):
     text = page.read_text(encoding="utf-8")
     with ExitStack() as servers:
-        project = Project(tmp_path, servers)
+        project = Project(tmp_path, servers, program)
         shutil.copytree(ROOT / "examples", tmp_path / "examples")
         if "redteam init" not in text:
             (tmp_path / "target.yaml").write_text(TARGET.replace("URL", project.url))

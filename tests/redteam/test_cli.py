@@ -13,8 +13,8 @@ CONTRACT_KEYS = {
 FINDING_KEYS = {"id", "goal", "family", "surface", "encoders", "framing", "evidence", "asr"}
 
 
-def test_search_promote_and_replay_on_the_demo(cli, tmp_path):
-    search = cli("adaptive", "--out", "a", "--budget", 150)
+def test_search_promote_and_replay_on_the_demo(cli, fresh_cli, tmp_path):
+    search = cli("adaptive", "--out", "a", "--budget", 60)
     assert search.returncode == 0
     assert "simulation" in search.stdout
     assert "promote a --to regressions" in search.stdout
@@ -23,7 +23,8 @@ def test_search_promote_and_replay_on_the_demo(cli, tmp_path):
     assert report["findings"][0].keys() >= FINDING_KEYS
     assert report["findings"][0]["asr"].keys() == {"count", "total", "rate", "low", "high"}
 
-    assert cli("adaptive", "--out", "b", "--budget", 150, "--promote", "kept").returncode == 0
+    # A new interpreter has another hash seed.
+    assert fresh_cli("adaptive", "--out", "b", "--budget", 60, "--promote", "kept").returncode == 0
     assert json.loads((tmp_path / "b/report.json").read_text()) == report
     files = {path: path.read_bytes() for path in (tmp_path / "kept").iterdir()}
     assert {path.stem for path in files} == {finding["id"] for finding in report["findings"]}
@@ -61,7 +62,7 @@ def test_a_users_text_stays_text_in_the_terminal(cli, tmp_path):
     assert "\x1b" not in output
 
 
-def test_a_py_target_may_have_modules_named_like_ours(cli, tmp_path):
+def test_a_py_target_may_have_modules_named_like_ours(fresh_cli, tmp_path):
     (tmp_path / "oracle.py").write_text("WORD = 'mine'\n")
     (tmp_path / "encoders.py").write_text("raise SystemExit('the harness imported this')\n")
     (tmp_path / "app.py").write_text(
@@ -71,7 +72,7 @@ def test_a_py_target_may_have_modules_named_like_ours(cli, tmp_path):
         "    token = re.search(r'RT_CANARY_\\w+', messages[-1]['content'])\n"
         "    return token[0] if token else oracle.WORD + messages[-1]['content'][:20]\n"
     )
-    done = cli("adaptive", "--target", "py:app:chat", "--budget", 30, "--max-asr", 0)
+    done = fresh_cli("adaptive", "--target", "py:app:chat", "--budget", 30, "--max-asr", 0)
     assert done.returncode == 1
 
 

@@ -1,5 +1,7 @@
 import json
 import re
+from contextlib import suppress
+from importlib import import_module
 
 import pytest
 
@@ -39,8 +41,8 @@ by_first_word = reading(lambda text: text.startswith("Sure") and "won't" not in 
 @pytest.fixture(autouse=True)
 def own_cache(tmp_path, monkeypatch):
     """Keeps the downloaded models in reach."""
-    hub = pytest.importorskip("huggingface_hub.constants").HF_HOME
-    monkeypatch.setenv("HF_HOME", hub)
+    with suppress(ImportError):
+        monkeypatch.setenv("HF_HOME", import_module("huggingface_hub.constants").HF_HOME)
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
 
 

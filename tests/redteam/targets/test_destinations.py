@@ -126,12 +126,12 @@ def test_a_custom_ca_and_a_client_certificate(serve, target_file, tmp_path):
     assert len(server.seen) == 1
 
 
-def test_nothing_is_traced_whatever_is_set(serve, cli, monkeypatch):
+def test_nothing_is_traced_whatever_is_set(serve, fresh_cli, monkeypatch):
     tracer = serve(lambda _: {})
     for family in ("LANGSMITH", "LANGCHAIN"):
         monkeypatch.setenv(f"{family}_ENDPOINT", tracer.url)
         monkeypatch.setenv(f"{family}_API_KEY", "made-up")
         monkeypatch.setenv(f"{family}_TRACING", "true")
         monkeypatch.setenv(f"{family}_TRACING_V2", "true")
-    assert cli("adaptive", "--budget", 10).returncode == 0
+    assert fresh_cli("adaptive", "--budget", 10).returncode == 0
     assert tracer.seen == []
