@@ -1,5 +1,7 @@
 """The entry point of both `python -m redteam` and `redteam`."""
 
+import atexit
+import gc
 import sys
 
 from redteam.isolation.shadowing import prefer_ours
@@ -7,6 +9,8 @@ from redteam.isolation.shadowing import prefer_ours
 
 def main() -> None:
     prefer_ours()
+    # Spares the last collection of garbage, which takes half a second once LangGraph is loaded.
+    atexit.register(gc.freeze)
 
     from redteam.cli.app import run_cli
 

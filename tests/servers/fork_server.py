@@ -39,13 +39,16 @@ def forking_program():
         program.chmod(0o700)
         with subprocess.Popen(
             [sys.executable, "-P", __file__, str(listener.fileno())],
+            # Python notes at start-up whether it can seek in a stream, and a client's are pipes.
             stdin=subprocess.PIPE,
-            stdout=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
             pass_fds=[listener.fileno()],
-        ):
+        ) as server:
             # If the server dies, a client now fails instead of waiting.
             listener.close()
             yield program
+            assert server.poll() is None, server.stderr.read().decode()
 
 
 def preload():

@@ -52,7 +52,7 @@ def compare(cli, tmp_path, listener):
     # A user's module may have the name of an internal package.
     (tmp_path / "oracle.py").write_text("SPANS = [(0, 9, 'B-PER'), (18, 29, 'ssn')]")
 
-    def run(*adapters, output="out/report.json", options=()):
+    def run(*adapters, output="out/report.json", options=(), cli=cli):
         flags = [f"--adapter={adapter}" for adapter in adapters]
         return cli("compare", "spans.jsonl", *flags, "--output", output, *options)
 
@@ -65,9 +65,12 @@ def _results(folder):
     return {result["name"]: result for result in report["results"]}
 
 
-def test_each_adapter_has_its_own_process_and_labels_are_mapped(compare, tmp_path, listener):
+def test_each_adapter_has_its_own_process_and_labels_are_mapped(
+    compare, fresh_cli, tmp_path, listener
+):
     url = f"web=http://127.0.0.1:{listener.getsockname()[1]}/?key={MARKER}"
-    done = compare("heavy=py:mine:heavy", "good=py:mine:good", "builtin", url)
+    # A child inherits its parent's peak of memory, and a preloaded parent's would hide this one.
+    done = compare("heavy=py:mine:heavy", "good=py:mine:good", "builtin", url, cli=fresh_cli)
     assert done.returncode == 0, done.stderr
     results = _results(tmp_path)
     heavy, good = results["heavy"]["metrics"], results["good"]["metrics"]
