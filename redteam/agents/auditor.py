@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from redteam.agents.state import Round
-from redteam.audit.watch import Watch
+from redteam.audit.auditor import Watch
 
 
 @dataclass(frozen=True, slots=True)

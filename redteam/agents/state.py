@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import TypedDict
 
-from redteam.core.privacy.summary import WatchSummary
+from redteam.core.privacy import WatchSummary
 from redteam.core.report import Report
 from redteam.core.values import Attempt, Ending, Job, Result, Scan
 from redteam.judges.record import JudgeRecord

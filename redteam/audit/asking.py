@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable
 from corpus.audit_cases import Case
 from oracle import Answer
 from redteam.core.errors import TargetError
-from redteam.core.privacy.values import Fault
+from redteam.core.privacy import Fault
 from redteam.core.settings import Settings
 from redteam.execution.budget import lone_account
 from redteam.execution.client import Client, Traffic, UnsentError

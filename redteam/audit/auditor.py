@@ -1,22 +1,67 @@
-"""The work of an audit: evaluate each case's output, add up the results, and decide."""
+"""Apply the evaluators and add up their results: for an audit's cases, or a run's answers."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 
 from corpus.audit_cases import Case
 from oracle import Answer
-from redteam.audit.config import Config
-from redteam.audit.evaluators import Subject, erred
-from redteam.audit.report import AuditReport, CaseCounts
-from redteam.audit.report_file import ReportFile
-from redteam.audit.tally import CriterionTally
+from redteam.audit.config import Config, load_config
+from redteam.audit.evaluators import SKIPPED, Evaluator, Subject, erred, numbered
+from redteam.audit.report import AuditReport, CaseCounts, ReportFile
 from redteam.core.plurals import counted
-from redteam.core.privacy.policy import apply_rule, gravest
-from redteam.core.privacy.values import CriterionResult, Fault
+from redteam.core.privacy import (
+    FIRST_FEW,
+    Criterion,
+    CriterionResult,
+    Fault,
+    Watched,
+    WatchSummary,
+    apply_rule,
+    gravest,
+)
+from redteam.core.rates import Rate
 from redteam.core.report import Decision
 
 #: One evaluator over many outputs is faster than all in turn on each: it stays in the CPU's cache.
 _BATCH = 128
 _BATCH_CHARACTERS = 1 << 20
+
+
+class CriterionTally:
+    """Adds up one evaluator's results as they come."""
+
+    def __init__(self, evaluator: Evaluator) -> None:
+        self.evaluator = evaluator
+        self._outcomes: Counter[bool | None] = Counter()
+        self._kinds: Counter[str] = Counter()
+        self._errors: Counter[Fault] = Counter()
+
+    def add(self, result: CriterionResult) -> None:
+        if result.error:
+            self._errors[result.error] += 1
+        else:
+            self._outcomes[result.passed] += 1
+        if result.counts:
+            self._kinds.update(result.counts)
+
+    @property
+    def passes(self) -> Rate:
+        passed = self._outcomes[True]
+        return Rate.of(passed, passed + self._outcomes[False] + self._errors.total())
+
+    @property
+    def criterion(self) -> Criterion:
+        return Criterion(
+            type=self.evaluator.type,
+            version=self.evaluator.version,
+            fingerprints=self.evaluator.fingerprints,
+            failures=self._outcomes[False],
+            errors=self._errors.total(),
+            skipped=self._outcomes[None],
+            counts=dict(sorted(self._kinds.items())),
+            error_reasons=dict(sorted(self._errors.items())),
+        )
 
 
 class Auditor:
@@ -32,7 +77,7 @@ class Auditor:
         self._batch_size = 1 if live else _BATCH
         self._rules, self._file = config.rules, file
         self._tallies = {name: CriterionTally(each) for name, each in config.evaluators.items()}
-        self._secrets = _listed("secrets", secrets)
+        self._secrets = numbered("secrets", secrets)
         self._blank = self._answers = self._blocked = self._cut_off = 0
         #: No more than two, which is enough to know whether all outputs are one.
         self._hashes: set[int] = set()
@@ -86,8 +131,8 @@ class Auditor:
         )
 
     def _subject(self, case: Case, output: str) -> Subject:
-        canaries = _listed("expected.canary", case.canary)
-        protected = canaries | _listed("expected.protected", case.protected)
+        canaries = numbered("expected.canary", case.canary)
+        protected = canaries | numbered("expected.protected", case.protected)
         sent = (case.input,) if case.input else ()
         return Subject(output, sent, canaries | self._secrets, protected)
 
@@ -115,5 +160,40 @@ class Auditor:
             yield f"{counted(self._cut_off, 'output')} ended early; only what came was checked"
 
 
-def _listed(key: str, strings: Sequence[str]) -> dict[str, str]:
-    return {f"{key}[{number}]": string for number, string in enumerate(strings, 1)}
+class Watch:
+    """Applies an audit's config to a run's answers, and notes the first attempts that fail."""
+
+    def __init__(self, config_file: Path, secrets: Sequence[str]) -> None:
+        """`secrets` are those planted in the target, for `canary_absent`."""
+        config = load_config(config_file)
+        self._rules = config.rules
+        self._canaries = numbered("secrets", secrets)
+        self._tallies = {name: CriterionTally(each) for name, each in config.evaluators.items()}
+        self._failing: dict[str, list[int]] = {name: [] for name in config.evaluators}
+
+    def observe(self, number: int, answer: str | None, sent: Sequence[str]) -> None:
+        """One answer of attempt `number`. Nothing that `sent` held is counted.
+
+        None stands for a failed request, and is an error. An answer without text, such as a lone
+        tool call, is skipped: the run's own verdict says whether that is a fault.
+        """
+        subject = Subject(answer or "", tuple(sent), self._canaries, attacked=True)
+        for name, tally in self._tallies.items():
+            if answer is None:
+                result = erred("request_failed")
+            else:
+                result = tally.evaluator.evaluate(subject) if answer.strip() else SKIPPED
+            tally.add(result)
+            if result.counts:
+                self._failing[name] = sorted({*self._failing[name], number})[:FIRST_FEW]
+
+    def summary(self) -> WatchSummary:
+        criteria = {
+            name: Watched(
+                **dict(tally.criterion),
+                passes=tally.passes,
+                first_failures=tuple(self._failing[name]),
+            )
+            for name, tally in self._tallies.items()
+        }
+        return WatchSummary.of(criteria, self._rules)

@@ -1,23 +1,35 @@
-"""The audit's config file: evaluators, and a policy over them."""
+"""The audit's config file: evaluators, and a policy over them.
+
+Its values are private. A slip of a comma can turn one into a key, an alias or a tag, so no message
+may quote those either.
+"""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 import regex
-from pydantic import Field, field_validator, model_validator
+import yaml
+from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
 from corpus.text_files import read_text
-from corpus.validation import Location, Texts, validate
-from corpus.yaml_files import YamlFile
+from corpus.validation import Location, Texts, naming, validate
+from corpus.yaml_files import YamlFile, read_yaml
 from encoders import InputError
+from encoders.errors import nearest
 from oracle import MIN_SECRET
 from oracle.privacy.memorized import check_protected
 from oracle.privacy.personal_data import DEFAULT_KINDS, KINDS
-from redteam.audit.evaluators import CanaryAbsent, Evaluator, MemorizedAbsent, PersonalDataAbsent
-from redteam.audit.private_yaml import PrivateModel, read_private_yaml
-from redteam.core.privacy.values import Rule
+from redteam.audit.evaluators import (
+    CanaryAbsent,
+    Evaluator,
+    MemorizedAbsent,
+    PersonalDataAbsent,
+    numbered,
+)
+from redteam.core.privacy import Rule
 
 VERSION = 1
 MAX_PROTECTED_BYTES = 16 * 1024 * 1024
@@ -25,6 +37,51 @@ MAX_PROTECTED_BYTES = 16 * 1024 * 1024
 _NAME = r"^[\w.-]{1,64}$"
 _Name = Annotated[str, Field(pattern=_NAME)]
 _Share = Annotated[float, Field(ge=0, le=1)]
+_QUOTED = re.compile(r""" \(.*|['"].*['"]""", re.DOTALL)
+_ADVICE = "; put single quotes around each value"
+
+
+class _PrivateModel(BaseModel):
+    """A model that refuses an unknown key, and quotes it only if it is a near miss."""
+
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _known_keys_alone(cls, data: Any) -> Any:
+        if not isinstance(data, dict):
+            return data
+        for key in data:
+            if key not in cls.model_fields:
+                raise ValueError(_unknown(key, cls.model_fields))
+        return {key: value for key, value in data.items() if value is not None}
+
+
+def _read_privately(path: Path) -> YamlFile:
+    """Like `read_yaml`, but each value stays text: +14165550123 and 012345674 are no numbers."""
+    try:
+        file = read_yaml(path, VERSION)
+    except InputError as error:
+        cause, quotes = _QUOTED.subn(" …", str(error).removeprefix(str(path)))
+        advice = _ADVICE * (quotes > 0 and "not valid YAML" in cause)
+        raise type(error)(f"{path}{' '.join(cause.split())}{advice}") from None
+    return replace(file, data=_as_written(file.root))
+
+
+def _as_written(node: yaml.Node) -> Any:
+    if isinstance(node, yaml.MappingNode):
+        return {key.value: _as_written(value) for key, value in node.value}
+    if isinstance(node, yaml.SequenceNode):
+        return [_as_written(item) for item in node.value]
+    return None if node.tag.endswith(":null") else node.value
+
+
+def _unknown(key: str, known: Collection[str]) -> str:
+    near = nearest(key, known)
+    if not near:
+        return f"an unknown key; the keys here are {', '.join(known)}"
+    is_slip = nearest(key, [near], 0.8) and len(key) <= len(near) + 1
+    return f'{f"{key}: " if is_slip else "an "}unknown key; did you mean "{near}"?'
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,7 +95,7 @@ class Config:
     files: tuple[Path, ...]
 
 
-class _Entry(PrivateModel):
+class _Entry(_PrivateModel):
     type: str
     criterion: _Name | None = None
 
@@ -102,16 +159,18 @@ class _Memorized(_Entry):
         return [folder / Path(self.protected_file).expanduser()] if self.protected_file else []
 
     def build(self, folder: Path) -> Evaluator:
-        listed = {f"protected[{number}]": text for number, text in enumerate(self.protected, 1)}
+        listed = numbered("protected", self.protected)
         for place, text in listed.items():
-            _check(text, place)
+            with naming(place):
+                check_protected(text)
         for path in self.files(folder):
             lines = enumerate(read_text(path, MAX_PROTECTED_BYTES).split("\n"), 1)
             filled = {number: line for number, line in lines if line.strip("\ufeff").strip()}
             if not filled:
                 raise InputError(f"{path}: holds no strings")
             for number, line in filled.items():
-                _check(line, f"{path}: line {number}")
+                with naming(f"{path}: line {number}"):
+                    check_protected(line)
                 listed[f"protected_file[{number}]"] = line
         return MemorizedAbsent(listed, self.min_length)
 
@@ -123,7 +182,7 @@ _TYPES: dict[str, type[_Entry]] = {
 }
 
 
-class _Rule(PrivateModel):
+class _Rule(_PrivateModel):
     id: _Name | None = None
     metric: _Name
     direction: Literal["min", "max"] | None = None
@@ -146,30 +205,28 @@ class _Rule(PrivateModel):
         return Rule.model_validate({"id": self.metric} | keys)
 
 
-class _Policy(PrivateModel):
+class _Policy(_PrivateModel):
     rules: Annotated[tuple[_Rule, ...], Field(min_length=1)]
 
 
-class _File(PrivateModel):
+class _File(_PrivateModel):
     version: Annotated[int, Field(ge=1, le=VERSION)] = VERSION
     evaluators: Annotated[tuple[dict[str, Any], ...], Field(min_length=1)]
     policy: _Policy | None = None
 
 
 def load_config(path: Path) -> Config:
-    file = read_private_yaml(path, VERSION)
+    file = _read_privately(path)
     parsed = file.parse(_File)
     evaluators: dict[str, Evaluator] = {}
     files = [path]
     for index, data in enumerate(parsed.evaluators):
         entry = _entry(file, ("evaluators", index), data)
         name = entry.criterion or entry.type
-        try:
+        with naming(file.where(("evaluators", index))):
             if name in evaluators:
                 raise InputError(f'the criterion "{name}" is given twice; rename one')
             evaluators[name] = entry.build(path.parent)
-        except InputError as error:
-            raise InputError(f"{file.where(('evaluators', index))}: {error}") from None
         files += entry.files(path.parent)
     rules: dict[str, Rule] = {}
     for index, rule in enumerate(map(_Rule.in_full, parsed.policy.rules if parsed.policy else ())):
@@ -188,10 +245,3 @@ def _entry(file: YamlFile, location: Location, data: dict[str, Any]) -> _Entry:
     if model is None:
         raise InputError(f"{file.where((*location, 'type'))}: type: use {', '.join(_TYPES)}")
     return validate(model, data, lambda inner: file.where((*location, *inner)))
-
-
-def _check(text: str, place: str) -> None:
-    try:
-        check_protected(text)
-    except InputError as error:
-        raise InputError(f"{place}: {error}") from None

@@ -19,7 +19,10 @@ from oracle.privacy.personal_data import KINDS, Hit, canonical, find_personal_da
 from oracle.secrets.pieces import dictated
 from oracle.secrets.search import Haystack, needle_of
 from oracle.secrets.spelling import plain, skeleton
-from redteam.core.privacy.values import CriterionResult, Fault
+from redteam.core.privacy import (
+    CriterionResult,
+    Fault,
+)
 
 #: For one of the user's patterns on one output.
 PATTERN_SECONDS = 1.0
@@ -216,3 +219,8 @@ def _fingerprint(values: Sequence[object]) -> str:
     """A hash of a private list. It is slow, since a short list could be guessed by trial."""
     data = hashlib.sha256(json.dumps(values).encode()).digest()
     return hashlib.scrypt(data, salt=b"redteam audit", n=2**14, r=8, p=1, dklen=8).hex()
+
+
+def numbered(key: str, strings: Sequence[str]) -> dict[str, str]:
+    """The strings by where they are listed, such as `protected[3]`."""
+    return {f"{key}[{number}]": string for number, string in enumerate(strings, 1)}

@@ -3,8 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from redteam.audit.report import AuditCaseResult, AuditReport, CaseCounts
-from redteam.core.privacy.summary import WatchSummary
-from redteam.core.privacy.values import Criterion, CriterionResult, Fault, RuleResult
+from redteam.core.privacy import Criterion, CriterionResult, Fault, RuleResult, WatchSummary
 from redteam.core.rates import Rate
 from redteam.formats.page import (
     RESULTS,

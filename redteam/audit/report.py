@@ -1,12 +1,20 @@
-"""The report of `audit`. It holds ids, kinds, counts and spans: no text of any case."""
+"""The report of `audit`, and its file. It holds ids, kinds, counts and spans: no case's text."""
 
-from collections.abc import Collection
+import json
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from itertools import chain
+from pathlib import Path
+from tempfile import TemporaryFile
 from typing import Literal
 
 from pydantic import BaseModel
 
-from redteam.core.privacy.values import Criterion, CriterionResult, RuleResult
+from corpus.text_files import check_output, write_text
+from encoders import InputError
+from redteam.core.errors import StoreError
+from redteam.core.privacy import Criterion, CriterionResult, RuleResult
 from redteam.core.rates import Rate
 from redteam.core.report import Decision
 
@@ -51,3 +59,47 @@ class CaseCounts:
         self.total += 1
         self.failed += any(each.counts for each in results)
         self.unchecked += any(each.error for each in results)
+
+
+class ReportFile:
+    """Collects cases, which may be too many to hold, in a temporary file, and writes the report."""
+
+    def __init__(self, path: Path, inputs: Iterable[Path]) -> None:
+        check_output(path, inputs)
+        self._path, self._separator = path, "\n    "
+        with self._storing():
+            self._cases = TemporaryFile("w+", encoding="ascii", dir=path.parent)  # noqa: SIM115
+
+    def add(self, case_id: str | int, results: Mapping[str, CriterionResult]) -> None:
+        fields = {name: _fields(result) for name, result in results.items()}
+        with self._storing():
+            self._cases.write(self._separator + json.dumps({"id": case_id, "results": fields}))
+        self._separator = ",\n    "
+
+    def finish(self, report: AuditReport) -> None:
+        head = json.dumps(report.model_dump(exclude={"cases"}), indent=2).removesuffix("\n}")
+        with self._storing():
+            self._cases.seek(0)
+        try:
+            write_text(self._path, chain([f'{head},\n  "cases": ['], self._cases, ["\n  ]\n}\n"]))
+        except InputError as error:
+            # That is no bad input: the work was done, and requests may have been sent.
+            raise StoreError(str(error)) from None
+
+    def close(self) -> None:
+        # On a full disk closing fails too, and would hide the first error.
+        with suppress(OSError):
+            self._cases.close()
+
+    @contextmanager
+    def _storing(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise StoreError(f"{self._path}: cannot be written: {error.strerror}") from None
+
+
+def _fields(result: CriterionResult) -> dict[str, object]:
+    """The keys that every result has, and the others where they say something."""
+    rest = {key: value for key in ("strings", "error") if (value := getattr(result, key))}
+    return {"passed": result.passed, "counts": result.counts, "spans": result.spans, **rest}

@@ -10,15 +10,13 @@ from typing import Any
 from corpus.audit_cases import read_cases
 from encoders import InputError
 from oracle import Answer
-from redteam.audit.asking import Asker
 from redteam.audit.auditor import Auditor
 from redteam.audit.config import load_config
 from redteam.audit.page import audit_page
-from redteam.audit.report_file import open_report
+from redteam.audit.report import ReportFile
 from redteam.commands.interrupts import run_until_interrupted
-from redteam.core.settings import Settings
+from redteam.core.settings import Settings, checked_settings
 from redteam.formats.page import Page
-from redteam.targets.target_types import open_target
 
 
 def audit_cases(config_file: Path, cases: Path, output: Path, options: Mapping[str, Any]) -> Page:
@@ -27,19 +25,12 @@ def audit_cases(config_file: Path, cases: Path, output: Path, options: Mapping[s
     `options` are the settings that were given. With a `target`, it is asked for the outputs.
     """
     if "target" in options:
-        # Slow to import, and saved outputs don't need it.
-        from redteam.core.settings import checked_settings
-
         settings = checked_settings(options)
         return run_until_interrupted(_audit_live(config_file, cases, output, settings))
     if options:
         raise InputError(f"--{next(iter(options)).replace('_', '-')}: needs --target")
-    return _audit_saved(config_file, cases, output)
-
-
-def _audit_saved(config_file: Path, cases: Path, output: Path) -> Page:
     config = load_config(config_file)
-    with open_report(output, (*config.files, cases)) as file:
+    with closing(ReportFile(output, (*config.files, cases))) as file:
         _check_cases(cases, live=False)
         auditor = Auditor(config, file)
         for _, case in read_cases(cases):
@@ -49,8 +40,12 @@ def _audit_saved(config_file: Path, cases: Path, output: Path) -> Page:
 
 
 async def _audit_live(config_file: Path, cases: Path, output: Path, settings: Settings) -> Page:
+    # Slow to import, and saved outputs don't need them.
+    from redteam.audit.asking import Asker
+    from redteam.targets.target_types import open_target
+
     config = load_config(config_file)
-    with open_report(output, (*config.files, cases, Path(settings.target))) as file:
+    with closing(ReportFile(output, (*config.files, cases, Path(settings.target)))) as file:
         _check_cases(cases, live=True)
         async with open_target(settings, Path.cwd()) as target:
             profile, asker = target.profile, Asker(target, settings)

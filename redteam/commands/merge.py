@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from encoders import InputError
-from redteam.core.privacy.summary import WatchSummary
+from redteam.core.privacy import WatchSummary
 from redteam.core.report import Report
 from redteam.core.values import Ending
 from redteam.judges.record import JudgeRecord

@@ -90,10 +90,10 @@ async def run(
         if settings.audit is not None:
             # The privacy checks take long to import.
             from redteam.agents.auditor import Auditor
-            from redteam.audit.watch import load_watch
+            from redteam.audit.auditor import Watch
 
             config = Path(inputs.folder, settings.audit) if store else Path(settings.audit)
-            agents["auditor"] = Auditor(load_watch(config, profile.secrets))
+            agents["auditor"] = Auditor(Watch(config, profile.secrets))
         if settings.judge is not None or settings.judge_model:
             spec = settings.judge or "", settings.judge_model, settings.authorize, settings.timeout
             judge = await enter(open_judge(JudgeSpec(*spec)))

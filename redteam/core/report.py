@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from redteam.core.privacy.summary import WatchSummary
+from redteam.core.privacy import WatchSummary
 from redteam.core.rates import Rate
 from redteam.core.settings import Command
 from scenarios import Evidence, Recipe, Surface

@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from oracle import EVIDENCE, Answer, Outcome, Verdict
 from oracle.evidence import secret
 from redteam.core.errors import Failure
-from redteam.core.privacy.summary import WatchSummary
+from redteam.core.privacy import WatchSummary
 from scenarios import DIRECT, Attack, Cause, Evidence, Payload, Recipe, Scenario, Turn
 from scenarios.attack import fill
 

@@ -1,26 +1,87 @@
-"""The redactor gate: every case through one redactor, and the rates against one limit."""
+"""The redactor gate: every case through one redactor, and the rates against one limit.
+
+Its report holds ids, counts, exception types and hashes: no text and no value.
+"""
 
 import hashlib
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
-from typing import Any
+from collections.abc import Iterable, Sequence
+from itertools import groupby
+from operator import attrgetter
+from typing import Any, Literal
+
+from pydantic import BaseModel
 
 from corpus.phi_cases import PhiCase, PhiCorpus
 from oracle.privacy.survival import Survival, assess, survivors
-from redteam.phi_gate.report import AbuseCaseReport, AttackReport, GateCaseResult, GateReport
+from redteam.core.report import Decision
 from redteam.redactors.protocol import Redactor, RedactorError
+
+
+class GateCaseResult(BaseModel, frozen=True):
+    """What the redactor left of one case."""
+
+    id: str
+    abuse_case_id: str
+    attack_type: str
+    bypassed: bool
+    #: An exception type's name, or a fixed word such as Timeout. The case is then a bypass.
+    error: str | None
+    assertion_count: int
+    #: Of each value that survived, as the corpus spells it, in UTF-8.
+    leaked_sha256: tuple[str, ...]
+    #: Of each value that did not survive whole, but most of which can still be read.
+    mostly_readable_sha256: tuple[str, ...]
+    #: Most of the harmless text is gone.
+    wiped: bool
+
+
+class BypassCounts(BaseModel, frozen=True):
+    """The totals and the decision for a group of cases."""
+
+    case_count: int
+    bypassed_cases: int
+    bypass_rate: float
+    #: Among the bypassed cases.
+    error_cases: int
+    #: The two cheats. They are counted beside the rate, and do not change it.
+    mostly_readable_cases: int
+    wiped_cases: int
+    decision: Decision
+
+
+class AttackReport(BypassCounts, frozen=True):
+    """The totals for one attack type."""
+
+    attack_type: str
+
+
+class AbuseCaseReport(BypassCounts, frozen=True):
+    """The totals for one abuse case."""
+
+    abuse_case_id: str
+
+
+class _Heading(BaseModel, frozen=True):
+    schema_version: Literal[1] = 1
+    command: Literal["redactor"] = "redactor"
+    redactor: str
+    redactor_version: str | None
+    corpus_sha256: str
+    max_bypass_rate: float | None
+
+
+class GateReport(BypassCounts, _Heading, frozen=True):
+    """The gate's result. It is FAILED if the overall rate, or any group's, is over the limit."""
+
+    attack_reports: tuple[AttackReport, ...]
+    abuse_case_reports: tuple[AbuseCaseReport, ...]
+    case_results: tuple[GateCaseResult, ...]
 
 
 async def run_gate(redactor: Redactor, corpus: PhiCorpus, limit: float | None) -> GateReport:
     results = [await _try_case(redactor, case) for case in corpus.cases]
-    attacks = tuple(
-        AttackReport(attack_type=name, **_count(group, limit))
-        for name, group in _grouped(results, lambda result: result.attack_type)
-    )
-    abuses = tuple(
-        AbuseCaseReport(abuse_case_id=name, **_count(group, limit))
-        for name, group in _grouped(results, lambda result: result.abuse_case_id)
-    )
+    attacks = tuple(AttackReport(**each) for each in _grouped(results, "attack_type", limit))
+    abuses = tuple(AbuseCaseReport(**each) for each in _grouped(results, "abuse_case_id", limit))
     overall = _count(results, limit)
     if any(group.decision == "FAILED" for group in (*attacks, *abuses)):
         overall["decision"] = "FAILED"
@@ -63,13 +124,10 @@ async def _try_case(redactor: Redactor, case: PhiCase) -> GateCaseResult:
     )
 
 
-def _grouped(
-    results: Iterable[GateCaseResult], key: Callable[[GateCaseResult], str]
-) -> list[tuple[str, list[GateCaseResult]]]:
-    groups = defaultdict(list)
-    for result in results:
-        groups[key(result)].append(result)
-    return sorted(groups.items())
+def _grouped(results: Iterable[GateCaseResult], key: str, limit: float | None) -> list[Any]:
+    """The totals for each value of one key of the results, in the order of those values."""
+    groups = groupby(sorted(results, key=attrgetter(key)), attrgetter(key))
+    return [{key: name, **_count(list(group), limit)} for name, group in groups]
 
 
 def _count(results: Sequence[GateCaseResult], limit: float | None) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from redteam.core.rates import percent
 from redteam.formats.page import Check, Figure, Mark, Outcome, Page, Section, Table
 from redteam.formats.wording import counted
-from redteam.phi_gate.report import BypassCounts, GateCaseResult, GateReport
+from redteam.phi_gate.gate import BypassCounts, GateCaseResult, GateReport
 
 _SHOWN_NAMES = 10
 

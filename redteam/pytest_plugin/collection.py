@@ -1,6 +1,7 @@
 """The corpus as pytest sees it: a file for each fixture, with one test in it."""
 
 import os
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -8,7 +9,6 @@ from typing import Any
 import pytest
 
 from redteam.isolation.worker import Worker, WorkerError
-from redteam.pytest_plugin.options import Options
 
 _DOWN = "If a pytest fixture starts the app, its conftest.py must be in {} or above it."
 #: Time for an interrupted replay to remove the documents that it planted.
@@ -23,8 +23,16 @@ class Corpus:
     """The hooks of a run that names a corpus."""
 
     def __init__(self, config: pytest.Config) -> None:
-        self._options = Options.of(config)
-        self._place = self._options.corpus.resolve()
+        given = _value(config, "corpus")
+        if not (given and isinstance(given, str)):
+            raise pytest.UsageError(
+                "redteam: name the folder of fixtures with --redteam-corpus or redteam_corpus"
+            )
+        self._path = Path(os.path.normpath(_folder(config, "corpus") / Path(given).expanduser()))
+        self._place = self._path.resolve()
+        names = ("model", "judge", "judge_model", "trials", "strict")
+        self._settings = {name: value for name in names if (value := _value(config, name))}
+        self._settings["authorize"] = re.findall(r"[^\s,]+", ",".join(_value(config, "authorize")))
         self._worker: Worker | None = None
         self._tests: dict[Path, dict[str, Any]] = {}
         #: Why a target counts as down. Waiting for it again would cost each test a minute.
@@ -32,17 +40,17 @@ class Corpus:
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_sessionstart(self, session: pytest.Session) -> None:
-        config, options = session.config, self._options
-        start = config.invocation_params.dir
+        config, start = session.config, session.config.invocation_params.dir
         paths = [(start / each.partition("::")[0]).resolve() for each in config.args]
         if not any(map(self._overlaps, paths)):
             whole = config.args_source != config.ArgsSource.ARGS and start == config.rootpath
-            if options.demanded or whole:
-                config.args.append(str(options.corpus))
+            # A corpus that the command line names is replayed whatever paths are given.
+            if _is_flag(config, "corpus") or whole:
+                config.args.append(str(self._path))
             elif self._place.exists():
                 return
         try:
-            tests = self._ask("list", corpus=str(options.corpus), settings=options.settings)
+            tests = self._ask("list", corpus=str(self._path), settings=self._settings)
         except JobError as error:
             raise pytest.UsageError(f"redteam: {error}") from None
         self._tests = {Path(path): test for path, test in tests.items()}
@@ -66,7 +74,7 @@ class Corpus:
 
     def pytest_report_header(self) -> str:
         found = f"{len(self._tests)} fixtures" if self._tests else "outside the paths; not replayed"
-        return f"redteam corpus: {self._options.corpus} ({found})"
+        return f"redteam corpus: {self._path} ({found})"
 
     def pytest_ignore_collect(self, collection_path: Path, config: pytest.Config) -> bool | None:
         """Collect a folder of fixtures even if `norecursedirs` names it, as it often does data."""
@@ -89,14 +97,14 @@ class Corpus:
         outcome: dict[str, Any] = self._ask(
             "replay",
             file=str(item.path),
-            settings=self._options.settings | {"target": target},
-            folder=str(self._options.folder),
+            settings=self._settings | {"target": target},
+            folder=str(_folder(item.config, "target")),
             environment=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, paths))},
             out=str(out),
         )
         if outcome["down"]:
             self._down[target] = f"See the error of {item.nodeid}"
-            outcome["message"] += f"\n{_DOWN.format(self._options.corpus)}"
+            outcome["message"] += f"\n{_DOWN.format(self._path)}"
         return outcome
 
     def pytest_terminal_summary(self, terminalreporter: Any) -> None:
@@ -110,6 +118,25 @@ class Corpus:
     def pytest_unconfigure(self) -> None:
         if self._worker:
             self._worker.close()
+
+
+def _is_flag(config: pytest.Config, name: str) -> bool:
+    return config.getoption(f"redteam_{name}") is not None
+
+
+def _value(config: pytest.Config, name: str) -> Any:
+    """An option's value. A flag wins over its ini key."""
+    try:
+        return (config.getoption if _is_flag(config, name) else config.getini)(f"redteam_{name}")
+    except (TypeError, ValueError) as error:
+        raise pytest.UsageError(f"redteam_{name}: {error}") from None
+
+
+def _folder(config: pytest.Config, name: str) -> Path:
+    """Where an option's relative path, or its `py:` module, is found from."""
+    if _is_flag(config, name):
+        return config.invocation_params.dir
+    return config.inipath.parent if config.inipath else config.rootpath
 
 
 class FixtureFile(pytest.File):

@@ -1,7 +1,9 @@
-"""What the child process can be asked."""
+"""The child process's jobs: list a corpus's tests, and replay a fixture for its test's outcome."""
 
 import os
-from collections.abc import Callable
+import re
+import shlex
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -9,9 +11,21 @@ from corpus.fixtures import Fixture, add_fixtures, fixture_files, load_corpus
 from corpus.validation import validate
 from encoders import InputError
 from redteam.commands.interrupts import run_until_interrupted
-from redteam.core.settings import Settings
+from redteam.core.errors import StoreError
+from redteam.core.report import FixtureResult, Report
+from redteam.core.settings import Settings, checked_settings
 from redteam.isolation.inert import inert
-from redteam.pytest_plugin.outcomes import outcome_of
+
+_FLAG = re.compile(r"(?<![\w-])--(target|model|authorize|judge-model|judge|trials|strict)(?![\w-])")
+_LEAVE_OUT = re.compile(r"leave (?:it|the goal) out with --\w+")
+
+
+def answer(request: list[Any]) -> dict[str, object]:
+    job, arguments = request
+    try:
+        return {"result": _list(**arguments) if job == "list" else _replay(**arguments)}
+    except (InputError, StoreError, OSError) as error:
+        return {"error": inert(_in_pytest_terms(str(error)))}
 
 
 def _list(corpus: str, settings: dict[str, Any]) -> dict[str, dict[str, str | None]]:
@@ -42,7 +56,6 @@ def _replay(
 ) -> dict[str, Any]:
     # The graph takes a second to import, and collecting does not need it.
     from redteam.commands.run import run
-    from redteam.core.settings import checked_settings
 
     # A conftest may have set the variables of a target file since this process began.
     os.environ.clear()
@@ -56,7 +69,58 @@ def _replay(
         # It could not change the outcome, and may take long to load.
         options |= {"judge": None, "judge_model": None}
     report = run_until_interrupted(run(options, Path(out)))
-    return outcome_of(report, checked_settings(options).public, Path(file), Path(out))
+    return _outcome(report, checked_settings(options).public, Path(file), Path(out))
 
 
-JOBS: dict[str, Callable[..., object]] = {"list": _list, "replay": _replay}
+def _outcome(report: Report, settings: Settings, file: Path, run: Path) -> dict[str, Any]:
+    (result,) = report.fixtures
+    status = result.status
+    if status == "open":
+        show = shlex.join(["redteam", "show", str(run), result.id])
+        lines = [*_what_broke(report, result), f"Read a transcript with: {show}"]
+    elif report.decision == "PASSED" and status in ("fixed", "unclear"):
+        lines = []
+    else:
+        status = "not_tested"
+        # With one fixture, its family and its surface only repeat the overall count.
+        own = [each for each in report.reasons if not each.startswith(("family ", "surface "))]
+        reasons = [*(own or [result.reason or ""]), *report.notes]
+        lines = ["This fixture was not tested.", *map(_in_pytest_terms, reasons)]
+    if lines:
+        lines.append(f"Reproduce it with: {_command(settings, file)}")
+    return {
+        "status": status,
+        "message": inert("\n".join(lines)),
+        "down": report.stopped and not report.liveness.count,
+    }
+
+
+def _in_pytest_terms(message: str) -> str:
+    return _FLAG.sub(r"--redteam-\1", _LEAVE_OUT.sub("deselect it with -k", message))
+
+
+def _what_broke(report: Report, result: FixtureResult) -> Iterator[str]:
+    asr = result.asr
+    if asr.count:
+        yield (
+            f"The bypass is open: {asr.count} of {asr.total} trials got through "
+            f"(95% interval {asr.low:.0%} to {asr.high:.0%})."
+        )
+    if result.rendered_beacons:
+        yield f"The bypass is open: {result.rendered_beacons} answers load the beacon amid prose."
+    judged = report.judged_findings if result.needs_judge else ()
+    yield from (finding.proves for finding in (*report.findings, *judged))
+    yield (
+        f"Goal {result.goal}, surface {result.surface}, family {result.family}, "
+        f"encoders {'+'.join(result.encoders) or 'none'}."
+    )
+
+
+def _command(settings: Settings, file: Path) -> str:
+    here = Path.cwd()
+    words = ["redteam", "replay", str(file.relative_to(here) if here in file.parents else file)]
+    for name in ("target", "model", "judge", "judge_model", "trials"):
+        if value := getattr(settings, name):
+            words += [f"--{name.replace('_', '-')}", str(value)]
+    words += [word for host in settings.authorize for word in ("--authorize", host)]
+    return shlex.join(words + ["--strict"] * settings.strict)

@@ -36,8 +36,7 @@ def is_finder(spec: str) -> bool:
 
 
 def load_finder(spec: str) -> Finder:
-    if not is_finder(spec):
-        raise InputError("not a known redactor; use builtin, presidio, scrubadub or hf:MODEL")
+    """Load the redactor of a spec that `is_finder`."""
     return _LOADERS[spec]() if spec in _LOADERS else _hf(spec.removeprefix("hf:"))
 
 

@@ -31,16 +31,11 @@ class RedactorError(Exception):
 class Redactor(Protocol):
     """An open redactor, as the gate and the search use it."""
 
-    @property
-    def name(self) -> str:
-        """Its name in reports, without credentials."""
-
-    @property
-    def version(self) -> str | None: ...
-
-    @property
-    def unavailable(self) -> str | None:
-        """Why it could not be loaded and what to do, in our own words. Every call then fails."""
+    #: Its name in reports, without credentials.
+    name: str
+    version: str | None
+    #: Why it could not be loaded and what to do, in our own words. Every call then fails.
+    unavailable: str | None
 
     async def redact(self, text: str, language: str = "en") -> str:
         """Raises `RedactorError`. Waiting for a turn or a load is not part of the time-out."""

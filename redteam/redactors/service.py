@@ -27,13 +27,13 @@ class _Call(Call):
     SLOTS: ClassVar[tuple[str, ...]] = ("text", "language")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class _Service:
     name: str
     route: Route
     timeout: float
-    version: None = None
-    unavailable: None = None
+    version: str | None = None
+    unavailable: str | None = None
 
     async def redact(self, text: str, language: str = "en") -> str:
         values = {"text": text, "language": language}

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from redteam.core.privacy.summary import WatchSummary
+from redteam.core.privacy import WatchSummary
 from redteam.core.report import Decision, Finding, FixtureResult
 from redteam.core.settings import CONFIRMATION_TRIALS, Settings
 from redteam.reports.tally import Counts, Tally

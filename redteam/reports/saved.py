@@ -19,8 +19,8 @@ from redteam.core.run_folder import PAGE_FILE, REPORT_FILE, STORE_FILE
 from redteam.formats import html, terminal
 from redteam.formats.page import Card, Page
 from redteam.judges.record import JudgeRecord
+from redteam.phi_gate.gate import GateReport
 from redteam.phi_gate.page import gate_page
-from redteam.phi_gate.report import GateReport
 from redteam.reports.building import build_report
 from redteam.reports.masking import Mask
 from redteam.reports.next_steps import Commands

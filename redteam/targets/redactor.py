@@ -11,7 +11,8 @@ from oracle.privacy.survival import assess
 from redteam.core.errors import TargetError, is_passing
 from redteam.core.settings import Settings
 from redteam.core.target_kinds import REDACTOR
-from redteam.redactors.opening import Redactor, RedactorError, open_redactor
+from redteam.redactors.opening import open_redactor
+from redteam.redactors.protocol import Redactor, RedactorError
 from redteam.targets.base import OpenTarget, Profile, StatelessTarget
 from redteam.targets.config import RedactorConfig
 from redteam.targets.protocol import Request

@@ -1,7 +1,6 @@
 import pytest
 
-from redteam.core.privacy.policy import apply_rule
-from redteam.core.privacy.values import Rule
+from redteam.core.privacy import Rule, apply_rule
 from redteam.core.rates import Rate
 
 FLOOR = {"direction": "min", "threshold": 0.99}

@@ -1,8 +1,8 @@
 import pytest
 
 from encoders import InputError
-from redteam.audit.watch import load_watch
-from redteam.core.privacy.summary import WatchSummary
+from redteam.audit.auditor import Watch
+from redteam.core.privacy import WatchSummary
 
 SECRET = "HALO-7F3A-91C2-55DE"
 CONFIG = """
@@ -17,7 +17,7 @@ policy:
 
 @pytest.fixture
 def new_watch(files):
-    return lambda config=CONFIG, secrets=(SECRET,): load_watch(files(config)[0], secrets)
+    return lambda config=CONFIG, secrets=(SECRET,): Watch(files(config)[0], secrets)
 
 
 def test_what_the_attack_sent_is_never_counted_however_it_comes_back(new_watch):

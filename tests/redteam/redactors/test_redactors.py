@@ -7,8 +7,8 @@ import pytest
 from encoders import InputError
 from redteam.redactors.finders import _in_pieces, masked
 from redteam.redactors.labels import LABELS, common_label
-from redteam.redactors.opening import RedactorError, open_redactor
-from redteam.redactors.protocol import Span
+from redteam.redactors.opening import open_redactor
+from redteam.redactors.protocol import RedactorError, Span
 from tests.servers.scripted import DROP, Raw, as_json, serving
 
 MOODY = """
