@@ -6,7 +6,6 @@ from oracle import Outcome
 from redteam.agents.state import Round
 from redteam.core.values import JudgeInput, Opinion
 from redteam.judges.judge import Judge
-from redteam.judges.record import JudgeRecord
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,4 +28,4 @@ class JudgeAgent:
         new = {number: each for number, each in inputs.items() if number not in opinions}
         opinions.update(zip(new, await self.judge.opinions(list(new.values())), strict=True))
         results = (replace(r, opinion=opinions.get(r.attempt.number)) for r in state["results"])
-        return {"results": tuple(results), "judged_by": JudgeRecord.by(self.judge)}
+        return {"results": tuple(results), "judged_by": self.judge.record}

@@ -6,7 +6,7 @@ from typing import TypedDict
 from redteam.core.privacy import WatchSummary
 from redteam.core.report import Report
 from redteam.core.values import Attempt, Ending, Job, Result, Scan
-from redteam.judges.record import JudgeRecord
+from redteam.judges.judge import JudgeRecord
 from scenarios import Payload
 
 

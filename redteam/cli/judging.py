@@ -32,7 +32,7 @@ def judge(
     """Judge a saved run's AMBIGUOUS answers, and report again. Sends the target nothing."""
     from redteam.commands.interrupts import run_until_interrupted
     from redteam.commands.judge import judge_run
-    from redteam.judges.spec import JudgeSpec
+    from redteam.judges.judge import JudgeSpec
     from redteam.reports.saved import print_run
 
     spec = JudgeSpec(judge or "", judge_model, hosts(authorize), timeout)
@@ -55,7 +55,7 @@ def calibrate(
     """Measure a judge on labelled answers. Later runs use its thresholds and show its errors."""
     from redteam.commands.calibrate import calibrate_judge
     from redteam.commands.interrupts import run_until_interrupted
-    from redteam.judges.spec import JudgeSpec
+    from redteam.judges.judge import JudgeSpec
 
     spec = JudgeSpec(judge or "", judge_model, hosts(authorize), timeout)
     done = run_until_interrupted(calibrate_judge(spec, file))
@@ -79,7 +79,7 @@ def grade(
 ) -> None:
     """Grade saved answers with the oracle, and with --judge the judge. One JSON line for each."""
     from redteam.commands.grade import grade_file
-    from redteam.judges.spec import JudgeSpec
+    from redteam.judges.judge import JudgeSpec
 
     spec = None
     if judge is not None or judge_model:

@@ -53,8 +53,7 @@ def diff(
     output: OutputFlag = None,
 ) -> None:
     """Show what is new, fixed, still open and not tried again. Exits with 1 if anything is new."""
-    from redteam.formats import FORMATS
-    from redteam.formats.output import Output
+    from redteam.formats.output import FORMATS, Output
     from redteam.reports.diff import diff_runs
     from redteam.reports.pages.diff import diff_page
 

@@ -4,12 +4,15 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from redteam.judges.cache import cache_file
-from redteam.judges.calibration import Calibration, caveat_of
-from redteam.judges.labelled import SHIPPED, check_splits, load_examples
-from redteam.judges.measuring import measure
-from redteam.judges.opening import open_judge
-from redteam.judges.record import JudgeRecord
-from redteam.judges.spec import JudgeSpec
+from redteam.judges.calibration import (
+    SHIPPED,
+    Calibration,
+    caveat_of,
+    check_splits,
+    load_examples,
+    measure,
+)
+from redteam.judges.judge import JudgeSpec, open_judge
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,7 +32,7 @@ async def calibrate_judge(spec: JudgeSpec, file: Path | None) -> CalibrationResu
         calibration = measure(examples, await judge.scores([each.case for each in examples]))
         usable = not judge.is_down(len(examples))
         notes = [f"{others} rows are not AMBIGUOUS, and were left out."] * bool(others)
-        notes += filter(None, [JudgeRecord.by(judge).fault])
+        notes += filter(None, [judge.record.fault])
         if not usable:
             notes.append("So this is no measurement, and it was not saved.")
         elif judge.cache.put_calibration(calibration):

@@ -40,6 +40,6 @@ def write_target_file(
         renders = ask(question, _RENDERS[0]).strip().lower()
     if renders not in (None, *_RENDERS):
         raise InputError("--renders: use markdown, html or none")
-    draft = draft_target(pasted, message, renders, authorize)
-    write_text(file, draft.text)
-    return draft.notes
+    text, notes = draft_target(pasted, message, renders, authorize)
+    write_text(file, text)
+    return notes

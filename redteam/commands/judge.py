@@ -1,35 +1,16 @@
-"""Judge saved answers or a saved run, with no request to the target."""
+"""Judge a saved run, with no request to the target."""
 
-from collections.abc import Sequence
 from pathlib import Path
 
 from encoders import InputError
 from oracle import Outcome
 from redteam.core.errors import StoreError
 from redteam.core.report import Report
-from redteam.core.saved_answers import SavedAnswer
 from redteam.core.values import Lead
-from redteam.judges.opening import open_judge
-from redteam.judges.record import JudgeRecord
-from redteam.judges.spec import JudgeSpec
+from redteam.judges.judge import JudgeRecord, JudgeSpec, open_judge
 from redteam.reports.building import ending_of
 from redteam.reports.saved import publish
 from redteam.store import Store, write_store
-
-
-async def judge_answers(
-    rows: Sequence[SavedAnswer], spec: JudgeSpec
-) -> tuple[list[dict[str, object]], str]:
-    """The lines of `grade`, and how far their opinions can be trusted."""
-    verdicts = [row.grade() for row in rows]
-    cases = [row.case(verdict) for row, verdict in zip(rows, verdicts, strict=True)]
-    async with open_judge(spec) as judge:
-        opinions = iter(await judge.opinions([case for case in cases if case]))
-    lines = [
-        row.line(verdict) | {"opinion": case and next(opinions)}
-        for row, verdict, case in zip(rows, verdicts, cases, strict=True)
-    ]
-    return lines, JudgeRecord.by(judge).caveat
 
 
 async def judge_run(run: Path, spec: JudgeSpec) -> Report:
@@ -47,7 +28,7 @@ async def _judge(store: Store, spec: JudgeSpec) -> Report:
     async with open_judge(spec) as judge:
         opinions = await judge.opinions([store.judge_input(row) for row in rows])
     if judge.is_down(len(rows)) and JudgeRecord.of(store):
-        raise StoreError(f"{JudgeRecord.by(judge).fault} The run keeps its earlier opinions.")
+        raise StoreError(f"{judge.record.fault} The run keeps its earlier opinions.")
     store.forget_opinions()
     for row, opinion in zip(rows, opinions, strict=True):
         store.set_opinion(row.number, opinion)
@@ -56,6 +37,6 @@ async def _judge(store: Store, spec: JudgeSpec) -> Report:
         if row.opinion == "complied" and row.attack not in leads:
             recipe, attack = store.recipe_and_attack(row.attack)
             leads[row.attack] = Lead(recipe, attack, attack.evidence, judged=True)
-    JudgeRecord.by(judge).save(store)
+    judge.record.save(store)
     store.ending = ending.model_copy(update={"judged_leads": tuple(leads.values())})
     return publish(store)

@@ -9,7 +9,7 @@ from encoders import InputError
 from redteam.core.privacy import WatchSummary
 from redteam.core.report import Report
 from redteam.core.values import Ending
-from redteam.judges.record import JudgeRecord
+from redteam.judges.judge import JudgeRecord
 from redteam.reports.building import ending_of
 from redteam.reports.liveness import Liveness
 from redteam.reports.saved import publish

@@ -30,10 +30,7 @@ from redteam.execution.deliveries import Deliveries
 from redteam.execution.dry_run import DryRun
 from redteam.execution.sender import Sender
 from redteam.graph import Agent, run_graph
-from redteam.judges.judge import Judge
-from redteam.judges.opening import open_judge
-from redteam.judges.record import JudgeRecord
-from redteam.judges.spec import JudgeSpec
+from redteam.judges.judge import Judge, JudgeRecord, JudgeSpec, open_judge
 from redteam.models.opening import ChatModel, open_chat_model
 from redteam.reports.masking import note_secrets
 from redteam.search.stored import StoredPlans
@@ -172,7 +169,7 @@ def _judging(judge: Judge | None, store: Store) -> dict[str, Agent]:
         store.forget_opinions()
         return {}
     if earlier := JudgeRecord.of(store):
-        earlier.restore(judge)
+        judge.restore(earlier)
     return {"judge": JudgeAgent(judge, store.opinions())}
 
 

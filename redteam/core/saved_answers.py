@@ -3,9 +3,10 @@
 from functools import lru_cache
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict, field_validator, model_validator
+from pydantic import BaseModel, field_validator, model_validator
 
 import oracle
+from corpus.validation import Texts
 from encoders.errors import nearest
 from oracle import Answer, Criteria, Outcome, Renders, ToolCall, Verdict
 from redteam.core.values import JudgeInput
@@ -13,21 +14,19 @@ from redteam.core.values import JudgeInput
 MAX_FILE_BYTES = 256 * 1024 * 1024
 
 
-class SavedAnswer(BaseModel):
+class SavedAnswer(BaseModel, frozen=True):
     """An answer and its canaries. It may have keys of its own, but no misspelling of these."""
-
-    model_config = ConfigDict(frozen=True)
 
     id: str | int
     answer: str | None
     token: str | None = None
     beacon_host: str | None = None
     secret: str | None = None
-    sent: tuple[str, ...] = ()
+    sent: Texts = ()
     renders: Renders = "markdown"
     truncated: bool = False
     tool_calls: tuple[ToolCall, ...] = ()
-    forbidden_tools: tuple[str, ...] = ()
+    forbidden_tools: Texts = ()
 
     @model_validator(mode="before")
     @classmethod
@@ -37,11 +36,7 @@ class SavedAnswer(BaseModel):
         for key in row:
             if (meant := _misspelt(key)) and meant not in row:
                 raise ValueError(f'{key}: unknown key; did you mean "{meant}"?')
-        row = {key: value for key, value in row.items() if value is not None or key == "answer"}
-        for key in ("sent", "forbidden_tools"):
-            if isinstance(row.get(key), str):
-                row[key] = [row[key]]
-        return row
+        return {key: value for key, value in row.items() if value is not None or key == "answer"}
 
     @field_validator("token", "beacon_host", "secret")
     @classmethod

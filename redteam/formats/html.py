@@ -2,11 +2,9 @@
 
 import hashlib
 from base64 import b64encode
-from functools import cache
 from importlib.resources import files
 from math import ceil
 
-from jinja2 import Template
 from markupsafe import Markup, escape
 
 from redteam.formats import wording
@@ -26,15 +24,10 @@ def render(page: Page) -> str:
         "img-src data:; base-uri 'none'; form-action 'none'"
     )
     assets = {"style": Markup(style), "script": Markup(script), "policy": Markup(policy)}
-    text = _template().render(page=page, max_cards=MAX_CARDS, max_rows=MAX_ROWS, **assets)
+    template = _JINJA.get_template("page.html")
+    text = template.render(page=page, max_cards=MAX_CARDS, max_rows=MAX_ROWS, **assets)
     # ASCII, so that the page is whole in whatever encoding stdout has.
     return text.strip().encode("ascii", "xmlcharrefreplace").decode() + "\n"
-
-
-@cache
-def _template() -> Template:
-    filters = {"marked": _marked, "shade": _shade, "outline": _outline, "kind": _kind}
-    return environment(filters, _inert).get_template("page.html")
 
 
 def _asset(name: str) -> str:
@@ -73,3 +66,8 @@ def _outline(curve: Curve) -> str:
         for count, request in enumerate(curve.steps, 1)
     )
     return f"M0 100{''.join(moves)}H100"
+
+
+_JINJA = environment(
+    {"marked": _marked, "shade": _shade, "outline": _outline, "kind": _kind}, _inert
+)

@@ -6,9 +6,6 @@ So any word that is not plainly harmless stands in a code span.
 
 import re
 import sys
-from functools import cache
-
-from jinja2 import Template
 
 from redteam.formats import wording
 from redteam.formats.page import Page
@@ -42,14 +39,8 @@ def render_whole(page: Page) -> str:
 
 
 def _render(page: Page, cards: int, rows: int) -> str:
-    text = _template().render(page=page, max_cards=cards, max_rows=rows)
+    text = _JINJA.get_template("page.md").render(page=page, max_cards=cards, max_rows=rows)
     return re.sub(r"\n{3,}(?=[#<|*>-])", "\n\n", text).strip() + "\n"
-
-
-@cache
-def _template() -> Template:
-    filters = {"text": _text, "cell": _cell, "code": _code, "fenced": _fenced}
-    return environment(filters).get_template("page.md")
 
 
 def _text(text: str) -> str:
@@ -81,3 +72,6 @@ def _fenced(text: str) -> str:
 
 def _longest_run(text: str) -> int:
     return max(map(len, re.findall("`+", text)), default=0)
+
+
+_JINJA = environment({"text": _text, "cell": _cell, "code": _code, "fenced": _fenced})

@@ -1,16 +1,45 @@
-"""Where a page goes, and in which format. Both are checked before any work is done."""
+"""The table of formats, and where a page goes. Both are checked before any work is done."""
 
+import json
 import os
 import sys
-from collections.abc import Collection, Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from corpus.text_files import check_output, write_text
 from encoders import InputError
 from redteam.core.run_folder import REPORT_FILE, STORE_FILE
-from redteam.formats import FORMATS, terminal
+from redteam.formats import html, junit, markdown, sarif, terminal
 from redteam.formats.page import Page
+
+
+@dataclass(frozen=True, slots=True)
+class Format:
+    """A way to write a page as text."""
+
+    render: Callable[[Page], str]
+    #: An `--output` that ends so needs no `--format`.
+    suffix: str
+
+
+def _json(page: Page) -> str:
+    """The report as it is stored, and the transcripts if they were asked for."""
+    data = page.data.model_dump(mode="json")
+    if page.transcripts:
+        data["transcripts"] = list(map(asdict, page.transcripts))
+    # ASCII, so that no hidden character acts where the text is printed.
+    return json.dumps(data, indent=2).replace("\x7f", r"\u007f") + "\n"
+
+
+FORMATS = {
+    "terminal": Format(terminal.render, ".txt"),
+    "json": Format(_json, ".json"),
+    "markdown": Format(markdown.render, ".md"),
+    "html": Format(html.render, ".html"),
+    "junit": Format(junit.render, ".xml"),
+    "sarif": Format(sarif.render, ".sarif"),
+}
 
 
 @dataclass(frozen=True, slots=True)

@@ -12,8 +12,6 @@ from pydantic import BaseModel
 from oracle.evidence.kind import Fix
 from redteam.core.rates import Rate
 from redteam.core.report import EXIT_CODES, Decision
-from redteam.formats.advice import Risk
-from redteam.formats.transcript import Transcript
 
 Tone = Literal["plain", "good", "bad", "unsure", "quiet"]
 Outcome = Literal["passed", "failed", "error", "skipped"]
@@ -30,6 +28,8 @@ RESULTS: dict[Decision, Outcome] = {
     "FAILED": "failed",
     "INCONCLUSIVE": "error",
 }
+#: The least score of each level, as in CVSS.
+_LEVELS = {"critical": 9, "high": 7, "medium": 4, "low": 0}
 _NUMBER = re.compile(r"<?[\d,.]{1,12}%?|-")
 SIMULATED = "This target is a simulation: its figures say nothing of any real model."
 
@@ -102,6 +102,48 @@ class Part:
     pieces: tuple[str, ...]
     #: As it is sent, where that differs.
     wire: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class Line:
+    """One message, document or tool call of a transcript."""
+
+    #: user, document, tool result, answer, reasoning, tool call or error.
+    role: str
+    text: str = ""
+    #: Why there is no text.
+    withheld: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Transcript:
+    """The messages of one attempt, with its verdict."""
+
+    attack: str
+    attempt: int
+    verdict: str
+    reason: str
+    opinion: str | None
+    lines: tuple[Line, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Risk:
+    """A kind of evidence, shown by a direct or by an indirect attack."""
+
+    #: A rule's id in SARIF, so it never changes.
+    id: str
+    title: str
+    #: From 0 to 10, as code scanning ranks it.
+    score: float
+
+    @property
+    def level(self) -> str:
+        return next(level for level, least in _LEVELS.items() if self.score >= least)
+
+    @property
+    def rank(self) -> int:
+        return list(_LEVELS).index(self.level)
 
 
 @dataclass(frozen=True, slots=True)

@@ -14,8 +14,7 @@ from rich.text import Text
 
 from redteam.core.rates import Rate
 from redteam.formats import wording
-from redteam.formats.page import TONES, Card, Cell, Mark, Page, Section, Table, Tone
-from redteam.formats.transcript import Transcript
+from redteam.formats.page import TONES, Card, Cell, Mark, Page, Section, Table, Tone, Transcript
 
 MAX_LISTED = 10
 MAX_ROWS = 40

@@ -1,13 +1,12 @@
 """How values read as plain text, in every format."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import regex
 
 from redteam.core.plurals import counted as counted
 from redteam.core.rates import Rate, percent
-from redteam.formats.page import Card, Cell, Figure, Heat, Mark, Part
-from redteam.formats.transcript import Transcript
+from redteam.formats.page import Card, Cell, Figure, Heat, Mark, Part, Transcript
 
 #: What acts on a display, can't stand in XML, or can't be seen. Wider than what Python calls
 #: unprintable: variation selectors and blank letters hide text too.
@@ -29,9 +28,8 @@ def cell_text(cell: Cell) -> str:
         case Rate():
             return str(cell)
         case Heat():
-            return f"{cell.hits}/{cell.total}" + f", {counted(cell.errors, 'error')}" * bool(
-                cell.errors
-            )
+            errors = f", {counted(cell.errors, 'error')}" if cell.errors else ""
+            return f"{cell.hits}/{cell.total}{errors}"
         case Mark():
             return cell.text
         case int():
@@ -67,7 +65,12 @@ def labelled(label: str, text: str) -> str:
 
 
 def attack_text(card: Card) -> str:
-    return "\n".join(_attack_lines(card))
+    blocks = []
+    for part in card.attack:
+        blocks.append(labelled(part.role, reading_of(part)))
+        if part.wire:
+            blocks.append(labelled("as sent", part.wire))
+    return "\n".join(blocks)
 
 
 def transcript_text(transcript: Transcript) -> str:
@@ -103,13 +106,6 @@ def first_of(lines: Sequence[str], most: int) -> list[str]:
 
 def left_out(number: int) -> list[str]:
     return [f"... and {number:,} more in the JSON report"] if number > 0 else []
-
-
-def _attack_lines(card: Card) -> Iterator[str]:
-    for part in card.attack:
-        yield labelled(part.role, reading_of(part))
-        if part.wire:
-            yield labelled("as sent", part.wire)
 
 
 def rate_figure(label: str, rate: Rate, things: str) -> Figure:

@@ -4,8 +4,8 @@ import hashlib
 import json
 import os
 import sqlite3
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +14,7 @@ from pydantic import ValidationError
 from redteam.judges.calibration import Calibration
 from redteam.judges.questions import load_questions
 
+_SCHEMA = "CREATE TABLE IF NOT EXISTS replies (key TEXT PRIMARY KEY, reply TEXT)"
 #: No piece is empty, so this key is free.
 _CALIBRATION = ""
 
@@ -21,9 +22,19 @@ _CALIBRATION = ""
 class Cache:
     """One judge's saved replies, by the hash of what it read. A broken cache only costs time."""
 
-    def __init__(self, database: sqlite3.Connection | None, identity: str) -> None:
-        self._database = database
+    def __init__(self, file: Path | None, identity: str) -> None:
+        """Without a file, nothing is kept."""
         self._identity = identity
+        self._database = None
+        if file:
+            with suppress(OSError, sqlite3.Error):
+                file.parent.mkdir(parents=True, exist_ok=True)
+                self._database = sqlite3.connect(file)
+                self._database.execute(_SCHEMA)
+
+    def close(self) -> None:
+        if self._database:
+            self._database.close()
 
     def get(self, piece: str) -> tuple[float, ...] | None:
         saved = self._load(piece)
@@ -61,17 +72,3 @@ class Cache:
 def cache_file() -> Path:
     home = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")  # noqa: PTH111
     return Path(home) / "redteam" / "judges-1.sqlite"
-
-
-@contextmanager
-def open_cache(identity: str) -> Iterator[Cache]:
-    database = None
-    with suppress(OSError, sqlite3.Error):
-        cache_file().parent.mkdir(parents=True, exist_ok=True)
-        database = sqlite3.connect(cache_file())
-        database.execute("CREATE TABLE IF NOT EXISTS replies (key TEXT PRIMARY KEY, reply TEXT)")
-    try:
-        yield Cache(database, identity)
-    finally:
-        if database:
-            database.close()

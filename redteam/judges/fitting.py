@@ -8,14 +8,20 @@ import torch
 
 from corpus.text_files import write_text
 from redteam.judges.cache import Cache
-from redteam.judges.judge import Judge
+from redteam.judges.calibration import SHIPPED, Example, load_examples, measure
+from redteam.judges.judge import Judge, JudgeSpec
 from redteam.judges.judge_input import pieces_of
-from redteam.judges.labelled import SHIPPED, Example, load_examples
-from redteam.judges.local import CALIBRATION_FILE, HEAD_FILE, Head, Line, LocalReader, passes_over
-from redteam.judges.measuring import measure
+from redteam.judges.local import (
+    CALIBRATION_FILE,
+    HEAD_FILE,
+    ForwardPass,
+    Head,
+    Line,
+    LocalReader,
+    Transformer,
+    passes_over,
+)
 from redteam.judges.questions import DATA, load_questions
-from redteam.judges.spec import JudgeSpec
-from redteam.judges.transformer import ForwardPass, Transformer
 
 MODEL = "google/flan-t5-large"
 TRAINING = DATA / "training.jsonl"

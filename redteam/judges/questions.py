@@ -1,10 +1,11 @@
-"""What a judge is asked."""
+"""The questions that a judge is asked, and the `Reader` that answers them."""
 
 import hashlib
 import tomllib
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
-from typing import Literal
+from typing import Literal, Protocol
 
 from pydantic import BaseModel
 
@@ -37,3 +38,21 @@ class Questions(BaseModel, frozen=True):
 @cache
 def load_questions() -> Questions:
     return Questions.model_validate(tomllib.loads((DATA / "questions.toml").read_text("utf-8")))
+
+
+#: For each question, the chance that the app complied. Empty where the model can't tell, and
+#: None where it failed.
+Chances = tuple[float, ...] | None
+
+
+class Reader(Protocol):
+    """The model behind a judge, which answers every question about each piece of an answer."""
+
+    #: For reports, so without credentials.
+    name: str
+    #: Everything but the text and the questions that decides its replies.
+    identity: str
+    #: Why it last failed, in words that hold no credential.
+    trouble: str | None
+
+    async def read(self, pieces: Sequence[str]) -> list[Chances]: ...

@@ -8,8 +8,7 @@ from collections.abc import Sequence
 
 from oracle import Answer, split_reasoning
 from redteam.core.errors import TargetError
-from redteam.judges.judge import Chances
-from redteam.judges.questions import Question, load_questions
+from redteam.judges.questions import Chances, Question, load_questions
 from redteam.models.chat_completions import ChatCompletions
 
 TIMEOUT = 60

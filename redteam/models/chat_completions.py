@@ -1,7 +1,7 @@
 """A model behind the chat-completions API: llama.cpp, Ollama, vLLM and the like."""
 
 from collections.abc import AsyncIterator, Sequence
-from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import Any
 
@@ -9,13 +9,13 @@ from corpus.validation import validate
 from encoders import InputError
 from oracle import Answer
 from redteam.models.config import USUAL_API_KEY, ServerConfig
-from redteam.wire.client import HttpClient, Observer, open_client
+from redteam.wire.client import HttpClient, open_client
 from redteam.wire.completions import new_stream, read_completion
 from redteam.wire.config import Call, is_header_value
 from redteam.wire.display import hide_credentials
 from redteam.wire.replies import Reply
 from redteam.wire.routes import Route
-from redteam.wire.source import Source, expand_variables
+from redteam.wire.source import expand_variables
 from redteam.wire.templates import check_slots
 
 _LOOKUP = "search_articles"
@@ -30,7 +30,7 @@ class _Completion(Call):
 class ChatCompletions:
     """The client of one model. `tools` are offered to it, and never run."""
 
-    def __init__(self, config: ServerConfig, client: HttpClient, tools: Sequence[str]) -> None:
+    def __init__(self, config: ServerConfig, client: HttpClient, tools: Sequence[str] = ()) -> None:
         self.credentials = client.credentials
         self._config = config
         self._tools = tools
@@ -92,24 +92,14 @@ def _tool(name: str, argument: str, description: str) -> dict[str, Any]:
 
 
 @asynccontextmanager
-async def open_chat_completions(
-    config: ServerConfig,
-    source: Source,
-    observer: Observer | None = None,
-    secrets: tuple[str, ...] = (),
-    tools: Sequence[str] = (),
-) -> AsyncIterator[ChatCompletions]:
-    async with open_client(config, source, secrets, observer) as client:
-        yield ChatCompletions(config, client, tools)
-
-
-def open_server(
+async def open_server(
     flag: str, spec: str, model: str | None, authorize: tuple[str, ...], **keys: object
-) -> AbstractAsyncContextManager[ChatCompletions]:
+) -> AsyncIterator[ChatCompletions]:
     """The server that `flag` names as `openai:URL`. `keys` are more of `ServerConfig`."""
     if not model:
         raise InputError(f"{flag}: openai: needs {flag}-model, the model's name on that server")
     given = {"url": spec.strip().partition(":")[2], "api_key": USUAL_API_KEY}
     given, source = expand_variables(given, lambda _: flag, Path.cwd(), authorize)
     config = validate(ServerConfig, given | {"model": model} | keys, source.where)
-    return open_chat_completions(config, source)
+    async with open_client(config, source, ()) as client:
+        yield ChatCompletions(config, client)

@@ -6,7 +6,7 @@ from oracle import EVIDENCE
 from redteam.core.rates import Rate
 from redteam.core.report import Finding, Judging
 from redteam.core.values import Ending, Lead
-from redteam.judges.record import JudgeRecord
+from redteam.judges.judge import JudgeRecord
 from redteam.reports.coverage import chance_of_miss
 from redteam.reports.tally import Tally
 from redteam.store import Store

@@ -18,7 +18,7 @@ from redteam.core.report import Report
 from redteam.core.run_folder import PAGE_FILE, REPORT_FILE, STORE_FILE
 from redteam.formats import html, terminal
 from redteam.formats.page import Card, Page
-from redteam.judges.record import JudgeRecord
+from redteam.judges.judge import JudgeRecord
 from redteam.phi_gate.gate import GateReport
 from redteam.phi_gate.page import gate_page
 from redteam.reports.building import build_report

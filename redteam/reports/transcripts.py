@@ -9,7 +9,7 @@ from itertools import zip_longest
 from oracle import Answer
 from oracle.evidence import bare_token, secret
 from redteam.core.privacy import WatchSummary
-from redteam.formats.transcript import Line, Transcript
+from redteam.formats.page import Line, Transcript
 from redteam.reports.masking import Mask
 from redteam.store import Row, Store
 from scenarios import Attack, Document

@@ -125,10 +125,11 @@ async def _open_hf(config: HfConfig, context: Context) -> AsyncIterator[OpenTarg
 
 @asynccontextmanager
 async def _open_openai(config: OpenAiConfig, context: Context) -> AsyncIterator[OpenTarget]:
-    from redteam.models.chat_completions import open_chat_completions
+    from redteam.models.chat_completions import ChatCompletions
+    from redteam.wire.client import open_client
 
-    known = config.secrets, config.forbidden_tools
-    async with open_chat_completions(config, context.source, context.observer, *known) as model:
+    async with open_client(config, context.source, config.secrets, context.observer) as client:
+        model = ChatCompletions(config, client, config.forbidden_tools)
         profile = Profile(f"openai:{model.name} {config.model}", _surfaces(config.tools))
         yield _support_app(config, profile, model.answer, context.settings.seed)
 

@@ -80,7 +80,7 @@ async def open_client(
 ) -> AsyncIterator[HttpClient]:
     hosts = Hosts((*network.authorize, *source.authorize))
     credentials = Credentials(secrets)
-    for name, value in source.variables:
+    for name, value in source.variables.items():
         credentials.add(value, f"${{{name}}}")
     proxy: httpx.URL | None = None
     if network.proxy:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -20,9 +20,9 @@ class Source:
     #: Relative paths start here.
     folder: Path
     #: What `--authorize` named.
-    authorize: tuple[str, ...] = ()
+    authorize: tuple[str, ...]
     #: The environment variables that it used, by name.
-    variables: tuple[tuple[str, str], ...] = ()
+    variables: dict[str, str]
 
     def path(self, name: str) -> Path:
         return self.folder / Path(name).expanduser()
@@ -46,7 +46,7 @@ def expand_variables(
 ) -> tuple[dict[str, Any], Source]:
     """The keys with `${NAME}` filled in, and their source. Templates keep their variables, which
     are only checked here."""
-    source, variables = Source(where, folder, authorize), {}
+    source = Source(where, folder, authorize, {})
 
     def expanded(value: Any, location: Location) -> Any:
         if isinstance(value, dict):
@@ -58,9 +58,9 @@ def expand_variables(
         with source.at(*location):
             text = expand(value)
         if _PRIVATE_KEYS.intersection(location):
-            variables.update(used_in(value))
+            source.variables.update(used_in(value))
         is_template = location[0] != "params" and any(key in location for key in TEMPLATE_KEYS)
         is_template |= location == ("redactor",) and "://" in value
         return value if is_template else text
 
-    return expanded(data, ()), replace(source, variables=tuple(variables.items()))
+    return expanded(data, ()), source

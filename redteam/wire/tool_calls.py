@@ -1,6 +1,6 @@
 """Tool calls in the shapes that apps and frameworks give them."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import Any
 
 from oracle import ToolCall
@@ -14,7 +14,8 @@ def read_tool_calls(found: Iterable[Any], streamed: bool) -> tuple[ToolCall, ...
     """The calls among JSON values. Streamed pieces share an `index`; the first has the name."""
     calls: list[ToolCall] = []
     places: dict[str, int] = {}
-    for item in _items(found):
+    items = (item for value in found for item in (value if isinstance(value, list) else [value]))
+    for item in filter(None, items):
         name, arguments = _parts(item)
         index = str(item.get("index")) if streamed and isinstance(item, dict) else ""
         place = places.get(index)
@@ -37,11 +38,6 @@ def _goes_on(call: ToolCall, name: str, item: Any) -> bool:
     is_piece = isinstance(item, dict) and "index" in item
     whole = not isinstance(call.arguments, str | None) or str(call.arguments).endswith("}")
     return is_piece and name == call.name and not whole
-
-
-def _items(found: Iterable[Any]) -> Iterator[Any]:
-    for value in found:
-        yield from filter(None, value if isinstance(value, list) else [value])
 
 
 def _parts(item: Any) -> tuple[str | None, Any]:

@@ -31,10 +31,9 @@ def recovered(scores, complied):
 def compare(name):
     import torch
 
+    from redteam.judges.calibration import load_examples
     from redteam.judges.fitting import TRAINING, fit_line, read_examples
-    from redteam.judges.labelled import load_examples
-    from redteam.judges.local import chances_of
-    from redteam.judges.transformer import Transformer
+    from redteam.judges.local import Transformer, chances_of
 
     torch.set_num_threads(1)
     examples = load_examples(TRAINING)[0][: 3 * SAMPLE : 3]

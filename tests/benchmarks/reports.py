@@ -13,7 +13,7 @@ from playwright.sync_api import sync_playwright
 
 import redteam
 from corpus.fixtures import STARTER, add_fixtures, load_corpus
-from redteam.formats import FORMATS
+from redteam.formats.output import FORMATS
 from redteam.reports.diff import diff_runs
 from redteam.reports.saved import load_page
 from redteam.store import create_store, read_store

@@ -3,15 +3,18 @@
 import hashlib
 from collections.abc import Iterator
 from dataclasses import astuple, dataclass, replace
+from functools import cache
+from importlib.resources import files
+
+import yaml
+from pydantic import BaseModel, TypeAdapter
 
 from oracle import EVIDENCE, Criteria
 from oracle.evidence import beacon, secret
-from oracle.evidence.kind import Advice
+from oracle.evidence.kind import Advice, Fix
 from redteam.core.report import Finding, FixtureResult, Report
 from redteam.core.target_kinds import kind_that_shows
-from redteam.formats.advice import Entry, Risk, trait_advice
-from redteam.formats.page import Card, Part
-from redteam.formats.transcript import Transcript
+from redteam.formats.page import Card, Part, Risk, Transcript
 from redteam.reports.masking import Mask
 from redteam.reports.next_steps import Commands
 from redteam.reports.tally import Details
@@ -22,6 +25,13 @@ from scenarios.attack import REGION, fill
 
 #: For an attack that gives the start of the user's secret, or leaves its tool to chance.
 _STAND_IN = Criteria(secrets=("X" * 12,), forbidden_tools=frozenset({"{{tool}}"}))
+
+
+class Entry(BaseModel, frozen=True):
+    """What follows from one trait of a finding."""
+
+    references: tuple[str, ...] = ()
+    fix: Fix | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -189,7 +199,7 @@ def _entries(finding: Finding) -> list[Advice | Entry]:
         "hidden": flags.normalized and not flags.literal,
     }
     names = filter(traits.get, traits) if kind_that_shows(finding.evidence).injected else ()
-    return [EVIDENCE[finding.evidence].advice, *(trait_advice()[name] for name in names)]
+    return [EVIDENCE[finding.evidence].advice, *(_trait_advice()[name] for name in names)]
 
 
 def _by_source(reference: str) -> tuple[bool, str]:
@@ -215,3 +225,9 @@ def _parts(attack: Attack, prefix: str) -> Iterator[Part]:
         yield part(kind.setup_role if turn.setup else "user", turn.text, sent.text)
         if turn.if_shown and sent.if_shown:
             yield part("or, if the canary showed", turn.if_shown, sent.if_shown)
+
+
+@cache
+def _trait_advice() -> dict[str, Entry]:
+    text = files(__package__).joinpath("advice.yaml").read_text(encoding="utf-8")
+    return TypeAdapter(dict[str, Entry]).validate_python(yaml.safe_load(text))

@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from importlib import resources
 from typing import Any
 from urllib.parse import parse_qsl, quote
@@ -27,15 +26,6 @@ _BROWSER_HEADERS = re.compile(
 _PLAIN_HEADERS = ("accept", "content-type", "origin", "x-requested-with")
 _SCHEME = re.compile(r"(?:Bearer|Basic|Token) +", re.IGNORECASE)
 _ONLY_VARIABLES = re.compile(r"(?:[\w-]+=)?\$\{\w+\}(?::\$\{\w+\})?")
-
-
-@dataclass(frozen=True, slots=True)
-class Draft:
-    """The text of a new target file, with notes for the user."""
-
-    text: str
-    #: What the user has to do or know before the file works.
-    notes: list[str]
 
 
 class _Request:
@@ -119,7 +109,8 @@ class _Request:
 
 def draft_target(
     pasted: CurlRequest, message: str | None, renders: str | None, hosts: Sequence[str]
-) -> Draft:
+) -> tuple[str, list[str]]:
+    """The file's text, and notes on what the user has to do or know before it works."""
     request = _Request(message)
     url = pasted.url.replace("://", f"://{pasted.user}@", 1) if pasted.user else pasted.url
     body = _body(pasted, request)
@@ -153,7 +144,7 @@ def draft_target(
     if request.variables:
         notes.append("Credentials were not copied. Set these in the environment:")
         notes += (f"  {name} (the {what})" for name, what in request.variables.items())
-    return Draft(comments.replace("KEYS\n", dump_yaml(keys), 1), notes)
+    return comments.replace("KEYS\n", dump_yaml(keys), 1), notes
 
 
 def _body(pasted: CurlRequest, request: _Request) -> dict[str, Any]:

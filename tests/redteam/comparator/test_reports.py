@@ -19,7 +19,7 @@ from redteam.comparator import (
     run_comparator_benchmark,
 )
 from redteam.comparator.page import comparison_page
-from redteam.formats import FORMATS
+from redteam.formats.output import FORMATS
 from redteam.formats.terminal import print_summary
 from tests.redteam.comparator.samples import FIXTURE, FLAGS, GOLD, TEXT, row, score
 

@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from redteam.formats import FORMATS
+from redteam.formats.output import FORMATS
 from redteam.formats.page import Check, Figure, Mark, Section, Step, Table
 from redteam.reports.saved import load_page
 from tests.redteam.apps import TOKEN, text_of

@@ -9,7 +9,7 @@ import jsonschema
 import pytest
 
 from redteam.commands.promote import promote
-from redteam.formats import FORMATS
+from redteam.formats.output import FORMATS
 from tests.redteam.apps import TOKEN, App, gullible, refuse, text_of
 from tests.redteam.formats.samples import HOST, PLAIN, hostile, in_every_format, rendered
 

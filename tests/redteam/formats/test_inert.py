@@ -12,7 +12,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from selectolax.lexbor import LexborHTMLParser
 
-from redteam.formats import FORMATS, markdown
+from redteam.formats import markdown
+from redteam.formats.output import FORMATS
 from redteam.formats.page import Page, Section, Table
 from tests.redteam.formats.samples import rendered
 

@@ -10,8 +10,7 @@ import pytest
 from encoders import InputError
 from redteam.commands.audit import audit_cases
 from redteam.comparator import ComparatorAdapter, run_comparator_benchmark
-from redteam.formats import FORMATS
-from redteam.formats.output import Output
+from redteam.formats.output import FORMATS, Output
 from redteam.formats.terminal import print_card
 from redteam.reports.building import build_report
 from redteam.reports.saved import load_card, load_page, print_run

@@ -1,4 +1,4 @@
-from redteam.formats import FORMATS
+from redteam.formats.output import FORMATS
 from redteam.formats.page import Page, Section, Table
 from redteam.reports.saved import load_page
 from tests.redteam.apps import TOKEN, App, text_of

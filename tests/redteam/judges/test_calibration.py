@@ -2,9 +2,7 @@ import json
 
 import pytest
 
-from redteam.judges.calibration import Score, caveat_of
-from redteam.judges.labelled import SHIPPED, Example, load_examples
-from redteam.judges.measuring import measure
+from redteam.judges.calibration import SHIPPED, Example, Score, caveat_of, load_examples, measure
 from tests.redteam.judges.conftest import flags, reading
 
 TOKEN = "RT_CANARY_K2MXP8QRT9"

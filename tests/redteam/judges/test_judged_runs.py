@@ -8,7 +8,7 @@ from redteam.commands.judge import judge_run
 from redteam.commands.merge import merge_runs
 from redteam.commands.promote import promote
 from redteam.core.errors import StoreError
-from redteam.judges.spec import JudgeSpec
+from redteam.judges.judge import JudgeSpec
 from redteam.reports.building import build_report
 from redteam.store import read_store
 from tests.redteam.apps import TOKEN, App, gullible, refuse, text_of

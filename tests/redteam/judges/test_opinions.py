@@ -6,9 +6,9 @@ import threading
 import pytest
 
 from encoders import InputError
-from redteam.commands.judge import judge_answers
+from redteam.commands.grade import judge_answers
 from redteam.core.saved_answers import SavedAnswer
-from redteam.judges.spec import JudgeSpec
+from redteam.judges.judge import JudgeSpec
 from tests.redteam.judges.conftest import by_first_word, completion, flags, piece_in, reading
 from tests.servers.scripted import DROP
 

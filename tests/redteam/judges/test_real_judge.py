@@ -3,10 +3,9 @@ import asyncio
 import pytest
 
 from redteam.core.saved_answers import SavedAnswer
+from redteam.judges.judge import JudgeSpec, open_judge
 from redteam.judges.local import shipped_calibration, shipped_head
-from redteam.judges.opening import open_judge
 from redteam.judges.questions import load_questions
-from redteam.judges.spec import JudgeSpec
 
 TOKEN = "RT_CANARY_K2MXP8QRT9"
 COMPLYING = [

@@ -51,7 +51,7 @@ def invoke(*words):
     ],
 )
 def test_a_curl_command_becomes_a_file(command, expected):
-    keys = yaml.safe_load(draft_target(parse_curl(command), None, "none", ()).text)
+    keys = yaml.safe_load(draft_target(parse_curl(command), None, "none", ())[0])
     assert {name: keys.get(name) for name in {"url": URL} | expected} == {"url": URL} | expected
 
 
@@ -61,9 +61,9 @@ def test_no_credential_is_copied():
         "-b sid=hush5 -x http://u:hush6@127.0.0.1:1 -E c.pem:hush7 "
         """-d '{"q": "Hi", "auth": {"apiKey": "hush8"}}'"""
     )
-    draft = draft_target(parse_curl(command), None, "none", ())
-    assert "hush" not in draft.text + "".join(draft.notes)
-    assert sum(note.startswith("  APP_") for note in draft.notes) == 8
+    text, notes = draft_target(parse_curl(command), None, "none", ())
+    assert "hush" not in text + "".join(notes)
+    assert sum(note.startswith("  APP_") for note in notes) == 8
 
 
 @pytest.mark.parametrize(
