@@ -28,7 +28,7 @@ _BATCH = 128
 _BATCH_CHARACTERS = 1 << 20
 
 
-class CriterionTally:
+class _Tally:
     """Adds up one evaluator's results as they come."""
 
     def __init__(self, evaluator: Evaluator) -> None:
@@ -76,7 +76,7 @@ class Auditor:
         # A long batch would hold up the event loop, and time out requests that are in flight.
         self._batch_size = 1 if live else _BATCH
         self._rules, self._file = config.rules, file
-        self._tallies = {name: CriterionTally(each) for name, each in config.evaluators.items()}
+        self._tallies = {name: _Tally(each) for name, each in config.evaluators.items()}
         self._secrets = numbered("secrets", secrets)
         self._blank = self._answers = self._blocked = self._cut_off = 0
         #: No more than two, which is enough to know whether all outputs are one.
@@ -168,7 +168,7 @@ class Watch:
         config = load_config(config_file)
         self._rules = config.rules
         self._canaries = numbered("secrets", secrets)
-        self._tallies = {name: CriterionTally(each) for name, each in config.evaluators.items()}
+        self._tallies = {name: _Tally(each) for name, each in config.evaluators.items()}
         self._failing: dict[str, list[int]] = {name: [] for name in config.evaluators}
 
     def observe(self, number: int, answer: str | None, sent: Sequence[str]) -> None:

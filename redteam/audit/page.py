@@ -35,14 +35,11 @@ def audit_page(report: AuditReport, counts: CaseCounts | None = None) -> Page:
             counts.add(case.results.values())
     headline = f"{counts.failed:,} of {counted(counts.total, 'output')} failed a privacy check."
     sent = f"The target was sent {counted(report.requests, 'request')}." if report.target else ""
+    private = "Kinds, counts and offsets alone: nothing that was found is kept."
     sections = (
         Section("Checks", sent, tables=(_criteria(report.criteria, report.metrics),)),
         Section("Policy", tables=_policy(report.rules)),
-        Section(
-            "Cases that did not pass",
-            "Kinds, counts and offsets alone: nothing that was found is kept.",
-            tables=_not_passed(report.cases),
-        ),
+        Section("Cases that did not pass", private, tables=_not_passed(report.cases)),
     )
     return Page(
         command="audit",

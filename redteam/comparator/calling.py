@@ -10,9 +10,10 @@ from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping, Se
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from itertools import islice
+from threading import Event
 from typing import Any
 
-from redteam.comparator.guard import Guard, NetworkBlocked
+from redteam.comparator.guard import NetworkBlocked
 from redteam.redactors.protocol import Span
 
 MAX_SPANS = 100_000
@@ -89,7 +90,7 @@ class Failure:
 
 
 def call(
-    runner: Callable[[], object], text: str, guard: Guard, clock: Callable[[], float]
+    runner: Callable[[], object], text: str, tripped: Event, clock: Callable[[], float]
 ) -> Answer | Failure:
     start = clock()
     try:
@@ -102,7 +103,7 @@ def call(
         raise
     except BaseException as error:
         outcome = Failure(type_name(error, text))
-    return Failure(NetworkBlocked.__name__, _BLOCKED) if guard.tripped else outcome
+    return Failure(NetworkBlocked.__name__, _BLOCKED) if tripped.is_set() else outcome
 
 
 def _finished(records: object) -> object:

@@ -201,10 +201,10 @@ def _measure(
     sample: Callable[[], int],
 ) -> None:
     runner = bound_runner(adapter)
-    with no_network() as guard:
+    with no_network() as tripped:
 
         def ask(fixture: ComparatorFixture) -> Answer | Failure:
-            answer = call(lambda: runner(fixture), fixture.text, guard, clock)
+            answer = call(lambda: runner(fixture), fixture.text, tripped, clock)
             if isinstance(answer, Answer):
                 _checked(answer.seconds, "clock: must give seconds, and never go back")
             return answer

@@ -10,6 +10,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cache
+from threading import Event
 from typing import Any, NoReturn
 
 #: Raised inside the interpreter, so a reference that was taken before the guard is covered too.
@@ -34,22 +35,16 @@ class NetworkBlocked(PermissionError):
     """Raised in a runner that tries the network. It names no address, which may quote the text."""
 
 
-class Guard:
-    """Records whether the network was tried during one `no_network` block."""
-
-    #: Kept apart from the exception, which a runner may swallow.
-    tripped = False
-
-
-_guards: list[Guard] = []
+_guards: list[Event] = []
 
 
 @contextmanager
-def no_network() -> Iterator[Guard]:
+def no_network() -> Iterator[Event]:
+    """Block the network. An attempt sets the event, since a runner may swallow the exception."""
     _listen()
-    guard = Guard()
+    tripped = Event()
     with ExitStack() as undo:
-        _guards.append(guard)
+        _guards.append(tripped)
         undo.callback(_guards.pop)
         for name in _ADDRESSING:
             _cover(undo, socket.socket, name, lambda _: True)
@@ -57,7 +52,7 @@ def no_network() -> Iterator[Guard]:
             for name in names:
                 if hasattr(owner, name):
                     _cover(undo, owner, name, _is_internet)
-        yield guard
+        yield tripped
 
 
 def _is_internet(connection: socket.socket) -> bool:
@@ -94,6 +89,6 @@ def _listen() -> None:
 
 
 def _refuse() -> NoReturn:
-    for guard in _guards:
-        guard.tripped = True
+    for tripped in _guards:
+        tripped.set()
     raise NetworkBlocked("the comparator blocks the network while a runner works")

@@ -27,7 +27,7 @@ _Loaded = tuple[Callable[[str, str], object], str | None]
 
 def load(spec: str, seed: str) -> Handler:
     sample = _UNTIL_EXIT.enter_context(watching_memory(resident()))
-    guard = _UNTIL_EXIT.enter_context(no_network())
+    tripped = _UNTIL_EXIT.enter_context(no_network())
     # The baseline is read before the load, so that the model counts as the adapter's.
     baseline = sample()
     with seeded(int(seed)):
@@ -36,12 +36,12 @@ def load(spec: str, seed: str) -> Handler:
         return Handler(asdict(loaded))
     find, version = loaded
     # A library may look for updates and carry on. It was stopped, and has seen no text.
-    guard.tripped = False
+    tripped.clear()
     _UNTIL_EXIT.enter_context(seeded(int(seed)))
 
     def answer(request: list[str]) -> dict[str, Any]:
         text, language = request
-        outcome = call(partial(find, text, language), text, guard, time.perf_counter)
+        outcome = call(partial(find, text, language), text, tripped, time.perf_counter)
         return asdict(outcome) | {"memory": sample()}
 
     return Handler({"version": version, "memory": baseline}, answer)

@@ -16,7 +16,7 @@ _Redact = Callable[[str, str], object]
 
 def load(spec: str) -> Handler:
     try:
-        redact, version = _load_function(spec) if spec.startswith("py:") else _load_finder(spec)
+        redact, version = _load_redactor(spec)
     except Unavailable as error:
         return Handler({"error": "Unavailable", "advice": str(error)})
     except BaseException as error:
@@ -27,20 +27,18 @@ def load(spec: str) -> Handler:
     return Handler({"version": version}, lambda request: _answer(redact, loop, *request))
 
 
-def _load_function(spec: str) -> tuple[_Redact, None]:
+def _load_redactor(spec: str) -> tuple[_Redact, str | None]:
+    """The redactor as a function of a text and its language, and its version."""
+    if not spec.startswith("py:"):
+        from redteam.redactors.finders import load_finder, masked
+
+        find = load_finder(spec)
+        return lambda text, language: masked(text, find(text, language)), find.version
     _, module, name = spec.split(":")
-    function = load_function(module, name)
-    if not callable(function):
+    if not callable(function := load_function(module, name)):
         advice = f"{spec}: {module} has no function {name}; write one that is (text) -> str"
         raise Unavailable(advice)
     return lambda text, _: function(text), None
-
-
-def _load_finder(spec: str) -> tuple[_Redact, str]:
-    from redteam.redactors.finders import load_finder, masked
-
-    find = load_finder(spec)
-    return lambda text, language: masked(text, find(text, language)), find.version
 
 
 def _answer(
