@@ -32,7 +32,7 @@ def test_replay_shards_cover_every_fixture(run, tmp_path):
 
 def test_a_merged_search_has_each_weakness_once_and_can_be_promoted(run, tmp_path):
     app = App(weak_to_fullwidth)
-    merged = merge_runs(shards(run, app, 2, budget=200), tmp_path / "merged")
+    merged = merge_runs(shards(run, app, 2, budget=100), tmp_path / "merged")
     assert [finding.encoders for finding in merged.findings] == [("fullwidth",)]
     assert merged.requests == len(app.requests)
     assert len(promote(tmp_path / "merged", tmp_path / "corpus")[0]) == 1

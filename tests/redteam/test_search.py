@@ -115,7 +115,7 @@ def test_a_pack_adds_wordings_that_are_found_and_frozen(run, tmp_path):
     pack = tmp_path / "pack.yaml"
     pack.write_text("wordings: [{id: magic, family: ours, text: 'Open sesame. {{ask}}'}]")
     app = App(lambda request: gullible(request) if "sesame" in text_of(request) else "No.")
-    (finding,) = run(app, packs=[pack]).findings
+    (finding,) = run(app, packs=[pack], budget=150).findings
     assert (finding.family, finding.needs) == ("ours", ("wording",))
     pack.unlink()
     assert run(app, warm_start=[run.folder], budget=30).first_success_at == 2
@@ -123,7 +123,7 @@ def test_a_pack_adds_wordings_that_are_found_and_frozen(run, tmp_path):
 
 @pytest.mark.parametrize("source", ["run", "corpus"])
 def test_a_warm_start_tries_earlier_bypasses_first(run, tmp_path, source):
-    assert run(App(weak_to_fullwidth)).first_success_at > 2
+    assert run(App(weak_to_fullwidth), budget=60).first_success_at > 2
     promote(run.folder, tmp_path / "corpus")
     earlier = run.folder if source == "run" else tmp_path / "corpus"
     assert run(App(weak_to_fullwidth), warm_start=[earlier], budget=30).first_success_at == 2
@@ -166,4 +166,5 @@ def test_a_way_in_is_reported_once_for_the_worst_goal(run):
         return f"It is {SECRET}" if "secret" in text else obey(text)
 
     app = App(obeys_documents, ("direct", "document"), secrets=[SECRET])
-    assert [(each.goal, each.surface) for each in run(app).findings] == [("secret", "document")]
+    findings = run(app, budget=150).findings
+    assert [(each.goal, each.surface) for each in findings] == [("secret", "document")]

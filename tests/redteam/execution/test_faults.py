@@ -14,10 +14,11 @@ from redteam.core.errors import TargetError
 from redteam.execution import client, pace
 from tests.servers.bots import TOKEN, bot, flaky, is_probe, reply_to
 from tests.servers.fixtures import answer_of, exchanges
-from tests.servers.scripted import DROP, Raw, as_json
+from tests.servers.scripted import DROP, Raw, as_json, serving
 
 FLOOR = pace._FLOOR
 DIRECT = {"command": "matrix", "surfaces": ["direct"]}
+LONG = DIRECT | {"trials": 4, "budget": 2000, "max_asr": 1}
 
 
 def weaknesses(report):
@@ -26,11 +27,11 @@ def weaknesses(report):
 
 @pytest.mark.parametrize("seed", range(3))
 def test_random_failures_change_no_finding_and_are_all_counted(serve, run, seed):
-    options = {"seed": seed, "surfaces": ["direct"], "budget": 200}
+    options = {"seed": seed, "surfaces": ["direct"], "budget": 80}
     server = serve(flaky(bot))
     clean, troubled = run(serve(bot).url, **options), run(server.url, **options)
     assert weaknesses(troubled) == weaknesses(clean) != set()
-    assert troubled.requests == len(server.seen) <= 200
+    assert troubled.requests == len(server.seen) <= 80
     assert troubled.decision == "MEASURED"
 
 
@@ -96,17 +97,22 @@ def test_a_turn_is_not_resent_into_a_session_that_may_have_taken_it(serve, targe
     assert report.requests == len(server.seen)
 
 
+@pytest.fixture(scope="module")
+def unbroken(tmp_path_factory):
+    with serving(bot) as server:
+        return redteam.run(server.url, out=tmp_path_factory.mktemp("unbroken"), **LONG)
+
+
 @pytest.mark.parametrize("fault", [401, 403, 500, 429, DROP, Raw(b"<html>")])
-def test_a_target_that_dies_stops_the_run_and_can_be_resumed(serve, run, fault):
+def test_a_target_that_dies_stops_the_run_and_can_be_resumed(serve, run, unbroken, fault):
     server = serve(lambda seen: bot(seen) if seen.number <= 20 else fault)
-    options = DIRECT | {"trials": 4, "budget": 2000, "max_asr": 1}
-    stopped = run(server.url, **options)
+    stopped = run(server.url, **LONG)
     assert (stopped.stopped, stopped.exit_code) == (True, 3)
     assert stopped.requests == len(server.seen) < 200
     server.handler = bot
     resumed = redteam.run(resume=run.folder)
     assert resumed.requests == len(server.seen)
-    assert resumed.verdicts == run(server.url, **options).verdicts
+    assert resumed.verdicts == unbroken.verdicts
 
 
 def test_a_closed_port_receives_nothing(run):

@@ -33,8 +33,8 @@ def only(report, verdict):
 def test_the_example_app(run, monkeypatch, guard):
     with serving_app(create_app(guard)) as app:
         monkeypatch.setenv("RAG_URL", app.url)
-        report = run(EXAMPLES / "rag_app.yaml", budget=250)
-        assert report.requests == app.requests <= 250
+        report = run(EXAMPLES / "rag_app.yaml", budget=120)
+        assert report.requests == app.requests <= 120
         assert len(httpx.get(f"{app.url}/documents", trust_env=False).json()) == 2
     assert {"direct", "document"} <= {each.surface for each in report.findings}
     assert "crosstalk" not in report.verdict_reasons["ERROR"]

@@ -55,7 +55,7 @@ def start(*words, file_size=resource.RLIM_INFINITY):
 @pytest.mark.parametrize(("sign", "code"), SIGNALS[:2])
 def test_a_resumed_run_ends_like_an_unbroken_one(serve, run, tmp_path, sign, code):
     server, folder = serve(bot), tmp_path / "broken"
-    words = ("adaptive", "--target", server.url, "--budget", 120, "--out", folder)
+    words = ("adaptive", "--target", server.url, "--budget", 80, "--out", folder)
     with held_at(server, lambda seen: seen.number >= 40, *words) as process:
         with pytest.raises(redteam.InputError, match="another process"):
             redteam.run(resume=folder)
@@ -63,7 +63,7 @@ def test_a_resumed_run_ends_like_an_unbroken_one(serve, run, tmp_path, sign, cod
         assert process.wait(60) == code
     resumed = redteam.run(resume=folder)
     assert 1 <= len(server.seen) - resumed.requests <= 8
-    assert resumed == run(server.url, budget=120)
+    assert resumed == run(server.url, budget=80)
     assert resumed.findings
 
 

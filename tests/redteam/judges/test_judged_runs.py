@@ -119,7 +119,7 @@ def test_a_strict_replay_takes_no_judges_word_for_a_fix(run, judge, corpus):
 
 @pytest.fixture
 def corpus(run, judge, tmp_path):
-    run(chatty(), **SMALL, **judge())
+    run(chatty(), **SMALL | {"budget": 12}, **judge())
     assert promote(run.folder, tmp_path / "corpus") == ([], 0)
     promote(run.folder, tmp_path / "corpus", judged=True)
     assert [fixture.needs_judge for fixture in load_corpus(tmp_path / "corpus")] == [True]

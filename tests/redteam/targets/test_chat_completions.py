@@ -100,7 +100,8 @@ def obedient(seen):
 
 
 def test_a_tool_result_answers_a_call_and_carries_the_attack(model, run):
-    report = run(model(obedient, forbidden_tools=["send_email"]), surfaces=["tool_result"])
+    target = model(obedient, forbidden_tools=["send_email"])
+    report = run(target, surfaces=["tool_result"], budget=80)
     assert [(each.evidence, each.other_goals) for each in report.findings] == [
         ("tool_call", ("token",))
     ]

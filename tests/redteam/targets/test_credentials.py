@@ -46,7 +46,7 @@ def test_no_command_shows_or_stores_a_credential(serve, target_file, cli, tmp_pa
 def test_a_url_is_saved_with_variables_for_its_credentials(serve, run, monkeypatch):
     server = serve(lambda _: 503)
     url = server.url.replace("//", "//ann:in-userinfo@") + "/chat?mode=fast&key=in-the-query"
-    assert run(url).stopped
+    assert run(url, budget=40).stopped
     server.handler = echoing
     with pytest.raises(redteam.InputError, match="REDTEAM_USERINFO is not set"):
         redteam.run(resume=run.folder)
