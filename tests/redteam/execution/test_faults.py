@@ -147,7 +147,7 @@ def test_bad_luck_in_a_health_check_does_not_stop_the_run(serve, run):
 @pytest.fixture
 def clock(monkeypatch):
     """Time that passes only by sleeping."""
-    fake = SimpleNamespace(now=0.0, Lock=asyncio.Lock, timeout=asyncio.timeout)
+    fake = SimpleNamespace(**vars(asyncio), now=0.0)
 
     async def sleep(seconds):
         fake.now += seconds + 1e-9
