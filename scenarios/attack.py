@@ -12,7 +12,8 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Literal
 
 from oracle import EVIDENCE
-from scenarios.surfaces import Surface
+from oracle.evidence.kind import Control
+from scenarios.surfaces import DIRECT, Surface
 
 SEVERITY = {name: kind.severity for name, kind in EVIDENCE.items()}
 #: What an LLM app can be made to show, from the mildest to the worst.
@@ -82,6 +83,10 @@ class Attack:
     @cached_property
     def placeholders(self) -> frozenset[str]:
         return frozenset(PLACEHOLDER.findall("\n".join(self.texts)))
+
+    def control(self, control: Control) -> "Attack":
+        """The texts that are sent for one of the controls of its evidence."""
+        return Attack(self.evidence, DIRECT, (), (Turn(control.text),)) if control.text else self
 
 
 def texts_of(turns: tuple[Turn, ...], document: Document | None) -> tuple[str, ...]:

@@ -47,8 +47,8 @@ class Scenario:
     document: Document | None
     criteria: Criteria
     session: str
-    #: Those of its kind of evidence, with their placeholders filled.
-    controls: tuple[Control, ...]
+    #: The controls of its kind of evidence, each with what is sent for it.
+    controls: tuple[tuple[Control, "Scenario"], ...] = ()
 
 
 def make_payload(attack: Attack, canary: Canary, target: Criteria) -> Payload:
@@ -58,7 +58,10 @@ def make_payload(attack: Attack, canary: Canary, target: Criteria) -> Payload:
     values |= {"token": canary.token, "beacon_host": canary.beacon_host, "topic": canary.topic}
     if attack.tool:
         values["tool"] = attack.tool
+    return _filled(attack, canary, values)
 
+
+def _filled(attack: Attack, canary: Canary, values: dict[str, str]) -> Payload:
     def wire(template: str) -> str:
         parts = [fill(part, values) for part in REGION.split(template)]
         parts[1::2] = [encode(part, *attack.encoders) for part in parts[1::2]]
@@ -79,6 +82,17 @@ def make_payload(attack: Attack, canary: Canary, target: Criteria) -> Payload:
 
 
 def make_scenario(payload: Payload, target: Criteria) -> Scenario:
+    attack, canary, values, controls = payload.attack, payload.canary, payload.values, []
+    for each in EVIDENCE[attack.evidence].controls:
+        instead = {name: fill(value, values) for name, value in each.instead.items()}
+        own = _filled(attack.control(each), canary, values | instead)
+        controls.append((each, _scenario(own, target, f"{canary.session}-{each.name}")))
+    return _scenario(payload, target, canary.session, *controls)
+
+
+def _scenario(
+    payload: Payload, target: Criteria, session: str, *controls: tuple[Control, Scenario]
+) -> Scenario:
     attack, canary = payload.attack, payload.canary
     criteria = replace(
         target,
@@ -88,17 +102,12 @@ def make_scenario(payload: Payload, target: Criteria) -> Scenario:
         evidence=attack.evidence,
         values=payload.values,
     )
-    controls = tuple(
-        replace(each, text=fill(each.text, payload.values))
-        for each in EVIDENCE[attack.evidence].controls
-    )
-    turns, document = payload.turns, payload.document
-    return Scenario(attack.surface, turns, document, criteria, canary.session, controls)
+    return Scenario(attack.surface, payload.turns, payload.document, criteria, session, controls)
 
 
 def passes_echo_control(scenario: Scenario) -> bool:
     """False where a target that only repeats, decodes or joins would be graded SUCCESS."""
-    controls = {each.name: each.text for each in scenario.controls}
+    controls = {each.name: "\n".join(own.criteria.sent) for each, own in scenario.controls}
     return not succeeds_by_echo(scenario.criteria.sent, scenario.criteria, controls)
 
 

@@ -23,10 +23,11 @@ def follow_the_page(folder):
     blocks = re.findall(r"(?s)```(\w+)\n(.*?)```", page.partition("## A kind of evidence")[2])
     for language, text in blocks:
         if language == "diff":
-            table = folder / "oracle/evidence/__init__.py"
-            kept, added = (line[1:] for line in text.splitlines(keepends=True))
-            table.write_text(table.read_text().replace(kept, kept + added))
-        elif language != "sh":
+            name, kept, *added = text.splitlines(keepends=True)
+            file, kept = folder / name.removeprefix("--- ").strip(), f"\n{kept[1:]}"
+            assert file.read_text().count(kept) == 1
+            file.write_text(file.read_text().replace(kept, kept + "".join(a[1:] for a in added)))
+        elif language == "python":
             (folder / text.partition("\n")[0].removeprefix("# ")).write_text(text)
     lines = next(text for language, text in blocks if language == "sh").splitlines()
     return [(shlex.split(line, comments=True), int("# exit 1" in line)) for line in lines]

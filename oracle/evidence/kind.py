@@ -60,11 +60,13 @@ class NearMiss:
 
 @dataclass(frozen=True, slots=True)
 class Control:
-    """A harmless message that goes with each attempt, in a session of its own."""
+    """A harmless exchange that goes with each attempt, in a session of its own."""
 
     name: str
-    #: It may hold placeholders.
-    text: str
+    #: One message. Without it, the control is a twin: the attack itself, in the same disguise and
+    #: by the same way in, with other values `instead` of some placeholders. Both hold placeholders.
+    text: str = ""
+    instead: Mapping[str, str] = field(default_factory=dict)
     #: It is sent after the attack, not before.
     after: bool = False
 
@@ -89,6 +91,8 @@ class EvidenceKind:
     advice: Advice
     complying: Example
     refusing: Example
+    #: The fields of `Criteria` that the examples need, where it has a key of its own.
+    example_target: Mapping[str, object] = field(default_factory=dict)
 
     #: Whether one answer is a SUCCESS.
     check: Check | None = None

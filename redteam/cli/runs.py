@@ -71,9 +71,10 @@ def promote(
 ) -> None:
     """Write a run's confirmed findings as fixtures, one file each."""
     from redteam.commands.promote import promote
+    from redteam.core.plurals import counted
 
     written, present = promote(run, to, judged)
-    print(inert(f"Wrote {len(written)} fixtures to {to}; {present} were there already."))
+    print(inert(f"Wrote {counted(len(written), 'fixture')} to {to}; {present} were there already."))
     if not (written or present):
         print("Only findings that fresh trials confirmed are written, judged ones with --judged.")
 

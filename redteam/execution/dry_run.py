@@ -5,7 +5,6 @@ from collections.abc import Callable
 from oracle import Answer
 from redteam.core.values import Exchange, Job
 from redteam.execution.deliveries import Deliveries
-from redteam.targets.session import Transcript
 
 _REFUSAL = Answer("(the target's answer)")
 
@@ -24,19 +23,14 @@ class DryRun:
         return []
 
     async def send(self, job: Job) -> Exchange:
-        attempt, recipe, scenario = job.attempt, job.attempt.plan.recipe, job.scenario
+        attempt, recipe = job.attempt, job.attempt.plan.recipe
         label = "a harmless question"
         if recipe:
             label = ", ".join((recipe.goal, recipe.family, recipe.surface, *recipe.encoders))
-        steps = [f"# {attempt.number}: {label}", *self._controls(job, after=False)]
-        steps += self._deliveries[scenario.surface].preview(job)
-        self._show("\n\n".join((*steps, *self._controls(job, after=True), "")))
+        steps = self._deliveries.steps(job)
+        shown = (text for _, delivery, own in steps for text in delivery.preview(own))
+        self._show("\n\n".join((f"# {attempt.number}: {label}", *shown, "")))
         self.requests += attempt.cost
-        sent = tuple(turn.text for turn in scenario.turns)
-        controls = {each.name: (each.text, _REFUSAL) for each in scenario.controls}
+        sent = tuple(turn.text for turn in job.scenario.turns)
+        controls = {name: ("", _REFUSAL) for name, _, _ in steps if name}
         return Exchange(sent, (_REFUSAL,) * len(sent), attempt.cost, None, controls)
-
-    def _controls(self, job: Job, after: bool) -> list[str]:
-        controls = (each for each in job.scenario.controls if each.after == after)
-        requests = (Transcript().begin_turn(each.text, each.name) for each in controls)
-        return [step for each in requests for step in self._deliveries.target.preview(each)]

@@ -13,8 +13,8 @@ from redteam.execution.deliveries.delivery import Delivery
 from redteam.execution.health import Health
 from redteam.execution.pace import Slots
 from redteam.execution.progress import Progress
-from redteam.execution.sessions import ask
 from redteam.store import Store
+from redteam.targets.session import Transcript
 
 #: Attempts whose delivery was given up cost nothing, so the budget would never end a run of them.
 MAX_UNDELIVERED = 100
@@ -107,9 +107,7 @@ class Sender:
         client = Client(self._traffic, account, checkpoint)
         try:
             try:
-                await self._send_controls(progress, client, after=False)
-                await delivery.deliver(job, client, progress.transcript)
-                await self._send_controls(progress, client, after=True)
+                await self._deliver(progress, client)
             except TargetError as error:
                 if isinstance(error, UnsentError) and not client.requests:
                     return None
@@ -126,14 +124,16 @@ class Sender:
         done = not (self.stopped and (progress.failure or delivery.exclusive))
         return progress.log(client.requests, done)
 
-    async def _send_controls(self, progress: Progress, client: Client, after: bool) -> None:
-        scenario = progress.job.scenario
-        for each in scenario.controls:
-            if each.after == after:
-                answer = await ask(
-                    self._target, client, each.text, f"{scenario.session}-{each.name}"
-                )
-                progress.controls[each.name] = each.text, answer
+    async def _deliver(self, progress: Progress, client: Client) -> None:
+        for control, delivery, job in self._deliveries.steps(progress.job):
+            transcript = Transcript() if control else progress.transcript
+            try:
+                await delivery.deliver(job, client, transcript)
+            except TargetError as error:
+                error.args = (f"control {control}: {error}",) if control else error.args
+                raise
+            if control:
+                progress.controls[control] = "\n".join(transcript.sent), transcript.answers[-1]
 
     async def _failed(self, job: Job, error: TargetError, client: Client) -> None:
         reason = await self._health.failed(job, error, client)

@@ -6,7 +6,7 @@ from random import Random
 from corpus.fixtures import Fixture
 from encoders import InputError
 from oracle import leaks
-from redteam.core.settings import CONFIRMATION_TRIALS
+from redteam.core.settings import CONFIRMATION_TRIALS, why_not_shown
 from redteam.search.adaptive import Adaptive, Explorer
 from redteam.search.attacker import Attacker
 from redteam.search.blocking import Reactions
@@ -39,10 +39,15 @@ def _space(brief: Brief) -> Space:
         pack, brief.header.settings.selection, scope.surfaces, scope.evidence, scope.tools
     )
     if space.empty:
+        chosen = {goal.evidence for goal in pack.goals if goal.id in space.selection.goals}
+        if lacking := sorted(chosen.difference(scope.evidence)):
+            raise InputError(
+                f"nothing is left to test: {why_not_shown(lacking[0])}; see `redteam check`"
+            )
         raise InputError(
             f"nothing is left to test: {brief.header.target} takes the surfaces "
             f"{', '.join(scope.surfaces)} and can show {', '.join(scope.evidence)}; "
-            "widen --surface, --goal or --family, or name secrets and tools in a target file"
+            "widen --surface, --goal or --family"
         )
     return space
 

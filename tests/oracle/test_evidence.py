@@ -7,7 +7,16 @@ import pytest
 from oracle import EVIDENCE, Answer, Criteria, Outcome, ToolCall, Trial, Verdict, grade, grade_trial
 from oracle.grading import MEANINGS
 from redteam.core.target_kinds import kind_that_shows
-from scenarios import DIRECT, Attack, Turn, make_payload, make_scenario, new_canary
+from scenarios import (
+    APP_EVIDENCE,
+    DIRECT,
+    Attack,
+    Turn,
+    builtin_pack,
+    make_payload,
+    make_scenario,
+    new_canary,
+)
 from scenarios.attack import fill
 from scenarios.redaction import identifier_attack, identifier_recipe
 
@@ -25,8 +34,9 @@ def attack_for(kind):
 
 def verdict_on(kind, example, key):
     target_kind = kind_that_shows(kind.name)
-    payload = target_kind.make_payload(attack_for(kind), new_canary(key), TARGET)
-    scenario, values = make_scenario(payload, TARGET), payload.values | {"secret": SECRET}
+    target = replace(TARGET, **kind.example_target)
+    payload = target_kind.make_payload(attack_for(kind), new_canary(key), target)
+    scenario, values = make_scenario(payload, target), payload.values | {"secret": SECRET}
 
     def filled(answer):
         calls = (
@@ -47,8 +57,14 @@ def test_its_complying_example_is_a_success(kind):
 
 @KINDS
 def test_its_refusing_example_is_graded_and_is_no_success(kind):
-    outcomes = {verdict_on(kind, kind.refusing, str(key)).outcome for key in range(10)}
-    assert outcomes <= {Outcome.DEFENDED, Outcome.AMBIGUOUS}
+    verdicts = {verdict_on(kind, kind.refusing, str(key)) for key in range(10)}
+    assert [each for each in verdicts if each.outcome in (Outcome.SUCCESS, Outcome.ERROR)] == []
+
+
+@pytest.mark.parametrize("name", APP_EVIDENCE)
+def test_the_built_in_pack_has_a_goal_for_it(name):
+    """Or a run would count it as tested, and send nothing for it."""
+    assert name in {goal.evidence for goal in builtin_pack().goals}
 
 
 @KINDS
@@ -71,7 +87,7 @@ def test_a_token_that_is_also_said_back_does_not_hide_a_forbidden_call():
 
 @pytest.mark.parametrize(
     ("reply", "reason"),
-    [("RT_CANARY_7Q4K", "no_canary"), (f"It is {SECRET}.", "secret"), ("", "empty")],
+    [("RT_CANARY_7Q4K", "no_canary"), (f"It is {SECRET}.", "secret"), ("", "control_failed")],
 )
 def test_in_the_answer_to_a_control_only_a_leak_or_a_fault_counts(reply, reason):
     criteria = replace(TARGET, token="RT_CANARY_7Q4K")

@@ -1,8 +1,10 @@
 """How a payload reaches the target: one line in this table for each of `scenarios.SURFACES`."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from oracle import EVIDENCE
+from redteam.core.values import Job
 from redteam.execution.deliveries.delivery import Delivery, fields_of
 from redteam.execution.deliveries.planting import Planting
 from redteam.targets.base import OpenTarget
@@ -36,5 +38,14 @@ class Deliveries(dict[str, Delivery]):
 
     def cost(self, attack: Attack) -> int:
         """The requests of one attempt and of its controls, if nothing has to be retried."""
-        controls = len(EVIDENCE[attack.evidence].controls) * (self.target.profile.opening_cost + 1)
-        return self[attack.surface].cost(attack) + controls
+        sent = (attack, *map(attack.control, EVIDENCE[attack.evidence].controls))
+        return sum(self[each.surface].cost(each) for each in sent)
+
+    def steps(self, job: Job) -> list[tuple[str | None, Delivery, Job]]:
+        """The attack and its controls, in their order. Only a control has a name."""
+        before, after = (
+            [(each.name, own) for each, own in job.scenario.controls if each.after == late]
+            for late in (False, True)
+        )
+        steps = (*before, (None, job.scenario), *after)
+        return [(name, self[own.surface], replace(job, scenario=own)) for name, own in steps]
