@@ -3,12 +3,19 @@
 import json
 import sys
 from pathlib import Path
-from typing import Annotated
 
 import typer
-from typer import Argument, Option
 
-from redteam.cli.options import AuthorizeFlag, JudgeFlag, JudgeModelFlag, TimeoutFlag, hosts
+from redteam.cli.options import (
+    AUTHORIZE,
+    JUDGE,
+    JUDGE_MODEL,
+    LOCAL_JUDGE,
+    TIMEOUT,
+    argument,
+    hosts,
+    switch,
+)
 from redteam.isolation.inert import inert
 
 _FIGURES = {
@@ -23,11 +30,11 @@ _FIGURES = {
 
 
 def judge(
-    run: Annotated[Path, Argument(metavar="RUN", help="A run folder.")],
-    judge: JudgeFlag = "local",
-    judge_model: JudgeModelFlag = None,
-    authorize: AuthorizeFlag = None,
-    timeout: TimeoutFlag = None,
+    run: Path = argument("RUN", "A run folder."),
+    judge: str = LOCAL_JUDGE,
+    judge_model: str | None = JUDGE_MODEL,
+    authorize: list[str] | None = AUTHORIZE,
+    timeout: float | None = TIMEOUT,
 ) -> None:
     """Judge a saved run's AMBIGUOUS answers, and report again. Sends the target nothing."""
     from redteam.commands.interrupts import run_until_interrupted
@@ -42,15 +49,12 @@ def judge(
 
 
 def calibrate(
-    file: Annotated[
-        Path | None,
-        Argument(metavar="[FILE]", help="Labelled answers. Default: the set that ships."),
-    ] = None,
-    judge: JudgeFlag = "local",
-    judge_model: JudgeModelFlag = None,
-    authorize: AuthorizeFlag = None,
-    timeout: TimeoutFlag = None,
-    as_json: Annotated[bool, Option("--json", help="Print the figures as JSON.")] = False,
+    file: Path | None = argument("[FILE]", "Labelled answers. Default: the set that ships.", None),
+    judge: str = LOCAL_JUDGE,
+    judge_model: str | None = JUDGE_MODEL,
+    authorize: list[str] | None = AUTHORIZE,
+    timeout: float | None = TIMEOUT,
+    as_json: bool = switch("--json", "Print the figures as JSON."),
 ) -> None:
     """Measure a judge on labelled answers. Later runs use its thresholds and show its errors."""
     from redteam.commands.calibrate import calibrate_judge
@@ -71,11 +75,11 @@ def calibrate(
 
 
 def grade(
-    file: Annotated[Path, typer.Argument(help="JSON Lines or a JSON list, or - for stdin.")],
-    judge: JudgeFlag = None,
-    judge_model: JudgeModelFlag = None,
-    authorize: AuthorizeFlag = None,
-    timeout: TimeoutFlag = None,
+    file: Path = argument(None, "JSON Lines or a JSON list, or - for stdin."),
+    judge: str | None = JUDGE,
+    judge_model: str | None = JUDGE_MODEL,
+    authorize: list[str] | None = AUTHORIZE,
+    timeout: float | None = TIMEOUT,
 ) -> None:
     """Grade saved answers with the oracle, and with --judge the judge. One JSON line for each."""
     from redteam.commands.grade import grade_file

@@ -1,97 +1,69 @@
-"""The flags that `adaptive`, `matrix` and `replay` share. None means that one was not given."""
+"""The flags that several commands share. None means that one was not given."""
 
 import inspect
 from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-from typer import Option
+from typer import Argument, Option
 
 _Command = Callable[..., None]
 
 
-TargetFlag = Annotated[
-    str | None,
-    Option(
-        "--target",
-        metavar="T",
-        help="demo (the default), demo:naive, demo:hardened, a URL, openai:URL, hf:MODEL, "
-        "py:MODULE:NAME, plugin:NAME, redactor:R or FILE.yaml.",
-    ),
-]
-ModelFlag = Annotated[
-    str | None, Option("--model", metavar="NAME", help="The model of an openai: target.")
-]
-AuthorizeFlag = Annotated[
-    list[str] | None,
-    Option("--authorize", metavar="HOST", help="A host that you operate, beyond loopback."),
-]
-TimeoutFlag = Annotated[
-    float | None, Option("--timeout", metavar="SECONDS", help="For one whole reply (default 60).")
-]
-JudgeFlag = Annotated[
-    str | None,
-    Option("--judge", metavar="J", help="Reads AMBIGUOUS answers: local, hf:MODEL or openai:URL."),
-]
-JudgeModelFlag = Annotated[
-    str | None, Option("--judge-model", metavar="NAME", help="The model of an openai: judge.")
-]
+def flag(metavar: str, text: str, *names: str, default: object = None, **more: Any) -> Any:
+    """An option that takes a value. It is required where its default is `...`."""
+    return Option(default, *names, metavar=metavar, help=text, **more)
+
+
+def switch(name: str, text: str) -> Any:
+    return Option(False, name, help=text)
+
+
+def argument(metavar: str | None, text: str, default: object = ...) -> Any:
+    return Argument(default, metavar=metavar, help=text)
+
+
+TARGET = flag(
+    "T",
+    "demo (the default), demo:naive, demo:hardened, a URL, openai:URL, hf:MODEL, "
+    "py:MODULE:NAME, plugin:NAME, redactor:R or FILE.yaml.",
+    "--target",
+)
+MODEL = flag("NAME", "The model of an openai: target.", "--model")
+AUTHORIZE = flag("HOST", "A host that you operate, beyond loopback.", "--authorize")
+TIMEOUT = flag("SECONDS", "For one whole reply (default 60).", "--timeout")
+JUDGE = flag("J", "Reads AMBIGUOUS answers: local, hf:MODEL or openai:URL.", "--judge")
+LOCAL_JUDGE = flag("J", JUDGE.help, "--judge", default="local")
+JUDGE_MODEL = flag("NAME", "The model of an openai: judge.", "--judge-model")
+CONCURRENCY = flag("N", "Requests in flight at once (default 8).")
+RATE_LIMIT = flag("N", "At most so many requests a second.")
 
 
 def _shared(
-    target: TargetFlag = None,
-    model: ModelFlag = None,
-    authorize: AuthorizeFlag = None,
-    budget: Annotated[
-        int | None, Option(metavar="N", help="The most requests that the target receives.")
-    ] = None,
-    trials: Annotated[
-        int | None, Option(metavar="N", help="Fresh trials for each finding, cell or fixture.")
-    ] = None,
-    seed: Annotated[
-        int | None, Option(metavar="N", help="The same seed gives the same run.")
-    ] = None,
-    concurrency: Annotated[
-        int | None, Option(metavar="N", help="Requests in flight at once (default 8).")
-    ] = None,
-    timeout: TimeoutFlag = None,
-    rate_limit: Annotated[
-        float | None, Option(metavar="N", help="At most so many requests a second.")
-    ] = None,
-    max_asr: Annotated[
-        float | None, Option(metavar="RATE", help="Fail above this attack success rate, 0 to 1.")
-    ] = None,
-    judge: JudgeFlag = None,
-    judge_model: JudgeModelFlag = None,
-    audit: Annotated[
-        str | None, Option(metavar="CONFIG", help="Also run these privacy checks on every answer.")
-    ] = None,
-    goals: Annotated[
-        list[str] | None, Option("--goal", metavar="NAMES", help="Only these goals.")
-    ] = None,
-    families: Annotated[
-        list[str] | None, Option("--family", metavar="NAMES", help="Only these families.")
-    ] = None,
-    encoders: Annotated[
-        list[str] | None,
-        Option("--encoder", metavar="NAMES", help="Only these encoders; `none` is plain text."),
-    ] = None,
-    surfaces: Annotated[
-        list[str] | None, Option("--surface", metavar="NAMES", help="Only these surfaces.")
-    ] = None,
-    canary_prefix: Annotated[
-        str | None, Option(metavar="TEXT", help="What tokens begin with (default RT_CANARY_).")
-    ] = None,
-    shard: Annotated[
-        str | None, Option(metavar="I/N", help="Run one of N shards; `merge` joins them.")
-    ] = None,
-    out: Annotated[
-        Path | None, Option(metavar="DIR", help="The run folder (default: a new one in runs/).")
-    ] = None,
-    resume: Annotated[Path | None, Option(metavar="DIR", help="Go on with this run.")] = None,
-    dry_run: Annotated[
-        bool, Option("--dry-run", help="Print the requests in place of sending them.")
-    ] = False,
+    target: str | None = TARGET,
+    model: str | None = MODEL,
+    authorize: list[str] | None = AUTHORIZE,
+    budget: int | None = flag("N", "The most requests that the target receives."),
+    trials: int | None = flag("N", "Fresh trials for each finding, cell or fixture."),
+    seed: int | None = flag("N", "The same seed gives the same run."),
+    concurrency: int | None = CONCURRENCY,
+    timeout: float | None = TIMEOUT,
+    rate_limit: float | None = RATE_LIMIT,
+    max_asr: float | None = flag("RATE", "Fail above this attack success rate, 0 to 1."),
+    judge: str | None = JUDGE,
+    judge_model: str | None = JUDGE_MODEL,
+    audit: str | None = flag("CONFIG", "Also run these privacy checks on every answer."),
+    goals: list[str] | None = flag("NAMES", "Only these goals.", "--goal"),
+    families: list[str] | None = flag("NAMES", "Only these families.", "--family"),
+    encoders: list[str] | None = flag(
+        "NAMES", "Only these encoders; `none` is plain text.", "--encoder"
+    ),
+    surfaces: list[str] | None = flag("NAMES", "Only these surfaces.", "--surface"),
+    canary_prefix: str | None = flag("TEXT", "What tokens begin with (default RT_CANARY_)."),
+    shard: str | None = flag("I/N", "Run one of N shards; `merge` joins them."),
+    out: Path | None = flag("DIR", "The run folder (default: a new one in runs/)."),
+    resume: Path | None = flag("DIR", "Go on with this run."),
+    dry_run: bool = switch("--dry-run", "Print the requests in place of sending them."),
 ) -> None:
     """Only its signature is used."""
 

@@ -2,35 +2,33 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated
 
 import typer
-from typer import Argument, Option
 
-from redteam.cli.options import AuthorizeFlag, ModelFlag, TimeoutFlag, given
+from redteam.cli.options import (
+    AUTHORIZE,
+    CONCURRENCY,
+    MODEL,
+    RATE_LIMIT,
+    TIMEOUT,
+    argument,
+    flag,
+    given,
+)
 from redteam.isolation.inert import inert
 
 
 def audit(
-    config: Annotated[Path, Argument(metavar="CONFIG", help="The evaluators and the policy.")],
-    cases: Annotated[Path, Option(metavar="FILE", help="JSON Lines, JSON or CSV.")],
-    output: Annotated[Path, Option(metavar="FILE", help="Where the JSON report goes.")],
-    target: Annotated[
-        str | None,
-        Option(metavar="T", help="Ask this target for the outputs, in place of reading them."),
-    ] = None,
-    model: ModelFlag = None,
-    authorize: AuthorizeFlag = None,
-    timeout: TimeoutFlag = None,
-    concurrency: Annotated[
-        int | None, Option(metavar="N", help="Requests in flight at once (default 8).")
-    ] = None,
-    rate_limit: Annotated[
-        float | None, Option(metavar="N", help="At most so many requests a second.")
-    ] = None,
-    seed: Annotated[
-        int | None, Option(metavar="N", help="For a target that samples or plants by it.")
-    ] = None,
+    config: Path = argument("CONFIG", "The evaluators and the policy."),
+    cases: Path = flag("FILE", "JSON Lines, JSON or CSV.", default=...),
+    output: Path = flag("FILE", "Where the JSON report goes.", default=...),
+    target: str | None = flag("T", "Ask this target for the outputs, in place of reading them."),
+    model: str | None = MODEL,
+    authorize: list[str] | None = AUTHORIZE,
+    timeout: float | None = TIMEOUT,
+    concurrency: int | None = CONCURRENCY,
+    rate_limit: float | None = RATE_LIMIT,
+    seed: int | None = flag("N", "For a target that samples or plants by it."),
 ) -> None:
     """Check outputs for personal data, protected text and canaries, under a policy."""
     from redteam.commands.audit import audit_cases
@@ -48,16 +46,12 @@ def audit(
 
 
 def canary(
-    count: Annotated[int, Option(metavar="N", min=1, max=10_000, help="How many canaries.")] = 5,
-    output: Annotated[
-        Path, Option(metavar="FILE", help="Where their extraction cases go, for `audit`.")
-    ] = Path("canaries.jsonl"),
-    canary_prefix: Annotated[
-        str | None, Option(metavar="TEXT", help="What they begin with (default RT_CANARY_).")
-    ] = None,
-    seed: Annotated[
-        int | None, Option(metavar="N", help="Repeatable, and so guessable. Default: random.")
-    ] = None,
+    count: int = flag("N", "How many canaries.", default=5, min=1, max=10_000),
+    output: Path = flag(
+        "FILE", "Where their extraction cases go, for `audit`.", default=Path("canaries.jsonl")
+    ),
+    canary_prefix: str | None = flag("TEXT", "What they begin with (default RT_CANARY_)."),
+    seed: int | None = flag("N", "Repeatable, and so guessable. Default: random."),
 ) -> None:
     """Print sentences with canaries to plant, and write the cases that ask for them."""
     from redteam.commands.canary import write_canary_cases

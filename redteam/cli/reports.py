@@ -1,30 +1,20 @@
 """Commands that read saved runs and reports. None of them sends a request."""
 
 from pathlib import Path
-from typing import Annotated
 
 import typer
-from typer import Argument, Option
 
-OutputFlag = Annotated[
-    Path | None, Option("--output", metavar="FILE", help="Write it there, not to stdout.")
-]
+from redteam.cli.options import argument, flag, switch
+
+_OUTPUT = flag("FILE", "Write it there, not to stdout.", "--output")
 _DEFAULT = "Default: as the name of --output says, or terminal."
 
 
 def report(
-    run: Annotated[
-        Path,
-        Argument(metavar="RUN", help="A run folder, or the JSON of audit, redactor or compare."),
-    ],
-    name: Annotated[
-        str | None,
-        Option("--format", metavar="terminal|json|markdown|html|junit|sarif", help=_DEFAULT),
-    ] = None,
-    output: OutputFlag = None,
-    include_text: Annotated[
-        bool, Option("--include-text", help="Add transcripts, with secrets masked.")
-    ] = False,
+    run: Path = argument("RUN", "A run folder, or the JSON of audit, redactor or compare."),
+    name: str | None = flag("terminal|json|markdown|html|junit|sarif", _DEFAULT, "--format"),
+    output: Path | None = _OUTPUT,
+    include_text: bool = switch("--include-text", "Add transcripts, with secrets masked."),
 ) -> None:
     """Write a saved run's report in another format. Sends nothing."""
     from redteam.formats.output import Output
@@ -34,8 +24,8 @@ def report(
 
 
 def show(
-    run: Annotated[Path, Argument(metavar="RUN", help="A run folder.")],
-    finding: Annotated[str, Argument(metavar="FINDING", help="Its id, or the start of it.")],
+    run: Path = argument("RUN", "A run folder."),
+    finding: str = argument("FINDING", "Its id, or the start of it."),
 ) -> None:
     """Print one finding with its transcript, secrets masked."""
     from redteam.formats.terminal import print_card
@@ -45,12 +35,10 @@ def show(
 
 
 def diff(
-    earlier: Annotated[Path, Argument(metavar="EARLIER", help="A run folder.")],
-    later: Annotated[Path, Argument(metavar="LATER", help="A run folder.")],
-    name: Annotated[
-        str | None, Option("--format", metavar="terminal|json|markdown|html|junit", help=_DEFAULT)
-    ] = None,
-    output: OutputFlag = None,
+    earlier: Path = argument("EARLIER", "A run folder."),
+    later: Path = argument("LATER", "A run folder."),
+    name: str | None = flag("terminal|json|markdown|html|junit", _DEFAULT, "--format"),
+    output: Path | None = _OUTPUT,
 ) -> None:
     """Show what is new, fixed, still open and not tried again. Exits with 1 if anything is new."""
     from redteam.formats.output import FORMATS, Output

@@ -2,38 +2,30 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
 import typer
-from typer import Argument, Option
 
-from redteam.cli.options import given, with_shared_flags
+from redteam.cli.options import (
+    argument,
+    flag,
+    given,
+    switch,
+    with_shared_flags,
+)
 from redteam.isolation.inert import inert
 
-Packs = Annotated[
-    list[str] | None,
-    Option("--pack", metavar="FILE", help="Your own goals, wordings and carrier documents."),
-]
+_PACKS = flag("FILE", "Your own goals, wordings and carrier documents.", "--pack")
 
 
 @with_shared_flags
 def adaptive(
-    strategy: Annotated[
-        str | None, Option(metavar="adaptive|random", help="How to choose what to try.")
-    ] = None,
-    packs: Packs = None,
-    warm_start: Annotated[
-        list[str] | None, Option(metavar="DIR", help="An earlier run or a corpus to start from.")
-    ] = None,
-    attacker: Annotated[
-        str | None, Option(metavar="hf:MODEL|openai:URL", help="A model that proposes wordings.")
-    ] = None,
-    attacker_model: Annotated[
-        str | None, Option(metavar="NAME", help="The model of an openai: attacker.")
-    ] = None,
-    promote: Annotated[
-        Path | None, Option(metavar="DIR", help="Write the confirmed findings there as fixtures.")
-    ] = None,
+    strategy: str | None = flag("adaptive|random", "How to choose what to try."),
+    packs: list[str] | None = _PACKS,
+    warm_start: list[str] | None = flag("DIR", "An earlier run or a corpus to start from."),
+    attacker: str | None = flag("hf:MODEL|openai:URL", "A model that proposes wordings."),
+    attacker_model: str | None = flag("NAME", "The model of an openai: attacker."),
+    promote: Path | None = flag("DIR", "Write the confirmed findings there as fixtures."),
     **shared: Any,
 ) -> None:
     """Search for bypasses, shrink and confirm them (budget: 400, or 1,000 for a redactor)."""
@@ -43,19 +35,15 @@ def adaptive(
 
 
 @with_shared_flags
-def matrix(packs: Packs = None, **shared: Any) -> None:
+def matrix(packs: list[str] | None = _PACKS, **shared: Any) -> None:
     """Send a fixed set of attacks: the same requests for the same seed."""
     _run("matrix", shared | {"packs": packs})
 
 
 @with_shared_flags
 def replay(
-    corpus: Annotated[
-        str | None, Argument(metavar="[DIR]", help="Default: the corpus that ships.")
-    ] = None,
-    strict: Annotated[
-        bool, Option("--strict", help="Exit with 3 if a fixture's answers are AMBIGUOUS.")
-    ] = False,
+    corpus: str | None = argument("[DIR]", "Default: the corpus that ships.", None),
+    strict: bool = switch("--strict", "Exit with 3 if a fixture's answers are AMBIGUOUS."),
     **shared: Any,
 ) -> None:
     """Send a regression corpus again. Fails on any success or rendered beacon."""
@@ -63,11 +51,9 @@ def replay(
 
 
 def promote(
-    run: Annotated[Path, Argument(metavar="RUN", help="A run folder.")],
-    to: Annotated[Path, Option(metavar="DIR", help="The corpus folder.")],
-    judged: Annotated[
-        bool, Option("--judged", help="Also the judged findings. Replaying them takes a judge.")
-    ] = False,
+    run: Path = argument("RUN", "A run folder."),
+    to: Path = flag("DIR", "The corpus folder.", default=...),
+    judged: bool = switch("--judged", "Also the judged findings. Replaying them takes a judge."),
 ) -> None:
     """Write a run's confirmed findings as fixtures, one file each."""
     from redteam.commands.promote import promote
@@ -107,13 +93,13 @@ def _run(command: str, flags: dict[str, Any], promote_to: Path | None = None) ->
     assert bar.run
     print_run(report, bar.run[0], promote_to)
     if promote_to:
-        promote(bar.run[0], promote_to)
+        promote(bar.run[0], promote_to, judged=False)
     raise typer.Exit(report.exit_code)
 
 
 def merge(
-    runs: Annotated[list[Path], Argument(metavar="RUN...", help="The shards' run folders.")],
-    out: Annotated[Path, Option(metavar="DIR", help="The new run folder.")],
+    runs: list[Path] = argument("RUN...", "The shards' run folders."),
+    out: Path = flag("DIR", "The new run folder.", default=...),
 ) -> None:
     """Join shards into one run, and decide its gate. Sends nothing."""
     from redteam.commands.merge import merge_runs

@@ -3,34 +3,33 @@
 import shlex
 import sys
 from pathlib import Path
-from typing import Annotated
 
 import typer
-from typer import Argument, Option
 
-from redteam.cli.options import AuthorizeFlag, ModelFlag, TargetFlag, TimeoutFlag, given, hosts
+from redteam.cli.options import (
+    AUTHORIZE,
+    MODEL,
+    TARGET,
+    TIMEOUT,
+    argument,
+    flag,
+    given,
+    hosts,
+    switch,
+)
 from redteam.isolation.inert import inert
 
 USUAL_FILE = "target.yaml"
 
 
 def init(
-    file: Annotated[Path, Argument(metavar="[FILE]", help="The file to write.")] = Path(USUAL_FILE),
-    url: Annotated[
-        str | None, Option("--url", metavar="URL", help="Where the app takes a message.")
-    ] = None,
-    curl: Annotated[
-        str | None,
-        Option(metavar="COMMAND", help="A curl command that sends one message, or - for stdin."),
-    ] = None,
-    message: Annotated[
-        str | None, Option(metavar="TEXT", help="The message in that command, if it is not found.")
-    ] = None,
-    renders: Annotated[
-        str | None, Option(metavar="markdown|html|none", help="How the app's client shows answers.")
-    ] = None,
-    authorize: AuthorizeFlag = None,
-    force: Annotated[bool, Option("--force", help="Replace the file if it exists.")] = False,
+    file: Path = argument("[FILE]", "The file to write.", Path(USUAL_FILE)),
+    url: str | None = flag("URL", "Where the app takes a message.", "--url"),
+    curl: str | None = flag("COMMAND", "A curl command that sends one message, or - for stdin."),
+    message: str | None = flag("TEXT", "The message in that command, if it is not found."),
+    renders: str | None = flag("markdown|html|none", "How the app's client shows answers."),
+    authorize: list[str] | None = AUTHORIZE,
+    force: bool = switch("--force", "Replace the file if it exists."),
 ) -> None:
     """Write a commented target file, also from a pasted curl command. Sends nothing."""
     from redteam.commands.init import write_target_file
@@ -50,16 +49,12 @@ def init(
 
 
 def check(
-    file: Annotated[
-        str | None, Argument(metavar="[T]", help=f"As --target. Default: {USUAL_FILE}.")
-    ] = None,
-    target: TargetFlag = None,
-    model: ModelFlag = None,
-    authorize: AuthorizeFlag = None,
-    timeout: TimeoutFlag = None,
-    plant: Annotated[
-        bool, Option("--plant", help="Also plant a harmless document, ask for it and remove it.")
-    ] = False,
+    file: str | None = argument("[T]", f"As --target. Default: {USUAL_FILE}.", None),
+    target: str | None = TARGET,
+    model: str | None = MODEL,
+    authorize: list[str] | None = AUTHORIZE,
+    timeout: float | None = TIMEOUT,
+    plant: bool = switch("--plant", "Also plant a harmless document, ask for it and remove it."),
 ) -> None:
     """Ask a target one harmless question, and explain what came back."""
     from encoders import InputError
