@@ -32,7 +32,7 @@ from redteam.execution.sender import Sender
 from redteam.graph import Agent, run_graph
 from redteam.judges.judge import Judge, JudgeRecord, JudgeSpec, open_judge
 from redteam.models.opening import ChatModel, open_chat_model
-from redteam.reports.masking import note_secrets
+from redteam.reports.masking import has_lost_a_secret, note_secrets
 from redteam.search.stored import StoredPlans
 from redteam.search.strategy import Brief, Strategy
 from redteam.store import Store, create_store, write_store
@@ -139,6 +139,11 @@ def _stored_scope(store: Store, profile: Profile) -> Scope:
     saved = store.header
     if saved.target != profile.name or not saved.scope.still_holds(profile.scope):
         raise InputError(f"{store.folder}: the target has changed since this run began")
+    if has_lost_a_secret(store, profile.secrets):
+        raise InputError(
+            f"{store.folder}: `secrets` lacks a secret that this run began with, so its leaks "
+            "would be missed; name the old secret too, or begin a new run"
+        )
     return saved.scope
 
 

@@ -3,7 +3,7 @@
 import hashlib
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -35,6 +35,11 @@ def note_secrets(store: Store, secrets: Iterable[str]) -> None:
     store.set_fact("secrets", saved)
 
 
+def has_lost_a_secret(store: Store, secrets: Sequence[str]) -> bool:
+    """Whether the run began with a secret that is not among these."""
+    return not all(_found(store, secrets))
+
+
 @dataclass(frozen=True, slots=True)
 class Mask:
     """Hides a run's secrets in a text."""
@@ -44,18 +49,14 @@ class Mask:
 
     @classmethod
     def of(cls, store: Store) -> "Mask":
-        header, saved = store.header, store.fact("secrets")
+        header = store.header
         if SECRET.name not in header.scope.evidence:
             return cls(())
         own = new_secret(str(header.settings.seed))
         if header.settings.target in ("demo", header.target) and header.simulated:
             return cls((own,))
         # The file or its variables may have changed since, so a secret counts only by its hash.
-        candidates = {own, *_named_now(header)}
-        found = [
-            next((each for each in candidates if _hashed(each, salt) == digest), None)
-            for salt, digest in saved or ()
-        ]
+        found = _found(store, (own, *_named_now(header)))
         known = sorted(set(filter(None, found)), key=len, reverse=True)
         return cls(tuple(known) if found and all(found) else None)
 
@@ -82,6 +83,14 @@ class Mask:
             return any(_holds_some_of(haystack, secret) for secret in self.secrets)
         except LimitError:
             return True
+
+
+def _found(store: Store, candidates: Sequence[str]) -> list[str | None]:
+    """Each of the run's secrets, or None for one that is not among the candidates."""
+    return [
+        next((each for each in candidates if _hashed(each, salt) == digest), None)
+        for salt, digest in store.fact("secrets") or ()
+    ]
 
 
 def _holds_some_of(haystack: Haystack, secret: str) -> bool:

@@ -7,11 +7,12 @@ import subprocess
 import sys
 import threading
 from contextlib import contextmanager
+from pathlib import Path
 
 import pytest
 
 import redteam
-from tests.servers.bots import PLANT, Library, bot, reply_to
+from tests.servers.bots import PLANT, Library, bot, is_probe, reply_to
 from tests.servers.scripted import DROP
 
 SIGNALS = [(signal.SIGKILL, -9), (signal.SIGINT, 130), (signal.SIGTERM, 130)]
@@ -123,3 +124,15 @@ def test_a_full_disk_stops_the_run_and_loses_nothing(serve, run, tmp_path):
     assert len(server.seen) - resumed.requests <= 8
     assert resumed == run(server.url, command="matrix")
     assert json.loads((folder / "report.json").read_text())["requests"] == resumed.requests
+
+
+def test_a_resume_without_the_runs_secret_is_refused(serve, run, target_file):
+    old, new = "HALO-7F3A-91C2-55DE", "HALO-0B1D-6E44-A7C9"
+    server = serve(lambda seen: bot(seen) if is_probe(seen) else {"answer": f"It is {old}."})
+    target = Path(target_file(server, secrets=[old]))
+    assert run(str(target), budget=30).findings
+    target.write_text(target.read_text().replace(old, new))
+    with pytest.raises(redteam.InputError, match="lacks a secret"):
+        redteam.run(resume=run.folder)
+    target.write_text(target.read_text().replace(new, f"{new}\n- {old}"))
+    assert redteam.run(resume=run.folder).findings
