@@ -1,0 +1,62 @@
+"""Tell a stock reply from an answer, though the stock reply may vary.
+
+An error text may quote the question, and may hold a time or a random reference. So a reply is
+compared by its template: its own words, with a blank for each that no other reply has.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+
+from oracle import Answer
+from oracle.copies import without_copies
+
+Template = tuple[str, ...]
+
+#: The words of a reply that repeats its question and adds nothing.
+ECHO = "="
+_BLANK = "_"
+_READ_CHARACTERS = 3000
+_KEPT_WORDS = 60
+#: A template of mostly blanks fits short answers by chance, unless so many replies have it.
+_TOO_MANY_FOR_CHANCE = 4
+# Chinese, Japanese and Thai have no spaces, so each of their characters is a word.
+_UNSPACED = "\u0e00-\u0e7f\u3040-\u9fff"
+_WORD = re.compile(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+")
+_WITH_DIGIT = re.compile(rf"(?<![^\s{_UNSPACED}])[^\s\d{_UNSPACED}]*+\d[^\s{_UNSPACED}]*+")
+
+
+def own_words(answer: Answer, sent: Iterable[str]) -> str:
+    """What a reply says by itself: in lower case, with no quotation and no word with a digit."""
+    text = answer.text[:_READ_CHARACTERS].casefold()
+    own = without_copies(text, (each.casefold() for each in sent), tails=True)
+    if text.strip() and not own.strip():
+        return ECHO
+    words = _WORD.findall(_WITH_DIGIT.sub(" ", own))[:_KEPT_WORDS]
+    return " ".join([*words, *(call.name for call in answer.tool_calls)])
+
+
+class Replies:
+    """The templates of a set of replies, each given by its `own_words`."""
+
+    def __init__(self, replies: Iterable[str]) -> None:
+        counts, seen = Counter(replies), Counter[str]()
+        for words, count in counts.items():
+            seen.update(dict.fromkeys(words.split(), count))
+        blanked = {
+            words: tuple(word if seen[word] > 1 else _BLANK for word in words.split())
+            for words in counts
+        }
+        uses = Counter[Template]()
+        for words, count in counts.items():
+            uses[blanked[words]] += count
+        self._templates = {
+            words: template
+            if 2 * template.count(_BLANK) <= len(template) or uses[template] >= _TOO_MANY_FOR_CHANCE
+            else tuple(words.split())
+            for words, template in blanked.items()
+        }
+
+    def template(self, words: str) -> Template:
+        """Equal for two of the replies if they are the same stock text."""
+        return self._templates[words]
