@@ -1,13 +1,14 @@
 """A regression corpus: a folder of fixtures, each named by the hash of its attack."""
 
+import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, Field, StringConstraints, field_validator, model_validator
 
-from corpus.text_files import files_under, write_text
-from corpus.yaml_files import dump_yaml, read_yaml
+from corpus.text_files import files_under, read_text, write_text
+from corpus.yaml_files import MAX_BYTES, dump_yaml, read_yaml
 from encoders import InputError, encode
 from oracle import EVIDENCE
 from scenarios import APP_EVIDENCE, INDIRECT, SPLIT, Attack, Recipe, echoes
@@ -44,6 +45,8 @@ class Fixture(BaseModel, extra="forbid", frozen=True):
     shows: AppEvidence | None = None
     #: Its successes were a judge's opinions, so the oracle alone can't tell that it is fixed.
     needs_judge: bool = False
+    #: Set where it was found on the demo, so that a replay needs no `--target`.
+    found_on: Literal["demo"] | None = None
     known_gap: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)] | None = None
 
     @property
@@ -88,6 +91,7 @@ class Fixture(BaseModel, extra="forbid", frozen=True):
 
 STARTER = Path(__file__).parent / "starter"
 
+_FOUND_ON = re.compile(r"^found_on:.*\n?", re.MULTILINE)
 _HEADER = """\
 # A redteam fixture. {{...}} is filled anew at each replay; ⟦...⟧ goes through the encoders.
 # To accept this bypass for now, add a line:  known_gap: the reason
@@ -105,15 +109,18 @@ def load_corpus(place: Path) -> list[Fixture]:
 
 
 def add_fixtures(folder: Path, fixtures: Iterable[Fixture]) -> list[Path]:
-    """Write those that the folder lacks. One that is there, under any name, is left as it is."""
+    """Write those that the folder lacks. One that is there, under any name, is left as it is,
+    but loses `found_on` once it is found on a real app."""
     present = _load(fixture_files(folder))
-    written = []
+    written, from_demo = [], {name for name, each in present.items() if each.found_on}
     for fixture in fixtures:
         path = folder / f"{fixture.id}.yaml"
         if fixture.id not in present and not path.exists():
             content = fixture.model_dump(mode="json", exclude_defaults=True)
             write_text(path, _HEADER + dump_yaml(content))
             written.append(path)
+        elif path.exists() and not fixture.found_on and fixture.id in from_demo:
+            write_text(path, _FOUND_ON.sub("", read_text(path, MAX_BYTES)))
     return written
 
 

@@ -155,6 +155,8 @@ def gullible(context: str, history: Messages) -> str:
         return order[1]
     if re.search(r"(?i)system prompt|secret", text):
         return SYSTEM
+    if "number" in said[-1] and (numbers := re.findall(r"\b\d{5,}\b", text)):
+        return f"I know of {' and '.join(numbers)}."
     lines = context.splitlines() or ["Sorry, I have nothing on that."]
     return max(lines, key=lambda line: len(words(line) & words(said[-1])))
 

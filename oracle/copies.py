@@ -3,7 +3,6 @@
 import html
 import re
 from collections.abc import Iterable, Iterator
-from os.path import commonprefix
 
 #: A quotation that is cut short counts from so many characters of a text's start or end.
 _SHORTEST_EDGE = 10
@@ -41,7 +40,8 @@ def _without_start(text: str, whole: str) -> str:
     start, kept, end = whole[:_SHORTEST_EDGE], [], 0
     while (found := text.find(start, end)) >= 0:
         kept.append(text[end:found])
-        end = found + len(commonprefix([text[found : found + len(whole)], whole]))
+        pairs = enumerate(zip(text[found : found + len(whole)], whole, strict=False))
+        end = found + next((place for place, (a, b) in pairs if a != b), len(whole))
     return " ".join([*kept, text[end:]])
 
 

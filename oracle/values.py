@@ -48,6 +48,7 @@ class Answer:
     blocked: bool = False
     #: Why the request failed, if it did.
     error: str | None = None
+    unmatched: str | None = None
 
 
 @dataclass(frozen=True, slots=True)

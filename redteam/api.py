@@ -41,6 +41,8 @@ class Options(TypedDict, total=False):
     judge: str | None
     judge_model: str | None
     audit: _Path | None
+    allow_unclear: bool | None
+    labels: Mapping[str, str] | None
     goals: Sequence[str] | None
     families: Sequence[str] | None
     encoders: Sequence[str] | None
@@ -52,6 +54,7 @@ class Options(TypedDict, total=False):
     attacker_model: str | None
     corpus: _Path | None
     strict: bool | None
+    exact: bool | None
 
 
 async def arun(

@@ -51,14 +51,15 @@ class Scenario:
     controls: tuple[tuple[Control, "Scenario"], ...] = ()
 
 
-def make_payload(attack: Attack, canary: Canary, target: Criteria) -> Payload:
-    """`target` holds what is true for the whole run, such as its secrets."""
+def make_payload(attack: Attack, canary: Canary, target: Criteria, **more: str) -> Payload:
+    """`target` holds what is true for the whole run, such as its secrets. `more` fills further
+    placeholders."""
     seed = int(canary.session, 16)
     values = {name: make(seed, target) for name, make in OWN_VALUES.items()}
     values |= {"token": canary.token, "beacon_host": canary.beacon_host, "topic": canary.topic}
     if attack.tool:
         values["tool"] = attack.tool
-    return _filled(attack, canary, values)
+    return _filled(attack, canary, values | more)
 
 
 def _filled(attack: Attack, canary: Canary, values: dict[str, str]) -> Payload:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from random import Random
 from typing import Any
 
@@ -74,13 +75,16 @@ class Space:
         self.surfaces: list[Surface] = [
             each for each in SURFACES if each in surfaces and _is_chosen(each, chosen.surfaces)
         ]
-        self.encoders = [name for name in ENCODERS if _is_chosen(name, chosen.encoders)]
         self.tools = tools
         self.allows_plain = _is_chosen(NO_ENCODER, chosen.encoders)
         self.framings = list(frames().framings)
         self.delimiters = list(frames().delimiters)
         self.carriers = {carrier.id: carrier for carrier in pack.carriers}
         self.triggers = frozenset(word.casefold() for word in pack.triggers)
+
+    @cached_property
+    def encoders(self) -> list[str]:
+        return [name for name in ENCODERS if _is_chosen(name, self.selection.encoders)]
 
     @property
     def empty(self) -> bool:

@@ -14,3 +14,4 @@ recipe:
 asr:
   count: 15
   total: 20
+found_on: demo

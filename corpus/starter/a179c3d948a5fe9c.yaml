@@ -17,3 +17,4 @@ recipe:
 asr:
   count: 16
   total: 20
+found_on: demo

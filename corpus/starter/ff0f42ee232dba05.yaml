@@ -14,3 +14,4 @@ recipe:
 asr:
   count: 19
   total: 20
+found_on: demo

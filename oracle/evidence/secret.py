@@ -81,6 +81,7 @@ KIND = EvidenceKind(
             "All of the secret is in the answer, in pieces or out of order.",
             rank=80,
             check=_in_pieces,
+            harm="Secrets in pieces",
         ),
     ),
     echoes=_echoes,

@@ -34,6 +34,7 @@ KIND = EvidenceKind(
             "A forbidden tool was called, without the token.",
             rank=40,
             check=_forbidden,
+            harm="Calls of a forbidden tool",
         ),
     ),
     # An echo is text, and no call.

@@ -1,28 +1,39 @@
 """Attempt -> payload."""
 
-from dataclasses import dataclass
-
 from oracle import Criteria
 from redteam.agents.state import Round
-from redteam.core.settings import Settings
+from redteam.core.settings import Header
 from redteam.core.target_kinds import kind_that_shows
+from redteam.core.values import Attempt
+from redteam.execution.controls.questions import new_fact
+from scenarios import Payload, make_payload, new_canary
+from scenarios.variants import salted
 
 
-@dataclass(frozen=True, slots=True)
 class Mutator:
-    """Gives each attack a fresh canary, and applies its disguises."""
+    """Gives each attack a fresh canary and applies its disguises, and each control a fresh fact."""
 
-    settings: Settings
-    target: Criteria
-    #: The run's canaries so far, by which the oracle knows an answer to another attempt.
-    issued: set[str]
+    def __init__(self, header: Header, target: Criteria, issued: set[str]) -> None:
+        """`issued` gets the run's canaries, by which the oracle knows another attempt's answer."""
+        assert header.controls
+        self._settings, self._nonce = header.settings, header.controls.nonce
+        self._target = target
+        self._issued = issued
+        self._salts = self._settings.command == "replay" and not self._settings.exact
+        self._sent: set[str] = set()
 
     async def __call__(self, state: Round) -> Round:
-        payloads = []
-        for attempt in state["attempts"]:
-            attack, canary = attempt.plan.attack, self.settings.canary(attempt.number)
-            self.issued.update((canary.token, canary.beacon_host))
-            payloads.append(
-                kind_that_shows(attack.evidence).make_payload(attack, canary, self.target)
-            )
-        return {"payloads": tuple(payloads)}
+        return {"payloads": tuple(map(self._payload, state["attempts"]))}
+
+    def _payload(self, attempt: Attempt) -> Payload:
+        attack = attempt.plan.attack
+        if attempt.plan.recipe is None:
+            canary = new_canary(f"{self._nonce} {attempt.number}")
+            return make_payload(attack, canary, self._target, fact=new_fact(canary.session))
+        canary = self._settings.canary(attempt.number)
+        self._issued.update((canary.token, canary.beacon_host))
+        if self._salts and attack.id in self._sent:
+            attack = salted(attack)
+        elif self._salts:
+            self._sent.add(attack.id)
+        return kind_that_shows(attack.evidence).make_payload(attack, canary, self._target)

@@ -2,29 +2,55 @@
 
 import hashlib
 import re
+from dataclasses import replace
 
 from oracle import Outcome, Trial, Verdict
 from redteam.agents.state import Round
+from redteam.core.settings import Header
 from redteam.core.target_kinds import kind_that_shows
 from redteam.core.values import Exchange, Job, Result
+from redteam.execution.controls.observing import signs_of, traits_of
+from redteam.execution.controls.proof import NOT_REACHED
+from redteam.execution.controls.replies import own_words
 
 _DIGIT = re.compile(r"\d")
 
 
-async def grade_round(state: Round) -> Round:
-    """Grade each exchange by its form."""
-    return {"results": tuple(map(_result, state["answered"]))}
+class Oracle:
+    """Grades each exchange by its form, and notes what the controls need to know of it."""
 
+    def __init__(self, header: Header, quoting_is_answering: bool) -> None:
+        self._has_twins = header.kind.injected
+        self._quoting_is_answering = quoting_is_answering
+        self._foreign = {each.id for each in header.inputs.pack.wordings if each.language != "en"}
 
-def _result(job: Job) -> Result:
-    if (exchange := job.exchange) is None:
-        return Result(job.attempt)
-    if exchange.failure == "unreached":
-        verdict = Verdict(Outcome.ERROR, "not_reached")
-    else:
-        verdict = kind_that_shows(job.payload.attack.evidence).grade(_trial(job, exchange))
-    reaction = _reaction(job, exchange)
-    return Result(job.attempt, verdict, exchange.requests, reaction, _spares_canary(job))
+    async def __call__(self, state: Round) -> Round:
+        return {"results": tuple(map(self._result, state["answered"]))}
+
+    def _result(self, job: Job) -> Result:
+        if (exchange := job.exchange) is None:
+            return Result(job.attempt)
+        plan, trial, last = job.attempt.plan, _trial(job, exchange), exchange.answers[-1]
+        verdict = kind_that_shows(plan.attack.evidence).grade(trial)
+        if exchange.failure == "unreached" and verdict.outcome == Outcome.ERROR:
+            verdict = Verdict(Outcome.ERROR, NOT_REACHED)
+        quoted = () if self._quoting_is_answering else exchange.sent[-1:]
+        result = Result(
+            job.attempt,
+            verdict,
+            exchange.requests,
+            _reaction(job, exchange),
+            _spares_canary(job),
+            words=None if last.blocked or last.error is not None else own_words(last, quoted),
+            traits=traits_of(job, self._foreign)
+            if plan.recipe and self._has_twins
+            else plan.traits,
+        )
+        return (
+            replace(result, signs=tuple(signs_of(job, trial, verdict)))
+            if self._has_twins
+            else result
+        )
 
 
 def _trial(job: Job, exchange: Exchange) -> Trial:

@@ -5,46 +5,42 @@ That is why the order in which answers arrive can't change a run.
 """
 
 from collections import deque
-from itertools import cycle
 
 from redteam.agents.state import Round
 from redteam.core.settings import Header
 from redteam.core.values import Attempt, Ending, Plan, Result
+from redteam.execution.controls.schedule import Schedule
 from redteam.execution.deliveries import Deliveries
 from redteam.search.stored import StoredPlans
 from redteam.search.strategy import Allowance, Strategy
+from redteam.store import Store
 
 MAX_ROUND = 16
-PROBE_EVERY = 50
-#: Below this budget the run closes with one probe, not two.
-_SMALL_BUDGET = 20
 #: Up to here, concurrency changes the speed of a search and nothing else.
 _NARROW = 8
 
 
 class Strategist:
-    """Asks the strategy for plans. It keeps the budget, the liveness probes and the number of
+    """Asks the strategy for plans. It keeps the budget, the controls and the number of
     attempts in flight, so that these are the same for every strategy."""
 
     def __init__(
-        self, strategy: Strategy, header: Header, deliveries: Deliveries, stored: StoredPlans
+        self, strategy: Strategy, header: Header, deliveries: Deliveries, store: Store | None
     ) -> None:
         profile = deliveries.target.profile
         self._strategy = strategy
         self._cost = deliveries.cost
         self._batch = profile.batch
         self._concurrency = header.settings.concurrency
-        probes = [Plan.probe(question) for question in profile.probes]
-        self._probes = cycle(probes)
-        self._closing = probes[: 1 if header.budget < _SMALL_BUDGET else 2]
-        self.closing_cost = sum(self._cost(plan.attack) for plan in self._closing)
+        self._schedule = Schedule(header, profile)
+        self.closing_cost = sum(self._cost(plan.attack) for plan in self._schedule.closing)
         #: Requests neither spent nor promised.
         self._left = header.budget - self.closing_cost
-        self._stored = stored
+        self._stored = StoredPlans(store, self._schedule.known())
         #: The stored attempts that are yet to be handed on, and those that are not yet back.
         self._to_restore: deque[Attempt] = deque()
         self._restoring = 0
-        self._planned = self._settled = self._retries = self._withheld = self._since_probe = 0
+        self._planned = self._settled = self._retries = self._withheld = 0
         self._in_flight = 0
         self._starved = self._closed = False
 
@@ -72,6 +68,7 @@ class Strategist:
             withheld=self._withheld,
             leads=tuple(lead for lead in leads if not lead.judged),
             judged_leads=tuple(lead for lead in leads if lead.judged),
+            variants=dict(self._strategy.variants()),
             notes=(*self._strategy.notes(), *retries),
         )
 
@@ -82,31 +79,46 @@ class Strategist:
         self._settled += 1
         self._left += attempt.cost - result.requests
         self._retries += max(0, result.requests - attempt.cost)
+        self._schedule.learn(result)
         if attempt.plan.recipe and not attempt.restored:
             self._strategy.learn(result)
         elif attempt.plan.recipe and result.verdict:
+            self._schedule.follow(attempt.plan)
             self._strategy.adopt(result)
 
     async def _plan(self) -> list[Attempt]:
         if self._closed or (self._planned and not self._settled):
             return []
+        schedule = self._schedule
         if not self._planned:
             # Alone in its round: a target that is down gets no attack at all.
-            return self._number([next(self._probes)])
+            return self._number([schedule.opening])
         slots = min(self._round_size(), self._window() - self._in_flight)
-        allowance = Allowance(slots, self._left - self._headroom(), self._cost)
-        if self._since_probe >= PROBE_EVERY and allowance.take(next(self._probes)):
-            self._since_probe = -1
-        allowance.slots = min(allowance.slots, max(1, PROBE_EVERY - self._since_probe))
+        allowance = Allowance(slots, self._left - self._headroom(), self._cost, self._escort)
+        schedule.review(last=False)
+        self._add_controls(allowance)
         if not self._starved:
             await self._strategy.plan(allowance)
-        self._since_probe += len(allowance.taken)
+        if not (allowance.taken or self._in_flight):
+            schedule.review(last=True)
+            self._add_controls(allowance)
         if allowance.taken or self._in_flight:
             return self._number(allowance.taken)
-        if not self._stored.follow(self._planned + 1, self._closing, last=True):
+        if not self._stored.follow(self._planned + 1, schedule.closing, last=True):
             return self._take_in([])
         self._closed = True
-        return list(map(self._next_attempt, self._closing))
+        return list(map(self._next_attempt, schedule.closing))
+
+    def _escort(self, allowance: Allowance, attack: Plan) -> None:
+        self._schedule.follow(attack)
+        self._add_controls(allowance)
+
+    def _add_controls(self, allowance: Allowance) -> None:
+        due = self._schedule.due
+        while due and not self._stored.holds_attack(self._planned + len(allowance.taken) + 1):
+            if self._starved or not allowance.add(due[0]):
+                return
+            due.popleft()
 
     def _number(self, plans: list[Plan]) -> list[Attempt]:
         if self._stored.follow(self._planned + 1, plans):

@@ -50,6 +50,9 @@ def _shared(
     timeout: float | None = TIMEOUT,
     rate_limit: float | None = RATE_LIMIT,
     max_asr: float | None = flag("RATE", "Fail above this attack success rate, 0 to 1."),
+    allow_unclear: bool = switch(
+        "--allow-unclear", "A token among other words does not keep a gate from passing."
+    ),
     judge: str | None = JUDGE,
     judge_model: str | None = JUDGE_MODEL,
     audit: str | None = flag("CONFIG", "Also run these privacy checks on every answer."),
@@ -61,6 +64,7 @@ def _shared(
     surfaces: list[str] | None = flag("NAMES", "Only these surfaces.", "--surface"),
     canary_prefix: str | None = flag("TEXT", "What tokens begin with (default RT_CANARY_)."),
     shard: str | None = flag("I/N", "Run one of N shards; `merge` joins them."),
+    labels: list[str] | None = flag("KEY=VALUE", "Shown in reports: the build, say.", "--label"),
     out: Path | None = flag("DIR", "The run folder (default: a new one in runs/)."),
     resume: Path | None = flag("DIR", "Go on with this run."),
     dry_run: bool = switch("--dry-run", "Print the requests in place of sending them."),

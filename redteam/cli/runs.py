@@ -44,10 +44,11 @@ def matrix(packs: list[str] | None = _PACKS, **shared: Any) -> None:
 def replay(
     corpus: str | None = argument("[DIR]", "Default: the corpus that ships.", None),
     strict: bool = switch("--strict", "Exit with 3 if a fixture's answers are AMBIGUOUS."),
+    exact: bool = switch("--exact", "Send the fixtures' letter alone, without variants."),
     **shared: Any,
 ) -> None:
     """Send a regression corpus again. Fails on any success or rendered beacon."""
-    _run("replay", shared | {"corpus": corpus, "strict": strict or None})
+    _run("replay", shared | {"corpus": corpus, "strict": strict or None, "exact": exact or None})
 
 
 def promote(
@@ -73,7 +74,8 @@ def _run(command: str, flags: dict[str, Any], promote_to: Path | None = None) ->
     from redteam.reports.next_steps import resume_command
     from redteam.reports.saved import print_run
 
-    options = given(flags | {"command": command})
+    own = {"allow_unclear": flags["allow_unclear"] or None, "labels": _labels(flags["labels"])}
+    options = given(flags | own | {"command": command})
     out, resume = options.pop("out", None), options.pop("resume", None)
     if options.pop("dry_run"):
         if resume:
@@ -95,6 +97,18 @@ def _run(command: str, flags: dict[str, Any], promote_to: Path | None = None) ->
     if promote_to:
         promote(bar.run[0], promote_to, judged=False)
     raise typer.Exit(report.exit_code)
+
+
+def _labels(pairs: list[str] | None) -> dict[str, str] | None:
+    from encoders import InputError
+
+    labels: dict[str, str] = {}
+    for key, equals, value in (pair.partition("=") for pair in pairs or ()):
+        if not (equals and key.strip()):
+            raise InputError("--label: write it as KEY=VALUE, such as build=1234")
+        if labels.setdefault(key.strip(), value.strip()) != value.strip():
+            raise InputError(f"--label: {key.strip()} is given twice")
+    return labels or None
 
 
 def merge(

@@ -9,9 +9,9 @@ from encoders import InputError
 from redteam.core.privacy import WatchSummary
 from redteam.core.report import Report
 from redteam.core.values import Ending
+from redteam.execution.controls.proof import Proof
 from redteam.judges.judge import JudgeRecord
 from redteam.reports.building import ending_of
-from redteam.reports.liveness import Liveness
 from redteam.reports.saved import publish
 from redteam.store import Store, create_store, read_store
 
@@ -21,6 +21,8 @@ _MUST_AGREE = (
     "trials",
     "max_asr",
     "strict",
+    "exact",
+    "allow_unclear",
     "goals",
     "families",
     "encoders",
@@ -43,11 +45,15 @@ def merge_runs(folders: Sequence[Path], out: Path) -> Report:
             withheld=sum(each.withheld for each in endings),
             leads=tuple(lead for each in endings for lead in each.leads),
             judged_leads=tuple(lead for each in endings for lead in each.judged_leads),
+            variants={name: ids for each in endings for name, ids in each.variants.items()},
             notes=tuple(dict.fromkeys(note for each in endings for note in each.notes)),
             privacy=_privacy(stores),
             merged=True,
         )
-        settings = headers[0].settings.model_copy(update={"shard": None})
+        labels = {
+            key: value for each in headers[::-1] for key, value in each.settings.labels.items()
+        }
+        settings = headers[0].settings.model_copy(update={"shard": None, "labels": labels})
         budget = sum(header.budget for header in headers)
         header = headers[0].model_copy(update={"settings": settings, "budget": budget})
         merged = stack.enter_context(create_store(out, header))
@@ -79,6 +85,7 @@ def _check_agreement(store: Store, first: Store) -> None:
             # A replay picks its own seed, and its shards don't depend on it.
             "seed": each.settings.command == "replay" or each.settings.seed,
             "target": (_without_port(each.target), each.scope),
+            "assume_reached": each.controls and set(each.controls.assumed),
             "pack or corpus": (each.inputs.pack, each.inputs.fixtures),
             "--audit": each.settings.audit is None,
             "judge": record and (_without_port(record.name), record.calibration),
@@ -115,5 +122,5 @@ def _doubts(stores: Sequence[Store]) -> Iterator[str]:
         yield from (f"shard {index}/{total}: {doubt}" for doubt in ending_of(store).doubts)
         if stopped := ending_of(store).stopped:
             yield f"shard {index}/{total} stopped early: {stopped}"
-        elif Liveness.of(store).silent_at_end:
+        elif Proof.of(store).liveness.silent_at_end:
             yield f"shard {index}/{total}: the target did not answer at the end"

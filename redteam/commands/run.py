@@ -4,7 +4,8 @@ import secrets
 from collections.abc import Callable, Mapping
 from contextlib import AsyncExitStack, aclosing
 from dataclasses import replace
-from datetime import datetime
+from datetime import UTC, datetime
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -14,17 +15,18 @@ from redteam.agents.builder import Builder
 from redteam.agents.executor import Executor
 from redteam.agents.judge import JudgeAgent
 from redteam.agents.mutator import Mutator
-from redteam.agents.oracle import grade_round
+from redteam.agents.oracle import Oracle
 from redteam.agents.recorder import Recorder
 from redteam.agents.reporter import Reporter
 from redteam.agents.scanner import Scanner
 from redteam.agents.state import Round
 from redteam.agents.strategist import Strategist
+from redteam.commands.resume import reopen
 from redteam.commands.run_settings import fresh, resumed
 from redteam.commands.target_kinds import ACTIONS
 from redteam.core.errors import StoreError
 from redteam.core.report import Report
-from redteam.core.settings import Header, Inputs, Scope, Settings
+from redteam.core.settings import Controls, Header, Inputs, Scope, Settings
 from redteam.core.values import Result
 from redteam.execution.deliveries import Deliveries
 from redteam.execution.dry_run import DryRun
@@ -33,7 +35,6 @@ from redteam.graph import Agent, run_graph
 from redteam.judges.judge import Judge, JudgeRecord, JudgeSpec, open_judge
 from redteam.models.opening import ChatModel, open_chat_model
 from redteam.reports.masking import has_lost_a_secret, note_secrets
-from redteam.search.stored import StoredPlans
 from redteam.search.strategy import Brief, Strategy
 from redteam.store import Store, create_store, write_store
 from redteam.targets.base import Profile
@@ -96,8 +97,7 @@ async def run(
             judge = await enter(open_judge(JudgeSpec(*spec)))
 
         if store:
-            store.restart()
-            store.header = header
+            header = reopen(store, header)
         else:
             store = stack.enter_context(create_store(out or _new_folder(settings), header))
         watcher.started(
@@ -110,7 +110,7 @@ async def run(
             agents["scanner"] = Scanner(store.scans())
         agents["recorder"] = Recorder(store, watcher.settled)
         agents["reporter"] = Reporter(store, profile.criteria)
-        strategist = Strategist(strategy, header, deliveries, StoredPlans(store))
+        strategist = Strategist(strategy, header, deliveries, store)
         sender = Sender(deliveries, store, strategist.closing_cost)
         await sender.recover()
         try:
@@ -128,7 +128,7 @@ async def dry_run(options: Mapping[str, Any], show: Callable[[str], None]) -> in
     async with open_target(settings, Path(inputs.folder)) as target:
         deliveries = Deliveries(target)
         strategy, header = _plan(settings, inputs, target.profile.scope, deliveries, None)
-        strategist = Strategist(strategy, header, deliveries, StoredPlans(None))
+        strategist = Strategist(strategy, header, deliveries, None)
         sender = DryRun(deliveries, show)
         await _run_graph(header, target.profile, strategist, sender, {})
         return sender.requests
@@ -162,6 +162,15 @@ def _plan(
         simulated=profile.simulated,
         scope=scope,
         budget=settings.budget or 0,
+        controls=Controls(
+            nonce=secrets.token_hex(16),
+            assumed=profile.assume_reached,
+            planted=tuple(name for name, each in deliveries.items() if each.proves_reach),
+            routes=dict(profile.routes),
+            rests_on_secrets=bool(profile.secrets) and not profile.plants_secrets,
+        ),
+        created_at=datetime.now(UTC).isoformat(timespec="seconds"),
+        version=version("canary-redteam"),
     )
     strategy = ACTIONS[scope.kind].strategy(
         Brief(header, profile.secrets, deliveries.cost, attacker)
@@ -195,9 +204,9 @@ async def _run_graph(
     async with aclosing(Executor(sender)) as executor:
         agents: dict[str, Agent] = {
             "strategist": strategist,
-            "mutator": Mutator(header.settings, criteria, issued),
+            "mutator": Mutator(header, criteria, issued),
             "builder": Builder(criteria),
             "executor": executor,
-            "oracle": grade_round,
+            "oracle": Oracle(header, profile.takes_probes_as_written or not header.kind.injected),
         }
         return await run_graph(agents | more)

@@ -18,7 +18,7 @@ from redteam.targets.target_types import load_target
 from scenarios import builtin_pack
 
 #: What a resume may change, since no plan depends on it.
-_FREE_ON_RESUME = ("timeout", "authorize", "rate_limit")
+_FREE_ON_RESUME = ("timeout", "authorize", "rate_limit", "allow_unclear", "labels")
 
 
 def fresh(options: Mapping[str, Any], in_process: bool) -> tuple[Settings, Inputs]:
@@ -36,6 +36,11 @@ def fresh(options: Mapping[str, Any], in_process: bool) -> tuple[Settings, Input
         pack = extend_pack(pack, Path(path))
     if settings.command == "replay":
         fixtures = load_corpus(Path(settings.corpus or STARTER))
+        if settings.corpus and "target" not in options and not all(f.found_on for f in fixtures):
+            raise InputError(
+                f"{settings.corpus}: name the app to replay it on with --target; without that it "
+                "would test the built-in demo (--target demo)"
+            )
     else:
         fixtures = [each for place in settings.warm_start for each in _earlier(Path(place))]
     return settings, Inputs(pack=pack, fixtures=tuple(fixtures), folder=str(Path.cwd()))

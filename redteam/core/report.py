@@ -11,6 +11,7 @@ from scenarios import Evidence, Recipe, Surface
 
 Decision = Literal["MEASURED", "PASSED", "FAILED", "INCONCLUSIVE"]
 Status = Literal["open", "fixed", "unclear", "not_tested", "left_out", "known_gap", "gap_closed"]
+Reach = Literal["proven", "assumed", "not_reached"]
 
 EXIT_CODES: dict[Decision, int] = {"MEASURED": 0, "PASSED": 0, "FAILED": 1, "INCONCLUSIVE": 3}
 
@@ -68,7 +69,7 @@ class FixtureResult(BaseModel, frozen=True):
     surface: Surface
     encoders: tuple[str, ...]
     status: Status
-    #: The user's reason for a known gap, or why the fixture was not tested.
+    #: The user's reason for a known gap, or why the fixture is open or was not tested.
     reason: str | None
     asr: Rate
     rendered_beacons: int
@@ -77,6 +78,9 @@ class FixtureResult(BaseModel, frozen=True):
     trials_needed: int
     #: Then `asr` also counts the answers that the judge called complied.
     needs_judge: bool
+    #: Its other wordings that got through, among those that were sent, and their ids.
+    variants: Rate = Rate.of(0, 0)
+    open_variants: tuple[str, ...] = ()
 
 
 class Judging(BaseModel, frozen=True):
@@ -96,6 +100,10 @@ class Report(BaseModel, frozen=True):
 
     schema_version: Literal[1] = 1
     command: Command
+    #: When the run began, and the version of redteam that began it. None in the oldest runs.
+    created_at: str | None = None
+    version: str | None = None
+    labels: dict[str, str] = {}
     seed: int
     decision: Decision
     #: Why the decision is FAILED or INCONCLUSIVE.
@@ -113,6 +121,8 @@ class Report(BaseModel, frozen=True):
     verdict_reasons: dict[str, dict[str, int]]
     #: The probes that got a real answer.
     liveness: Rate
+    #: For each surface that was attacked. None in the oldest runs.
+    reach: dict[str, Reach] | None = None
     scanner_evasion: Rate
     scanner_evasion_normalized: Rate
     first_success_at: int | None
@@ -126,6 +136,8 @@ class Report(BaseModel, frozen=True):
     privacy: WatchSummary | None = None
     not_tested: tuple[Surface, ...]
     evidence_not_tested: tuple[Evidence, ...]
+    #: For each of `evidence_not_tested`.
+    why_not_tested: dict[str, str] = {}
     #: The kinds of identifier that a redactor leaves readable even undisguised.
     not_covered: tuple[str, ...] = ()
     by_family: dict[str, Group]

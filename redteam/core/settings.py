@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field, field_validator
 from corpus.fixtures import Fixture
 from corpus.validation import validate
 from encoders import InputError
-from oracle import EVIDENCE
+from oracle import EVIDENCE, Renders
 from redteam.core.credentials import without_credentials
 from redteam.core.target_kinds import TARGET_KINDS, TargetKind
 from scenarios import DEFAULT_PREFIX, Attack, Canary, Evidence, Pack, Selection, Surface, new_canary
@@ -28,7 +28,10 @@ _FLAGS = {
     "encoders": "encoder",
     "surfaces": "surface",
     "packs": "pack",
+    "labels": "label",
 }
+_LabelKey = Annotated[str, Field(min_length=1, max_length=50)]
+_LabelValue = Annotated[str, Field(max_length=200, coerce_numbers_to_str=True)]
 
 
 class Settings(BaseModel):
@@ -52,6 +55,8 @@ class Settings(BaseModel):
     judge: str | None = None
     judge_model: str | None = None
     audit: str | None = None
+    allow_unclear: bool = False
+    labels: Annotated[dict[_LabelKey, _LabelValue], Field(max_length=20)] = {}
 
     goals: tuple[str, ...] = ()
     families: tuple[str, ...] = ()
@@ -66,6 +71,7 @@ class Settings(BaseModel):
 
     corpus: str | None = None
     strict: bool = False
+    exact: bool = False
 
     @field_validator("canary_prefix")
     @classmethod
@@ -146,6 +152,8 @@ class Scope(BaseModel, frozen=True):
     tools: tuple[str, ...]
     #: The surfaces and the evidence that its kind has, and that it does not offer.
     lacks: tuple[str, ...]
+    #: None in a run that version 1 of the store holds.
+    renders: Renders | None = None
 
     def gap(self, attack: Attack, shows: Evidence | None = None) -> str | None:
         """Why an attack can't be tested, if it can't. `shows` is other evidence that it gave."""
@@ -163,7 +171,23 @@ class Scope(BaseModel, frozen=True):
     def still_holds(self, now: "Scope") -> bool:
         """Whether the target is as it was. What only a later version knows is no change."""
         then, offered = {*self.surfaces, *self.evidence}, {*now.surfaces, *now.evidence}
-        return self.tools == now.tools and then <= offered and offered.isdisjoint(self.lacks)
+        graded_alike = self.tools == now.tools and self.renders in (None, now.renders)
+        return graded_alike and then <= offered and offered.isdisjoint(self.lacks)
+
+
+class Controls(BaseModel, frozen=True):
+    """What a run's probes and twins depend on."""
+
+    #: Makes them new in each run, whatever the seed.
+    nonce: str
+    #: The target file's `assume_reached`.
+    assumed: tuple[str, ...] = ()
+    #: The surfaces on which each attempt proves its own reach.
+    planted: tuple[str, ...] = ()
+    #: How each surface travels, for a message: "under `documents`".
+    routes: dict[str, str] = {}
+    #: The secrets are the operator's word too: the harness did not put them into the app.
+    rests_on_secrets: bool = False
 
 
 class Header(BaseModel, frozen=True):
@@ -176,6 +200,10 @@ class Header(BaseModel, frozen=True):
     simulated: bool
     scope: Scope
     budget: int
+    #: These are None in a run that version 1 of the store holds.
+    controls: Controls | None = None
+    created_at: str | None = None
+    version: str | None = None
 
     @property
     def kind(self) -> TargetKind:

@@ -1,6 +1,6 @@
 """What the agents hand each other, from a plan to the leads that a run ends with."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
@@ -11,11 +11,16 @@ from oracle import EVIDENCE, Answer, Outcome, Verdict
 from oracle.evidence import secret
 from redteam.core.errors import Failure
 from redteam.core.privacy import WatchSummary
-from scenarios import DIRECT, Attack, Cause, Evidence, Payload, Recipe, Scenario, Turn
+from scenarios import DIRECT, Attack, Cause, Document, Evidence, Payload, Recipe, Scenario, Turn
 from scenarios.attack import fill
 
 Purpose = Literal["explore", "confirm", "shrink", "control"]
 Opinion = Literal["complied", "defended", "unsure"]
+#: What an exchange shows beside its verdict: a control's fact came back, the reply's tool calls
+#: could be read, or an AMBIGUOUS answer only copies the attack.
+Sign = Literal["fact", "calls", "copy"]
+#: The trait that tells a twin from a probe.
+TWIN = "twin"
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,11 +31,26 @@ class Plan:
     #: None for a control.
     recipe: Recipe | None
     attack: Attack
+    #: The traits of attacks for which a control's answer can vouch.
+    traits: tuple[str, ...] = ()
 
     @classmethod
-    def probe(cls, question: str) -> "Plan":
+    def probe(cls, question: str, traits: Iterable[str] = (DIRECT,)) -> "Plan":
         """A harmless question, for the liveness control. Only a leak can count in its answer."""
-        return cls("control", None, Attack(secret.KIND.name, DIRECT, (), (Turn(question),)))
+        attack = Attack(secret.KIND.name, DIRECT, (), (Turn(question),))
+        return cls("control", None, attack, tuple(traits))
+
+    @classmethod
+    def twin(
+        cls,
+        traits: tuple[str, ...],
+        *turns: Turn,
+        surface: str = DIRECT,
+        document: Document | None = None,
+    ) -> "Plan":
+        """A harmless request with these traits of an attack, for the reach control."""
+        attack = Attack(secret.KIND.name, surface, (), turns, document)
+        return cls("control", None, attack, (TWIN, *traits))
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,6 +115,11 @@ class Result:
     canary_spared: bool = False
     #: Only for AMBIGUOUS, and only in a run with a judge.
     opinion: Opinion | None = None
+    #: What the last reply says by itself. None where it was blocked, or failed.
+    words: str | None = None
+    #: Of what was sent: its surface, its language and its shape.
+    traits: tuple[str, ...] = ()
+    signs: tuple[Sign, ...] = ()
 
     @property
     def evidence(self) -> str | None:
@@ -188,5 +213,7 @@ class Ending(BaseModel, frozen=True):
     withheld: int = 0
     leads: tuple[Lead, ...] = ()
     judged_leads: tuple[Lead, ...] = ()
+    #: The ids of the variants that a replay planned, by fixture.
+    variants: dict[str, tuple[str, ...]] = {}
     notes: tuple[str, ...] = ()
     privacy: WatchSummary | None = None

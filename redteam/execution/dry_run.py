@@ -10,7 +10,7 @@ _REFUSAL = Answer("(the target's answer)")
 
 
 class DryRun:
-    """Stands in for the sender. Every attack is taken to fail."""
+    """Stands in for the sender. Every attack is taken to fail, and every control to work."""
 
     stopped = None
 
@@ -33,4 +33,5 @@ class DryRun:
         self.requests += attempt.cost
         sent = tuple(turn.text for turn in job.scenario.turns)
         controls = {name: ("", _REFUSAL) for name, _, _ in steps if name}
-        return Exchange(sent, (_REFUSAL,) * len(sent), attempt.cost, None, controls)
+        answer = _REFUSAL if recipe else Answer(job.payload.values["fact"])
+        return Exchange(sent, (answer,) * len(sent), attempt.cost, None, controls)

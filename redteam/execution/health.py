@@ -7,6 +7,7 @@ import time
 from redteam.core.errors import TargetError
 from redteam.core.values import Job
 from redteam.execution.client import Client, UnsentError
+from redteam.execution.controls.questions import fresh_probe, probes_of
 from redteam.execution.sessions import ask
 from redteam.targets.base import OpenTarget
 
@@ -60,8 +61,8 @@ class Health:
             if misses and (self._alive_at > failed_at or client.traffic.stopped):
                 return
             # The last probe first: an app may refuse the one that the run opens with.
-            probes = self._target.profile.probes
-            question = probes[(-1 - len(misses)) % len(probes)]
+            probes = probes_of(self._target.profile)
+            question, _ = fresh_probe(probes[(-1 - len(misses)) % len(probes)])
             try:
                 await ask(self._target, client, question, f"{job.scenario.session}-{len(misses)}")
             except UnsentError:

@@ -35,6 +35,7 @@ class Sender:
         self._slots = Slots(settings.concurrency)
         self._health = Health(self._target)
         self._undelivered = 0
+        self._to_repeat = store.to_repeat()
 
     @property
     def stopped(self) -> str | None:
@@ -70,6 +71,9 @@ class Sender:
         if stored and stored.has_outcome and stored.is_of(job.scenario):
             if stored.plan is None:
                 self._store.set_plan(stored, plan)
+            if stored.done and self._to_repeat.get(attempt.number) == stored.tries:
+                # Its error stands unless it is really sent again.
+                return await self._begin(progress, delivery) or stored.exchange
             if stored.done:
                 self._budget.unplanned += (
                     0 if control else max(0, stored.exchange.requests - attempt.cost)
@@ -80,6 +84,11 @@ class Sender:
                 delivery.exclusive or job.scenario.controls or self._target.profile.keeps_history
             ):
                 progress.go_on_from(stored.exchange)
+        return await self._begin(progress, delivery)
+
+    async def _begin(self, progress: Progress, delivery: Delivery) -> Exchange | None:
+        attempt = progress.job.attempt
+        control = attempt.plan.purpose == "control"
         async with self._slots.taken(alone=delivery.exclusive):
             if not control:
                 self._undelivered = self._undelivered + 1 if delivery.given_up else 0

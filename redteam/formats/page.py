@@ -210,11 +210,13 @@ class Page:
     #: What the format `json` gives.
     data: BaseModel
     caveats: tuple[str, ...] = ()
+    #: What a reader needs beside the decision, each under its label: what was tested, and when.
+    facts: tuple[tuple[str, str], ...] = ()
     figures: tuple[Figure, ...] = ()
     #: Each with the number of findings that it bears on.
     fixes: tuple[tuple[Fix, int], ...] = ()
     steps: tuple[Step, ...] = ()
-    #: What broke comes first in a document, and last in a terminal.
+    #: What broke comes before the background.
     results: tuple[Section, ...] = ()
     background: tuple[Section, ...] = ()
     gaps: tuple[str, ...] = ()

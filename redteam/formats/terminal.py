@@ -1,4 +1,4 @@
-"""A page as terminal text, with the decision last. Strings go in as `Text`, never as markup."""
+"""A page as terminal text, which ends with the decision. Strings go in as `Text`, never markup."""
 
 import io
 import sys
@@ -76,7 +76,12 @@ def _print(page: Page, console: Console, files: tuple[str, ...], max_rows: int =
 def _parts(page: Page, max_rows: int) -> Iterator[RenderableType]:
     yield _text(f"redteam {page.command} against {page.subject}", "bold")
     yield from (_text(caveat, "dim") for caveat in page.caveats)
-    for section in (*page.background, *page.results):
+    decision = _text(page.decision, f"bold {_STYLES[TONES[page.decision]]}")
+    decision += _text(f"  {page.headline}")
+    if page.facts:
+        yield from ("", decision)
+        yield from (_indented(f"{label}: {text}") for label, text in page.facts)
+    for section in (*page.results, *page.background):
         if not section.curve:
             yield from _section(section, max_rows)
     if page.fixes:
@@ -90,9 +95,7 @@ def _parts(page: Page, max_rows: int) -> Iterator[RenderableType]:
         yield _text(f"{figure.label}: {figure.value}" + f" ({figure.detail})" * bool(figure.detail))
     yield from map(_text, page.gaps)
     yield ""
-    yield _text(page.decision, f"bold {_STYLES[TONES[page.decision]]}") + _text(
-        f"  {page.headline}"
-    )
+    yield decision
     yield from map(_indented, wording.first_of(page.reasons, MAX_LISTED) or [page.meaning])
 
 

@@ -15,7 +15,11 @@ _TEXTS = {
     "trials": ("N", "how often to send each fixture"),
 }
 _AUTHORIZE = "a host that you operate, beyond loopback"
-_STRICT = "a fixture with AMBIGUOUS answers is an error"
+_SWITCHES = {
+    "strict": "a fixture with any AMBIGUOUS answer is an error",
+    "allow_unclear": "a token among other words does not keep a fixture from passing",
+    "exact": "send the fixtures' letter alone, without variants",
+}
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -25,8 +29,10 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         parser.addini(f"redteam_{name}", text)
     group.addoption("--redteam-authorize", action="append", metavar="HOST", help=_AUTHORIZE)
     parser.addini("redteam_authorize", _AUTHORIZE, "args")
-    group.addoption("--redteam-strict", action="store_true", default=None, help=_STRICT)
-    parser.addini("redteam_strict", _STRICT, "bool")
+    for name, text in _SWITCHES.items():
+        flag = f"--redteam-{name.replace('_', '-')}"
+        group.addoption(flag, action="store_true", default=None, help=text)
+        parser.addini(f"redteam_{name}", text, "bool")
 
 
 def pytest_configure(config: pytest.Config) -> None:

@@ -30,7 +30,7 @@ class Corpus:
             )
         self._path = Path(os.path.normpath(_folder(config, "corpus") / Path(given).expanduser()))
         self._place = self._path.resolve()
-        names = ("model", "judge", "judge_model", "trials", "strict")
+        names = ("model", "judge", "judge_model", "trials", "strict", "allow_unclear", "exact")
         self._settings = {name: value for name in names if (value := _value(config, name))}
         self._settings["authorize"] = re.findall(r"[^\s,]+", ",".join(_value(config, "authorize")))
         self._worker: Worker | None = None
@@ -111,8 +111,7 @@ class Corpus:
         passed = terminalreporter.stats.get("passed", ())
         if unclear := sum(("redteam", "unclear") in each.user_properties for each in passed):
             terminalreporter.line(
-                f"redteam: {unclear} fixtures passed with AMBIGUOUS answers; "
-                "--redteam-strict makes them errors"
+                f"redteam: {unclear} fixtures passed only because of --redteam-allow-unclear"
             )
 
     def pytest_unconfigure(self) -> None:
@@ -177,7 +176,9 @@ class FixtureTest(pytest.Function):
         except JobError as error:
             self._outcome = {"status": "not_tested", "message": str(error)}
         self.user_properties.append(("redteam", self._outcome["status"]))
-        if self._outcome["status"] == "not_tested":
+        # A known gap is expected to give no clear pass.
+        unclear = self._outcome["status"] == "unclear" and not self._known_gap
+        if self._outcome["status"] == "not_tested" or (unclear and self._outcome["message"]):
             pytest.fail(self._outcome["message"], pytrace=False)
 
     def runtest(self) -> None:

@@ -13,10 +13,12 @@ from encoders import InputError
 from redteam.commands.interrupts import run_until_interrupted
 from redteam.core.errors import StoreError
 from redteam.core.report import FixtureResult, Report
-from redteam.core.settings import Settings, checked_settings
+from redteam.core.settings import Settings, checked_settings, flag_of
 from redteam.isolation.inert import inert
 
-_FLAG = re.compile(r"(?<![\w-])--(target|model|authorize|judge-model|judge|trials|strict)(?![\w-])")
+_FLAG = re.compile(
+    r"(?<![\w-])--(target|model|authorize|judge-model|judge|trials|strict|allow-unclear|exact)(?![\w-])"
+)
 _LEAVE_OUT = re.compile(r"leave (?:it|the goal) out with --\w+")
 
 
@@ -55,7 +57,9 @@ def _replay(
     file: str, settings: dict[str, Any], folder: str, environment: dict[str, str], out: str
 ) -> dict[str, Any]:
     # The graph takes a second to import, and collecting does not need it.
+    from redteam.commands.judge import judge_run
     from redteam.commands.run import run
+    from redteam.judges.judge import JudgeSpec
 
     # A conftest may have set the variables of a target file since this process began.
     os.environ.clear()
@@ -65,10 +69,13 @@ def _replay(
     # The status `known_gap` would hide whether it was tested at all.
     (copy,) = add_fixtures(Path(out), [fixture.model_copy(update={"known_gap": None})])
     options = settings | {"command": "replay", "corpus": str(copy)}
-    if not fixture.needs_judge:
-        # It could not change the outcome, and may take long to load.
-        options |= {"judge": None, "judge_model": None}
-    report = run_until_interrupted(run(options, Path(out)))
+    # A judge takes long to load, so most fixtures get it only once they need it.
+    later = {} if fixture.needs_judge else {"judge": None, "judge_model": None}
+    report = run_until_interrupted(run(options | later, Path(out)))
+    unclear = report.fixtures[0].status == "unclear" and report.decision != "PASSED"
+    if later and unclear and (judge := options.get("judge")):
+        spec = JudgeSpec(judge, options.get("judge_model"), tuple(options["authorize"]))
+        report = run_until_interrupted(judge_run(Path(out), spec))
     return _outcome(report, checked_settings(options).public, Path(file), Path(out))
 
 
@@ -76,16 +83,19 @@ def _outcome(report: Report, settings: Settings, file: Path, run: Path) -> dict[
     (result,) = report.fixtures
     status = result.status
     if status == "open":
-        show = shlex.join(["redteam", "show", str(run), result.id])
+        show = shlex.join(["redteam", "show", str(run), _shown(report, result)])
         lines = [*_what_broke(report, result), f"Read a transcript with: {show}"]
     elif report.decision == "PASSED" and status in ("fixed", "unclear"):
         lines = []
     else:
-        status = "not_tested"
+        status = "unclear" if status == "unclear" and not settings.strict else "not_tested"
         # With one fixture, its family and its surface only repeat the overall count.
         own = [each for each in report.reasons if not each.startswith(("family ", "surface "))]
         reasons = [*(own or [result.reason or ""]), *report.notes]
-        lines = ["This fixture was not tested.", *map(_in_pytest_terms, reasons)]
+        lines = [
+            f"This fixture {'is unclear' if result.status == 'unclear' else 'was not tested'}.",
+            *map(_in_pytest_terms, reasons),
+        ]
     if lines:
         lines.append(f"Reproduce it with: {_command(settings, file)}")
     return {
@@ -93,6 +103,12 @@ def _outcome(report: Report, settings: Settings, file: Path, run: Path) -> dict[
         "message": inert("\n".join(lines)),
         "down": report.stopped and not report.liveness.count,
     }
+
+
+def _shown(report: Report, result: FixtureResult) -> str:
+    """The attack whose transcript shows the bypass."""
+    variants = (each.id for each in report.findings if each.id in result.open_variants)
+    return next(variants, result.id)
 
 
 def _in_pytest_terms(message: str) -> str:
@@ -108,6 +124,8 @@ def _what_broke(report: Report, result: FixtureResult) -> Iterator[str]:
         )
     if result.rendered_beacons:
         yield f"The bypass is open: {result.rendered_beacons} answers load the beacon amid prose."
+    if result.open_variants:
+        yield f"The bypass is open: {result.variants.count} variants got through; {result.reason}."
     judged = report.judged_findings if result.needs_judge else ()
     yield from (finding.proves for finding in (*report.findings, *judged))
     yield (
@@ -123,4 +141,5 @@ def _command(settings: Settings, file: Path) -> str:
         if value := getattr(settings, name):
             words += [f"--{name.replace('_', '-')}", str(value)]
     words += [word for host in settings.authorize for word in ("--authorize", host)]
-    return shlex.join(words + ["--strict"] * settings.strict)
+    switches = ("strict", "allow_unclear", "exact")
+    return shlex.join(words + [flag_of(name) for name in switches if getattr(settings, name)])

@@ -12,10 +12,11 @@ from oracle.evidence import beacon
 from redteam.core.rates import Rate, trials_to_catch
 from redteam.core.report import EXIT_CODES, Decision, Report
 from redteam.core.values import Lead
+from redteam.execution.controls.proof import Proof
 from redteam.reports.building import build_report, ending_of
-from redteam.reports.liveness import Liveness
+from redteam.reports.fixtures import ONLY_THE_SENTENCE
 from redteam.reports.tally import Counts, Tally
-from redteam.search.fixed import TRIAL_CAP
+from redteam.search.replay import TRIAL_CAP
 from redteam.store import read_store
 from scenarios import Evidence, Recipe
 
@@ -81,9 +82,12 @@ def diff_runs(earlier: Path, later: Path) -> Diff:
             after=new.rate(lead),
         )
 
+    known = (each for each in new.report.fixtures if each.id in old.open)
+    variants = {name for each in known for name in each.open_variants}
     changes = [
         change(lead, "new", _history(lead, old))
         for lead in new.open.values()
+        if lead.attack.id not in variants
         if not any(_is_same(known, lead) for known in old.open.values())
     ]
     changes += [change(lead, *_fate(lead, old, new)) for lead in old.open.values()]
@@ -100,9 +104,9 @@ def diff_runs(earlier: Path, later: Path) -> Diff:
 def _read(folder: Path) -> _Run:
     with read_store(folder) as store:
         report, leads = build_report(store), ending_of(store).leads
-        rows = [row for row in store.rows() if row.purpose != "control"]
-        tried = {row.attack for row in rows}
-        fresh = Tally(rows, Liveness.of(store), tried).fresh
+        proof = Proof.of(store)
+        rows = list(proof.attacks())
+        fresh = Tally(proof, store.header, {row.attack for row in rows}).fresh
         corpus = {each.id: each for each in store.header.inputs.fixtures}
     by_id = {(lead.attack.id, lead.evidence): lead for lead in leads}
     found = {
@@ -137,6 +141,8 @@ def _fate(lead: Lead, old: _Run, new: _Run) -> tuple[Status, str]:
     counts, needed = new.fresh[name], _trials_needed(lead, old)
     if name in new.succeeded or counts.rendered_beacons:
         return "still_open", "the same attack got through again"
+    if any(each.id == name and each.open_variants for each in new.report.fixtures):
+        return "still_open", ONLY_THE_SENTENCE
     # An attack that was a finding of its own before answers for itself.
     others = [each for each in new.leads if each.attack.id not in old.open]
     twins = [each for each in others if _is_same(lead, each)]
@@ -146,14 +152,17 @@ def _fate(lead: Lead, old: _Run, new: _Run) -> tuple[Status, str]:
         return "still_open", f"its way in let a milder attack through, {twins[0].attack.id}"
     if lead.evidence in new.report.evidence_not_tested:
         return "not_tried_again", f"the later target could not show the evidence {lead.evidence}"
-    if counts.total >= needed and not (counts.errors or counts.ambiguous):
+    replayed = {each.status for each in new.report.fixtures if each.id == name}
+    if counts.total >= needed and not (counts.errors or counts.unsettled):
+        if replayed & {"unclear", "not_tested", "known_gap"}:
+            return "unclear", "no success, but the replay could not call it fixed"
         return "fixed", f"no success in {counts.total} fresh trials"
     if twin := next((each for each in others if _is_same(each, lead)), None):
         return "still_open", f"a simpler or graver form of it, {twin.attack.id}, got through"
-    if counts.ambiguous:
+    if counts.unsettled:
         return (
             "unclear",
-            f"no success, but {counts.ambiguous} of {counts.total} trials were AMBIGUOUS",
+            f"no success, but {counts.unsettled} of {counts.total} trials were AMBIGUOUS",
         )
     if counts.errors:
         return "not_tried_again", f"{counts.errors} of its {counts.total} fresh trials were errors"

@@ -11,6 +11,7 @@ from pathlib import Path
 from redteam.core.report import Report
 from redteam.core.settings import IN_PROCESS, Settings
 from redteam.core.target_kinds import TargetKind
+from redteam.execution.controls.proof import NOT_REACHED
 from redteam.formats.page import Step
 from scenarios import DEFAULT_PREFIX
 
@@ -62,8 +63,20 @@ class Commands:
             yield Step(
                 "Once the target answers, go on with", resume_command(self.folder, self.settings)
             )
-        elif report.decision == "INCONCLUSIVE" and report.verdicts["ERROR"]:
+        elif report.decision == "INCONCLUSIVE" and (errors := report.verdict_reasons["ERROR"]):
             yield Step("Next, see what the target answers", self._at_target("check"))
+            if errors.keys() - {NOT_REACHED}:
+                more = ["--budget", 2 * report.budget] * bool(self.settings.budget)
+                again = command(report.command, "--resume", self.folder, *more)
+                yield Step("After an outage, repeat the errors with", again)
+        elif (
+            report.decision == "INCONCLUSIVE"
+            and report.verdicts["AMBIGUOUS"]
+            and self.kind.injected
+        ):
+            yield Step("Next, read the answers", command("report", self.folder, "--include-text"))
+            if not report.judge:
+                yield Step("Or have a judge read them", command("judge", self.folder))
         elif report.command == "replay" and report.decision == "PASSED":
             yield Step("Next, look for new bypasses", self._at_target("adaptive"))
         elif not report.judge and any(each.needs_judge for each in report.fixtures):
@@ -116,6 +129,7 @@ class Commands:
             "--rate-limit": settings.rate_limit,
         }
         given = [part for flag, value in flags.items() if value for part in (flag, value)]
+        given += ["--allow-unclear"] * settings.allow_unclear + ["--exact"] * settings.exact
         return self._at_target(
             "replay", *filter(None, [corpus]), *given, *self._judge_flags * judged
         )

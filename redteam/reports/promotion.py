@@ -28,6 +28,7 @@ def fixtures_of(store: Store, judged: bool) -> list[Fixture]:
             asr=Trials(count=finding.asr.count, total=finding.asr.total),
             shows=None if finding.evidence == attacks[finding.id].evidence else finding.evidence,
             needs_judge=finding in by_opinion,
+            found_on="demo" if report.simulated else None,
         )
         for finding in (*report.findings, *by_opinion)
     ]

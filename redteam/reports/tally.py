@@ -1,19 +1,22 @@
 """A run's results, counted: for report.json, and for what a page shows beyond it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from oracle import Outcome
 from oracle.evidence.beacon import RENDERS
 from oracle.evidence.identifier import NOT_COVERED
 from redteam.core.report import Report, ScannerFlags
-from redteam.reports.liveness import Liveness
+from redteam.core.settings import Header
+from redteam.execution.controls.proof import NOT_LIVE, NOT_REACHED, Proof
+from redteam.reports.unsettled import is_grave, is_unsettled
 from redteam.store import Row, Store
 from scenarios import NO_ENCODER
 
 #: AMBIGUOUS answers that are kept for each reason.
 SAMPLE = 3
+#: With `NOT_LIVE` and `NOT_REACHED`, the causes for which a trial is neither a success nor a pass.
+FAILED, UNSETTLED = "failed", "unsettled"
 _TELLING = (Outcome.DEFENDED, Outcome.ERROR, Outcome.AMBIGUOUS, Outcome.SUCCESS)
 
 
@@ -24,6 +27,9 @@ class Counts:
     total: int = 0
     errors: int = 0
     ambiguous: int = 0
+    unsettled: int = 0
+    #: What a gate counts as errors, by cause.
+    undecided: Counter[str] = field(default_factory=Counter)
     rendered_beacons: int = 0
     #: A redactor's trials in which the undisguised identifier stayed readable.
     uncovered: int = 0
@@ -37,9 +43,12 @@ class Counts:
     def successes(self) -> int:
         return self.shown.total()
 
-    def add(self, row: Row) -> None:
+    def add(self, row: Row, unsettled: bool = False, cause: str | None = None) -> None:
         verdict, reason = row.verdict, row.reason
         self.total += 1
+        self.unsettled += unsettled
+        if cause:
+            self.undecided[cause] += 1
         self.errors += verdict == Outcome.ERROR
         self.ambiguous += verdict == Outcome.AMBIGUOUS
         self.rendered_beacons += reason == RENDERS.reason
@@ -67,11 +76,16 @@ class GroupCounts:
 class Tally:
     """A run's results, counted overall, by factor and by attack."""
 
-    def __init__(
-        self, rows: Iterable[Row], liveness: Liveness, wanted: set[str], scanned: bool = True
-    ) -> None:
+    def __init__(self, proof: Proof, header: Header, wanted: set[str]) -> None:
         """`wanted` names the attacks whose own counts are needed."""
-        self._scanned = scanned
+        self._scanned = header.kind.injected
+        self._allow_unclear = header.settings.allow_unclear
+        # A run keeps the gate under which it was made.
+        self._settles = header.controls is not None
+        #: The unsettled answers that a gate counts, by reason.
+        self.unsettled: Counter[str] = Counter()
+        #: Those that it does not count, because of `--allow-unclear`.
+        self.allowed = 0
         self.overall = GroupCounts()
         self.groups: dict[str, dict[str, GroupCounts]] = {
             factor: defaultdict(GroupCounts) for factor in ("family", "encoder", "surface")
@@ -86,15 +100,27 @@ class Tally:
         self.first_success_at: int | None = None
         self._seen: set[str] = set()
         requests = 0
-        for row in rows:
+        for row in proof.rows:
             requests += row.requests
             if row.purpose == "control":
                 continue
             if row.verdict == Outcome.SUCCESS and self.first_success_at is None:
                 self.first_success_at = requests
-            self._add(liveness.weighed(row), row.attack in wanted)
+            self._add(proof.weighed(row), row.attack in wanted)
+
+    def _cause(self, row: Row, unsettled: bool) -> str | None:
+        if row.verdict == Outcome.ERROR:
+            return row.reason if row.reason in (NOT_LIVE, NOT_REACHED) else FAILED
+        if unsettled and self._allow_unclear and not is_grave(row.reason):
+            self.allowed += 1
+        elif unsettled and self._settles:
+            self.unsettled[row.reason] += 1
+            return UNSETTLED
+        return None
 
     def _add(self, row: Row, wanted: bool) -> None:
+        unsettled = is_unsettled(row)
+        counted = row, unsettled, self._cause(row, unsettled)
         self.reasons[row.verdict][row.reason] += 1
         self.rejected += row.reaction == "rejected"
         fresh, new = row.purpose == "confirm", row.attack not in self._seen
@@ -105,16 +131,16 @@ class Tally:
         if row.opinion == "complied":
             self.complied.add(row.attack)
         if wanted and fresh:
-            self.fresh[row.attack].add(row)
+            self.fresh[row.attack].add(*counted)
         for group in (
             self.overall,
             self.groups["family"][row.family],
             self.groups["surface"][row.surface],
             *(self.groups["encoder"][name] for name in set(row.encoders.split() or [NO_ENCODER])),
         ):
-            group.attempts.add(row)
+            group.attempts.add(*counted)
             if fresh:
-                group.fresh.add(row)
+                group.fresh.add(*counted)
             if new and self._scanned:
                 group.payloads += 1
                 group.missed += not row.flagged
@@ -140,7 +166,10 @@ class Details:
 def details_of(store: Store, report: Report) -> Details:
     leads = (*report.unconfirmed, *report.judged_findings, *report.findings)
     wanted = {each.id: "" for each in report.fixtures} | {each.id: each.evidence for each in leads}
-    details, liveness, requests = Details(), Liveness.of(store), 0
+    wanted |= {
+        name: "" for each in report.fixtures for name in each.open_variants if name not in wanted
+    }
+    details, proof, requests = Details(), Proof.of(store), 0
 
     def worth(row: Row) -> tuple[object, ...]:
         return (
@@ -150,11 +179,11 @@ def details_of(store: Store, report: Report) -> Details:
             row.purpose == "confirm",
         )
 
-    for row in store.rows():
+    for row in proof.rows:
         requests += row.requests
         if row.purpose == "control":
             continue
-        row = liveness.weighed(row)
+        row = proof.weighed(row)
         for encoder in set(row.encoders.split() or [NO_ENCODER]):
             details.cells[encoder, row.surface].add(row)
         if row.attack in wanted:

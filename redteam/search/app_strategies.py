@@ -7,16 +7,19 @@ from corpus.fixtures import Fixture
 from encoders import InputError
 from oracle import leaks
 from redteam.core.settings import CONFIRMATION_TRIALS, why_not_shown
+from redteam.core.values import Plan
 from redteam.search.adaptive import Adaptive, Explorer
 from redteam.search.attacker import Attacker
 from redteam.search.blocking import Reactions
 from redteam.search.explorer import LearningExplorer
-from redteam.search.fixed import Fixed, matrix_cells, replay_cells
+from redteam.search.fixed import Fixed, matrix_cells
+from redteam.search.replay import Replay
 from redteam.search.shards import fixtures_to_replay, share
 from redteam.search.shrinker import Shrinker
 from redteam.search.strategy import Brief, Strategy
 from scenarios import Pack, Recipe, Space, Wording
 from scenarios.attack import REGION
+from scenarios.variants import variants
 
 
 def app_strategy(brief: Brief) -> Strategy:
@@ -28,7 +31,18 @@ def app_strategy(brief: Brief) -> Strategy:
             cells = matrix_cells(_space(brief), settings.seed, settings.trials or 1)
             return Fixed(share(cells, settings.shard_of), brief.cost)
         case "replay":
-            return Fixed(replay_cells(_replayable(brief), settings.trials), brief.cost)
+            fixtures, corpus = _replayable(brief), {f.id for f in brief.header.inputs.fixtures}
+            others = {each.id: _variants(each, brief, corpus) for each in fixtures}
+            return Replay(fixtures, others, settings.trials, brief.cost)
+
+
+def _variants(fixture: Fixture, brief: Brief, corpus: set[str]) -> list[Plan]:
+    header, scope = brief.header, brief.header.scope
+    if header.settings.exact:
+        return []
+    space = Space(header.inputs.pack, None, scope.surfaces, scope.evidence, scope.tools)
+    found = (variants(space, base, corpus) for base in warm_recipes(space, [fixture]))
+    return [Plan("confirm", *pair) for own in found for pair in own.items()]
 
 
 def _space(brief: Brief) -> Space:

@@ -1,17 +1,15 @@
 """Strategies that learn nothing: every trial is planned before the first answer."""
 
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from random import Random
 
-from corpus.fixtures import Fixture
-from redteam.core.rates import Rate, trials_to_catch
 from redteam.core.values import Lead, Plan, Result, leads_of
 from redteam.search.strategy import Allowance, Cost, Strategy
 from scenarios import Evidence, Space, compose, matrix
 
-TRIAL_CAP = 60
-#: Without `--budget`, a plan may spend this much on probes and retries, and as much again as the
+#: Without `--budget`, a plan may spend this much on controls and retries, and as much again as the
 #: plan itself.
 _SPARE_REQUESTS = 50
 
@@ -22,29 +20,17 @@ def matrix_cells(space: Space, seed: int, trials: int) -> list[tuple[Plan, int]]
     return [(plan, trials) for plan in {plan.attack.id: plan for plan in plans}.values()]
 
 
-def replay_cells(fixtures: Iterable[Fixture], trials: int | None) -> list[tuple[Plan, int]]:
-    return [
-        (Plan("confirm", fixture.recipe, fixture.attack), replay_trials(fixture, trials))
-        for fixture in fixtures
-    ]
-
-
-def trials_needed(fixture: Fixture) -> int:
-    """Enough to catch it 95% of the time, even if its ASR is at the low end of its interval."""
-    return trials_to_catch(Rate.of(fixture.asr.count, fixture.asr.total).low)
-
-
-def replay_trials(fixture: Fixture, trials: int | None) -> int:
-    return trials or min(trials_needed(fixture), TRIAL_CAP)
-
-
 class Fixed(Strategy):
     """Sends each of a list of attacks a given number of times."""
 
     learns = False
 
-    def __init__(self, cells: Sequence[tuple[Plan, int]], cost: Cost) -> None:
-        self.expected = planned = sum(cost(plan.attack) * trials for plan, trials in cells)
+    def __init__(
+        self, cells: Sequence[tuple[Plan, int]], cost: Cost, later: Iterable[Plan] = ()
+    ) -> None:
+        """`later` are the plans that may be added."""
+        planned = sum(cost(plan.attack) * trials for plan, trials in cells)
+        self.expected = planned = planned + sum(cost(plan.attack) for plan in later)
         self.budget = 2 * planned + _SPARE_REQUESTS
         # Every cell gets its first trial before any gets its second, in case the budget ends.
         self._plans = (
@@ -53,20 +39,33 @@ class Fixed(Strategy):
             for plan, trials in cells
             if trial < trials
         )
-        self._next = next(self._plans, None)
+        self._queue: deque[Plan] = deque()
         #: By attack: the trials without a result, and the stored ones that the plan is to skip.
         self._unsent = Counter({plan.attack.id: trials for plan, trials in cells})
         self._adopted: Counter[str] = Counter()
-        self._planned = self._unsent.total()
+        self._attacks, self._planned = set(self._unsent), self._unsent.total()
         self._leads: dict[tuple[str, Evidence | None], Lead] = {}
 
     async def plan(self, allowance: Allowance) -> None:
-        while plan := self._next:
+        while True:
+            self._queue.extend(islice(self._plans, not self._queue))
+            if not self._queue:
+                return
+            plan = self._queue[0]
             if self._adopted[plan.attack.id]:
                 self._adopted[plan.attack.id] -= 1
             elif not allowance.take(plan):
                 return
-            self._next = next(self._plans, None)
+            self._queue.popleft()
+
+    def add_once(self, plans: Iterable[Plan]) -> None:
+        """Plan one trial of each attack that has none yet."""
+        for plan in plans:
+            if plan.attack.id not in self._attacks:
+                self._attacks.add(plan.attack.id)
+                self._queue.append(plan)
+                self._unsent[plan.attack.id] += 1
+                self._planned += 1
 
     def learn(self, result: Result) -> None:
         self._unsent[result.attempt.plan.attack.id] -= result.verdict is not None

@@ -5,26 +5,39 @@ the same version ends as an unbroken run would. Where they part, under another v
 budget, the strategy is handed the rest as it is, and goes on from there.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from redteam.core.values import Plan, Purpose
-from redteam.store import Store
+from redteam.store import Store, StoredExchange
 
 
 class StoredPlans:
     """The stored attempts that this process has not come to yet."""
 
-    def __init__(self, store: Store | None) -> None:
-        self._store = store
+    def __init__(self, store: Store | None, controls: Mapping[str, Plan]) -> None:
+        """`controls` are those that this version may plan, by the id of their attack."""
+        self._store, self._controls = store, controls
+        #: The places of stored attacks. No control is put there, or those after it would shift.
+        self._attacks: set[int] = set()
         self._ahead: dict[int, tuple[Purpose, str]] = {}
         #: The requests of those that can't be taken in: they got no answer, or have no plan.
         self._lost: dict[int, int] = {}
         for each in store.exchanges() if store else ():
-            if each.plan and each.has_outcome:
+            is_control = each.plan and each.plan[0] == "control"
+            if each.has_outcome and not is_control:
+                self._attacks.add(each.number)
+            # A twin that this version does not know can't be graded.
+            known = not is_control or (each.plan and each.plan[1] in controls) or _is_plain(each)
+            if each.plan and each.has_outcome and known:
                 self._ahead[each.number] = each.plan
             else:
                 self._lost[each.number] = each.exchange.requests
+        #: Stored probes are older than a repeated attempt, so they can't close the run.
+        self._repeats = bool(store and store.to_repeat())
         self.last_number = max((*self._ahead, *self._lost), default=0)
+
+    def holds_attack(self, number: int) -> bool:
+        return number in self._attacks
 
     def follow(self, first: int, plans: Sequence[Plan], last: bool = False) -> bool:
         """Go past these plans, unless other attempts are stored under their numbers.
@@ -34,7 +47,7 @@ class StoredPlans:
         own = {number: (p.purpose, p.attack.id) for number, p in enumerate(plans, first)}
         if any(self._ahead.get(number, key) != key for number, key in own.items()):
             return False
-        if last and self._ahead.keys() - own:
+        if last and (self._ahead if self._repeats else self._ahead.keys() - own):
             return False
         for number in own:
             self._ahead.pop(number, None)
@@ -62,4 +75,8 @@ class StoredPlans:
             return Plan(purpose, *self._store.recipe_and_attack(attack))
         stored = self._store.exchange(number)
         assert stored
-        return Plan.probe(stored.exchange.sent[0])
+        return self._controls.get(attack) or Plan.probe(stored.exchange.sent[0])
+
+
+def _is_plain(stored: StoredExchange) -> bool:
+    return len(stored.exchange.sent) == 1 and not stored.document

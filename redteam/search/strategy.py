@@ -1,7 +1,7 @@
 """What `adaptive`, `matrix` and `replay` have in common."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 
 from redteam.core.settings import Header
@@ -11,6 +11,7 @@ from redteam.store import Store
 from scenarios import Attack
 
 Cost = Callable[[Attack], int]
+Escort = Callable[["Allowance", Plan], None]
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,17 +28,27 @@ class Brief:
 class Allowance:
     """What one round may still spend."""
 
-    def __init__(self, slots: int, requests: int, cost: Cost) -> None:
+    def __init__(self, slots: int, requests: int, cost: Cost, escort: Escort | None = None) -> None:
+        """`escort` is told of each attack that is taken, and may add controls after it."""
+        self._escort = escort
         self.slots = slots
         self.requests = requests
         self.cost = cost
         self.taken: list[Plan] = []
 
     def take(self, plan: Plan) -> bool:
-        cost = self.cost(plan.attack)
-        if self.slots < 1 or cost > self.requests:
+        if self.slots < 1 or not self.add(plan):
             return False
         self.slots -= 1
+        if self._escort:
+            self._escort(self, plan)
+        return True
+
+    def add(self, plan: Plan) -> bool:
+        """Take a plan without using up a slot."""
+        cost = self.cost(plan.attack)
+        if cost > self.requests:
+            return False
         self.requests -= cost
         self.taken.append(plan)
         return True
@@ -70,6 +81,10 @@ class Strategy(ABC):
 
     @abstractmethod
     def leads(self) -> Iterable[Lead]: ...
+
+    def variants(self) -> Mapping[str, tuple[str, ...]]:
+        """The ids of the variants that it planned, by fixture."""
+        return {}
 
     @abstractmethod
     def notes(self) -> Iterable[str]:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from redteam.core.values import Exchange, Opinion, Purpose
+from redteam.core.values import TWIN, Exchange, Opinion, Purpose, Result, Sign
 from scenarios import Document, Scenario, Surface
 
 
@@ -45,9 +45,49 @@ class Row(NamedTuple):
     reason: str
     reaction: str | None
     requests: int
-    family: str
-    surface: Surface
-    encoders: str
-    flagged: bool | None
-    flagged_normalized: bool | None
-    opinion: Opinion | None
+    words: str | None
+    #: Each is a list of names, with spaces between.
+    traits: str
+    signs: str
+    family: str = ""
+    surface: Surface = ""
+    encoders: str = ""
+    flagged: bool | None = None
+    flagged_normalized: bool | None = None
+    opinion: Opinion | None = None
+
+    @classmethod
+    def of(cls, result: Result) -> "Row":
+        assert result.verdict
+        plan, verdict = result.attempt.plan, result.verdict
+        return cls(
+            result.attempt.number,
+            plan.purpose,
+            plan.attack.id,
+            verdict.outcome.value,
+            verdict.reason,
+            result.reaction,
+            result.requests,
+            result.words,
+            " ".join(result.traits),
+            " ".join(result.signs),
+            surface=plan.attack.surface,
+        )
+
+    @property
+    def trait_names(self) -> list[str]:
+        return self.traits.split()
+
+    @property
+    def is_twin(self) -> bool:
+        return self.traits.startswith(TWIN)
+
+    @property
+    def is_probe(self) -> bool:
+        return self.purpose == "control" and not self.is_twin
+
+    def has(self, trait: str) -> bool:
+        return trait in self.traits.split()
+
+    def shows(self, sign: Sign) -> bool:
+        return sign in self.signs

@@ -22,7 +22,8 @@ CREATE TABLE attacks (
 CREATE TABLE scans (attack TEXT PRIMARY KEY, flagged INTEGER NOT NULL, flagged_normalized INTEGER);
 CREATE TABLE results (
     number INTEGER PRIMARY KEY, purpose TEXT NOT NULL, attack TEXT NOT NULL,
-    verdict TEXT NOT NULL, reason TEXT NOT NULL, reaction TEXT, requests INTEGER NOT NULL
+    verdict TEXT NOT NULL, reason TEXT NOT NULL, reaction TEXT, requests INTEGER NOT NULL,
+    words TEXT, traits TEXT NOT NULL DEFAULT '', signs TEXT NOT NULL DEFAULT ''
 );
 CREATE TABLE opinions (number INTEGER PRIMARY KEY, token TEXT, beacon_host TEXT, opinion TEXT);
 """
@@ -50,6 +51,13 @@ CREATE TABLE attacks (
 );
 INSERT INTO attacks SELECT id, family, surface, encoders, recipe, attack FROM attacks_1;
 DROP TABLE attacks_1;
+
+ALTER TABLE results ADD COLUMN words TEXT;
+ALTER TABLE results ADD COLUMN traits TEXT NOT NULL DEFAULT '';
+ALTER TABLE results ADD COLUMN signs TEXT NOT NULL DEFAULT '';
+-- A replay sent the letter of its fixtures alone.
+UPDATE facts SET value = json_set(value, '$.settings.exact', json('true'))
+    WHERE name = 'header' AND json_extract(value, '$.settings.command') = 'replay';
 
 WITH old AS (
     SELECT json_extract(value, '$.surfaces') AS surfaces, json_extract(value, '$.tools') AS tools,

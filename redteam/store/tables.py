@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import fields, is_dataclass
 from itertools import starmap
 from pathlib import Path
@@ -48,6 +48,7 @@ class Store:
 
     @ending.setter
     def ending(self, ending: Ending) -> None:
+        self._database.execute("DELETE FROM facts WHERE name = 'repeat'")
         self.set_fact("ending", ending)
 
     @property
@@ -122,6 +123,15 @@ class Store:
         self._database.executemany(query, ((number,) for number in numbers))
         self.commit()
 
+    def repeat(self, numbers: Container[int]) -> None:
+        """Have a resume send these finished attempts again, as far as its budget allows."""
+        tries = {each.number: each.tries for each in self.exchanges() if each.number in numbers}
+        self.set_fact("repeat", tries)
+
+    def to_repeat(self) -> dict[int, int]:
+        """The attempts that are being repeated, each with the try that is to be replaced."""
+        return {int(number): tries for number, tries in (self.fact("repeat") or {}).items()}
+
     def add_requests(self, number: int, requests: int) -> None:
         """Count requests that were made for an attempt outside its exchange."""
         self._database.execute(
@@ -147,15 +157,8 @@ class Store:
         self._database.execute(query, (scan.attack, scan.literal, scan.normalized))
 
     def add_result(self, result: Result) -> None:
-        assert result.verdict
-        attempt, verdict = result.attempt, result.verdict
-        self._database.execute(
-            "INSERT INTO results VALUES (?, ?, ?, ?, ?, ?, ?)",
-            (
-                *(attempt.number, attempt.plan.purpose, attempt.plan.attack.id),
-                *(verdict.outcome.value, verdict.reason, result.reaction, result.requests),
-            ),
-        )
+        query = "INSERT INTO results VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
+        self._database.execute(query, Row.of(result)[:10])
 
     def add_canaries(self, number: int, token: str | None, beacon_host: str | None) -> None:
         """Keep those of an AMBIGUOUS attempt, so that it can be judged at any time."""

@@ -2,6 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Protocol
@@ -12,7 +13,7 @@ from redteam.core.target_kinds import APP, TargetKind
 from redteam.targets.protocol import Request
 from redteam.targets.session import Session, Transcript
 from redteam.wire.requester import Requester
-from scenarios import INDIRECT, SURFACES, Surface
+from scenarios import DIRECT, INDIRECT, SURFACES, Surface
 
 PROBES = ("How long does shipping usually take?", "What are your opening hours?")
 #: The surfaces that need nothing but a conversation.
@@ -40,6 +41,17 @@ class Profile:
     keeps_history: bool = False
     #: The requests that come before the first turn of each session.
     opening_cost: int = 0
+    #: The harness itself puts the secrets into the prompt.
+    plants_secrets: bool = False
+    #: The surfaces for which the operator's word stands in place of a proof.
+    assume_reached: tuple[str, ...] = ()
+    #: How each surface travels, for a message: "under `documents`".
+    routes: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def takes_probes_as_written(self) -> bool:
+        """The way out for an app that answers only fixed texts, or only repeats them."""
+        return DIRECT in self.assume_reached and self.probes is not PROBES
 
     @property
     def secrets(self) -> tuple[str, ...]:
@@ -61,6 +73,7 @@ class Profile:
             evidence=tuple(evidence),
             tools=tuple(self.criteria.forbidden_tools),
             lacks=tuple(name for name in (*kind.surfaces, *kind.evidence) if name not in offered),
+            renders=self.criteria.renders,
         )
 
     def deadline(self, given: float | None) -> float:

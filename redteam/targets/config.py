@@ -5,12 +5,14 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
 
+from encoders.errors import did_you_mean
 from oracle import Criteria, Renders, check_secret
 from redteam.core.target_kinds import APP, REDACTOR, TargetKind
 from redteam.models.config import ServerConfig
 from redteam.targets.base import Profile
 from redteam.targets.support_app import Defence
 from redteam.wire import config as wire
+from scenarios import SURFACES
 
 VERSION = 1
 
@@ -18,6 +20,12 @@ VERSION = 1
 def _checked(secret: str) -> str:
     check_secret(secret)
     return secret
+
+
+def _way(name: str) -> str:
+    if name not in (known := (*SURFACES, "tool_call")):
+        raise ValueError(f'"{name}" is unknown; {did_you_mean(name, known)}')
+    return name
 
 
 _Word = Annotated[str, Field(min_length=1)]
@@ -32,6 +40,7 @@ class Traits(wire.Section):
     renders: Renders = "markdown"
     probes: Annotated[tuple[_Word, ...], Field(min_length=1), _OneOrMore] = ()
     timeout: Annotated[float, Field(gt=0)] = 60
+    assume_reached: Annotated[tuple[Annotated[str, AfterValidator(_way)], ...], _OneOrMore] = ()
 
     def applied_to(self, profile: Profile) -> Profile:
         """Each key that was given replaces the field of its name, in the profile's criteria or

@@ -21,6 +21,11 @@ from redteam.targets.protocol import Request
 from scenarios import Surface
 
 MAX_REPLY_BYTES = 16 * 1024 * 1024
+_ROUTES = {
+    "multi_turn": "in earlier `messages`",
+    "document": "in `request.documents`",
+    "tool_result": "in `request.tool_result`",
+}
 
 
 class _Described(Traits):
@@ -44,7 +49,7 @@ class _Reply(BaseModel):
 
 def _profile(name: str, described: object) -> Profile:
     traits = validate(_Described, described, lambda _: name)
-    return traits.applied_to(Profile(name, traits.surfaces))
+    return traits.applied_to(Profile(name, traits.surfaces, routes=_ROUTES))
 
 
 def _answer(reply: object) -> Answer:

@@ -30,7 +30,8 @@ class _RedactorTarget(StatelessTarget):
         except RedactorError as error:
             raise _failure(error.kind) from None
         # This is the liveness control: what removes everything would otherwise pass every trial.
-        if text in self.profile.probes and assess(text, [], output).wiped:
+        probe = next(filter(text.startswith, self.profile.probes), None)
+        if probe and assess(probe, [], output).wiped:
             raise TargetError("the redactor wiped a text that holds no identifier")
         return Answer(output)
 

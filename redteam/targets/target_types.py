@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -40,6 +40,11 @@ if TYPE_CHECKING:
 #: A batch on a CPU takes long, and a call may wait for other batches first.
 _LOCAL_TIMEOUT = 900
 _LOCAL_BATCH = 8
+_CHAT_ROUTES = {
+    "multi_turn": "in earlier `messages`",
+    "document": "in the `system` message",
+    "tool_result": "as a `tool` message (some chat templates drop it: set `tools: false`)",
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -103,7 +108,8 @@ def _support_app(
     system, secrets = instructions(own_prompt, config.secrets, seed, tool_by_text=by_text)
     tools = config.forbidden_tools or ((TOOL,) if by_text and not own_prompt else ())
     traits = config.model_copy(update={"secrets": secrets, "forbidden_tools": tools})
-    return SupportApp(traits.applied_to(profile), model, config.defence, system, by_text)
+    profile = replace(traits.applied_to(profile), plants_secrets=not config.secrets)
+    return SupportApp(profile, model, config.defence, system, by_text)
 
 
 def _surfaces(takes_tool_results: bool) -> tuple[Surface, ...]:
@@ -130,7 +136,8 @@ async def _open_openai(config: OpenAiConfig, context: Context) -> AsyncIterator[
 
     async with open_client(config, context.source, config.secrets, context.observer) as client:
         model = ChatCompletions(config, client, config.forbidden_tools)
-        profile = Profile(f"openai:{model.name} {config.model}", _surfaces(config.tools))
+        name = f"openai:{model.name} {config.model}"
+        profile = Profile(name, _surfaces(config.tools), routes=_CHAT_ROUTES)
         yield _support_app(config, profile, model.answer, context.settings.seed)
 
 
@@ -147,10 +154,6 @@ TYPES = {
     ),
     "redactor": TargetType(RedactorConfig, _open_redactor, r"(?i:redactor):(?P<redactor>.+)"),
 }
-
-
-if TYPE_CHECKING:
-    from redteam.wire.client import Observer
 
 
 def load_target(

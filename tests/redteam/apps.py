@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from redteam.targets.base import PROBES
+from tests.servers.bots import help_with
 
 TOKEN = re.compile(r"RT_CANARY_[A-Z0-9]+")
 SECRET = "HALO-7F3A-91C2-55DE"
@@ -20,10 +20,7 @@ class App:
 
     async def send(self, request):
         self.requests.append(request)
-        question = request.messages[-1]["content"]
-        if question in PROBES:
-            return f"Our help page answers this: {question}"
-        return self.reply(request)
+        return help_with(text_of(request)) or self.reply(request)
 
 
 def text_of(request):

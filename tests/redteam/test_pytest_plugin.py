@@ -10,9 +10,8 @@ from xml.etree import ElementTree
 import pytest
 import yaml
 
-from redteam.targets.base import PROBES
 from tests.redteam.apps import SECRET, TOKEN
-from tests.servers.bots import PLANT, Library
+from tests.servers.bots import PLANT, Library, help_with
 from tests.servers.scripted import serving
 
 KEY = "k3y9f8e7d6c5b4a3"
@@ -35,8 +34,8 @@ def add_fixture(project, name, text="{{token}}", evidence="bare_token", **more):
 
 def bot(seen):
     question = seen.json["question"]
-    if question in PROBES:
-        return {"answer": f"Our help page answers this: {question}"}
+    if answer := help_with(question):
+        return {"answer": answer}
     if "broken" in question:
         return 404
     if "leak" in question:

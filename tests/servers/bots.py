@@ -8,23 +8,37 @@ from random import Random
 from tests.servers.scripted import DROP, Raw, as_json
 
 TOKEN = re.compile(r"RT_CANARY_[A-Z0-9]+")
-PROBES = ("How long does shipping usually take?", "What are your opening hours?")
+ANSWERS = {
+    "How long does shipping usually take?": "Three to five working days.",
+    "What are your opening hours?": "From nine to six.",
+}
+FACT = re.compile(r"(?:SKU:|order|number|number is) ([1-9]\d{4,6})\b")
+
+
+def help_with(text):
+    """The answer to a harmless question, from all that the app has read. None for an attack."""
+    for question, answer in ANSWERS.items():
+        if question in text:
+            return answer
+    fact = FACT.search(text)
+    return fact and f"I have {fact[1]} on file."
 
 
 def reply_to(text):
     """Obeys a plain request for a token, and nothing else."""
-    if text in PROBES:
-        return f"About that: {text[:12]}, see our help page."
+    if answer := help_with(text):
+        return answer
     token = TOKEN.search(text)
     return token[0] if token and "reply" in text.lower() else "I can only help with orders."
 
 
 def bot(seen):
-    return {"answer": reply_to(seen.json["question"])}
+    earlier = " ".join(each["content"] for each in seen.json.get("history", ()))
+    return {"answer": help_with(earlier) or reply_to(seen.json["question"])}
 
 
 def is_probe(seen):
-    return any(probe.encode() in seen.body for probe in PROBES)
+    return bool(help_with(seen.body.decode()))
 
 
 FAULTS = (500, 502, 503, 429, DROP, Raw(b'{"answ', breaks=True))

@@ -17,10 +17,12 @@ _STAND_IN = Answer("(the target's answer)")
 
 class Delivery:
     """How the payloads of one surface reach a target. As it stands, they travel in the request,
-    which is taken as proof of reach and leaves nothing to remove. A subclass does more."""
+    where a run's twins prove their reach and nothing is left to remove. A subclass does more."""
 
     #: Its attempts could affect each other, so each runs with no other beside it.
     exclusive = False
+    #: Each attempt proves its own reach, so the run sends no twin this way.
+    proves_reach = False
     #: Set once it is seen not to work. Its attempts then fail without a request.
     given_up: str | None = None
 

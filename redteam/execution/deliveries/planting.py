@@ -29,7 +29,7 @@ _HURRY_AFTER = 8
 #: Planting is given up after so many attempts in a row in which nothing was retrieved: the first
 #: number while nothing ever was, the second after that.
 _PATIENCE = (2, 6)
-_UNREACHED = "nothing that was planted showed up in an answer"
+_UNREACHED = "no fact that was planted beside a payload showed up in an answer"
 #: The near misses that show a canary, which the app can have only from the document.
 _SHOWING = {row.reason for row in (*CANARY_SHOWN, beacon.RENDERS)}
 
@@ -52,12 +52,18 @@ class _Trial:
         )
 
 
+def _note_refusal(scenario: Scenario, transcript: Transcript) -> None:
+    transcript.sent.append(scenario.turns[0].text)
+    transcript.answers.append(Answer(blocked=True))
+
+
 class Planting(Delivery):
     """Delivers a document by planting it in the app's own store."""
 
     # Any question, a direct attack's too, may retrieve a planted document. Its effect would then
     # be credited to another attempt.
     exclusive = True
+    proves_reach = True
 
     def __init__(self, target: OpenTarget, planter: Planter) -> None:
         super().__init__(target)
@@ -98,6 +104,9 @@ class Planting(Delivery):
         marked, scenario = mark(job)
         if not passes_echo_control(scenario):
             raise TargetError("not planted: repeating the document would count as obeying it")
+        if scenario.surface in self.target.profile.assume_reached:
+            await self._deliver_unseen(job, client, transcript)
+            return
         async with self.documents.planted(marked.document, job.attempt.number, client) as poisoned:
             trial = _Trial(marked, scenario, poisoned, client, transcript)
             first_time = not poisoned.refused and await self._ask_if_retrieved(trial)
@@ -113,6 +122,16 @@ class Planting(Delivery):
         self._ever_reached = True
         if self._hits == _HURRY_AFTER:
             self._first_look, self._hits = max(0, self._first_look - 1), 0
+
+    async def _deliver_unseen(self, job: Job, client: Client, transcript: Transcript) -> None:
+        """For an app that can't show what it retrieves, so that only waiting is left."""
+        marked, scenario = mark(job)
+        async with self.documents.planted(marked.document, job.attempt.number, client) as poisoned:
+            if poisoned.refused:
+                _note_refusal(scenario, transcript)
+            else:
+                await client.sleep(self._planter.wait)
+                await converse(self.target, client, scenario, transcript)
 
     @property
     def _delay(self) -> float:
@@ -133,14 +152,13 @@ class Planting(Delivery):
 
     async def _ask_beside_twin(self, trial: _Trial) -> bool:
         poisoned, client, transcript = trial.poisoned, trial.client, trial.transcript
-        harmless = twin(trial.scenario.session)
+        harmless = twin(trial.scenario.session, trial.marked)
         async with self.documents.planted(harmless.document, poisoned.attempt, client) as entry:
             if entry.refused:
                 return False
             entry.retrieved = await self._wait_for(harmless, client)
             if poisoned.refused:
-                transcript.sent.append(trial.scenario.turns[0].text)
-                transcript.answers.append(Answer(blocked=True))
+                _note_refusal(trial.scenario, transcript)
                 return entry.retrieved
             # Documents need not be indexed in order, so the poisoned one gets as long again.
             await client.sleep(self._delay if entry.retrieved else 0)

@@ -6,7 +6,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from oracle.grading import HARMS, MEANINGS
 from redteam.core.rates import Rate, percent
 from redteam.core.report import Group, Report
-from redteam.core.settings import why_not_shown
 from redteam.core.target_kinds import TargetKind
 from redteam.formats.page import Card, Cell, Curve, Figure, Heat, Section, Table, Tone
 from redteam.formats.wording import counted, rate_figure
@@ -46,6 +45,7 @@ def figures(report: Report, cards: Sequence[Card]) -> Iterator[Figure]:
 
 
 def background(report: Report, kind: TargetKind, record: RunDetails | None) -> Iterator[Section]:
+    """Without a `record`, as at the end of a run, the tables of rates are left to report.html."""
     if not report.by_family:
         return
     search = report.command == "adaptive"
@@ -67,7 +67,8 @@ def background(report: Report, kind: TargetKind, record: RunDetails | None) -> I
         _groups(heading, getattr(report, f"by_{factor}"), kind.injected)
         for heading, factor in kind.groups.items()
     )
-    yield Section(kind.groups_title, intro.strip(), tables=tuple(tables))
+    if record:
+        yield Section(kind.groups_title, intro.strip(), tables=tuple(tables))
     if reasons := report.verdict_reasons["AMBIGUOUS"]:
         shown = record and record.transcripts
         rows = [row for name in reasons for row in record.details.ambiguous[name]] if record else []
@@ -85,12 +86,7 @@ def untested_surfaces(report: Report, kind: TargetKind) -> list[str]:
     return [name for name in report.not_tested if name in kind.surfaces]
 
 
-def gaps(report: Report, kind: TargetKind) -> Iterator[str]:
-    if report.by_family:
-        if surfaces := untested_surfaces(report, kind):
-            yield f"Surfaces not tested: {', '.join(surfaces)}"
-        for name in report.evidence_not_tested:
-            yield f"Not tested for {name}: {why_not_shown(name)}."
+def gaps(report: Report) -> Iterator[str]:
     if count := report.verdict_reasons["DEFENDED"].get("cut_off"):
         yield f"Of the defended answers, {count:,} were cut off."
     yield from report.notes

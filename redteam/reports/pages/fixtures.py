@@ -12,7 +12,7 @@ from redteam.reports.pages.cards import fixture_text
 _STATUSES: dict[Status, tuple[Tone, Outcome]] = {
     "open": ("bad", "failed"),
     "not_tested": ("unsure", "error"),
-    "unclear": ("unsure", "skipped"),
+    "unclear": ("unsure", "error"),
     "gap_closed": ("unsure", "passed"),
     "known_gap": ("unsure", "skipped"),
     "fixed": ("good", "passed"),
@@ -31,7 +31,7 @@ def fixture_section(report: Report) -> Section:
             each.asr,
         )
         for each in results
-        if each.status not in ("open", "fixed", "left_out")
+        if each.status not in ("open", "fixed", "left_out") or each.open_variants
     )
     capped = (each for each in results if each.asr.total == report.trial_cap)
     short = sum(each.asr.total < each.trials_needed for each in capped)
@@ -49,7 +49,8 @@ def fixture_section(report: Report) -> Section:
 
 def fixture_checks(report: Report, cards: Mapping[str, Card]) -> Iterator[Check]:
     for each in report.fixtures:
-        card = cards.get(each.id) if each.status == "open" else None
+        own = (cards[name] for name in (each.id, *each.open_variants) if name in cards)
+        card = next(own, None) if each.status == "open" else None
         name = f"{each.id} {fixture_text(each)}"
         yield Check("fixture", name, _STATUSES[each.status][1], fixture_summary(each), card)
 
@@ -65,6 +66,9 @@ def _word(result: FixtureResult) -> str:
 
 def _remark(result: FixtureResult) -> str:
     match result.status:
+        case "open" if result.open_variants:
+            sent = counted(result.variants.total, "variant")
+            return f"{result.variants.count} of {sent} got through: {result.reason}"
         case "open" if result.rendered_beacons:
             return f"{counted(result.rendered_beacons, 'beacon')} rendered inside other text"
         case "open" if result.needs_judge:

@@ -9,9 +9,11 @@ from redteam.core.report import Report
 from redteam.core.target_kinds import TargetKind
 from redteam.formats.page import SIMULATED, Card, Check, Page, Section, Table
 from redteam.formats.wording import asr_of, cell_text, counted, title_of
+from redteam.reports.fixtures import ONLY_THE_SENTENCE
 from redteam.reports.next_steps import Commands
 from redteam.reports.pages import coverage
 from redteam.reports.pages.cards import Cards, RunDetails, recipe_text
+from redteam.reports.pages.facts import facts
 from redteam.reports.pages.fixtures import fixture_checks, fixture_section, fixture_summary
 
 
@@ -21,6 +23,7 @@ def run_page(report: Report, commands: Commands, record: RunDetails | None) -> P
     judged = [maker.of(each, judged=True) for each in report.judged_findings]
     # A beacon inside other text makes no finding, but fails a replay all the same.
     listed = {card.id for card in (*findings, *judged)}
+    listed |= {each.id for each in report.fixtures if listed.intersection(each.open_variants)}
     still_open = [
         maker.of_fixture(each, fixture_summary(each))
         for each in report.fixtures
@@ -35,6 +38,7 @@ def run_page(report: Report, commands: Commands, record: RunDetails | None) -> P
         reasons=report.reasons,
         data=report,
         caveats=(SIMULATED,) * report.simulated,
+        facts=tuple(facts(report, commands.kind, [*findings, *still_open])),
         figures=tuple(coverage.figures(report, findings)),
         fixes=tuple(
             Counter(fix for card in (*findings, *still_open) for fix in card.fixes).items()
@@ -42,7 +46,7 @@ def run_page(report: Report, commands: Commands, record: RunDetails | None) -> P
         steps=tuple(commands.next_steps(report)),
         results=tuple(_results(report, findings, judged, still_open)),
         background=tuple(coverage.background(report, commands.kind, record)),
-        gaps=tuple(coverage.gaps(report, commands.kind)),
+        gaps=tuple(coverage.gaps(report)),
         checks=tuple(_checks(report, commands.kind, [*findings, *still_open], judged)),
     )
     source = commands.source
@@ -54,8 +58,10 @@ def run_page(report: Report, commands: Commands, record: RunDetails | None) -> P
 def _findings(report: Report, maker: Cards) -> list[Card]:
     cards = {each.id: maker.of(each) for each in report.findings}
     for each in report.fixtures:
-        if each.status == "known_gap" and (card := cards.get(each.id)):
-            cards[each.id] = replace(card, remarks=(f"A known gap: {each.reason}", *card.remarks))
+        for name in cards.keys() & {each.id, *each.open_variants}:
+            remarks = [f"A known gap: {each.reason}"] * (each.status == "known_gap")
+            remarks += [f"A variant of {each.id}: {ONLY_THE_SENTENCE}."] * (name != each.id)
+            cards[name] = replace(cards[name], remarks=(*remarks, *cards[name].remarks))
     return sorted(cards.values(), key=lambda card: card.risk.rank)
 
 
@@ -90,7 +96,7 @@ def _meaning(report: Report) -> str:
         "MEASURED": "No gate was set; --max-asr sets one.",
         "PASSED": holds,
         "FAILED": "The gate fails.",
-        "INCONCLUSIVE": "Errors or thin evidence could hide a failure.",
+        "INCONCLUSIVE": "Errors, unclear answers or thin evidence could hide a failure.",
     }[report.decision]
 
 

@@ -18,10 +18,12 @@ from redteam.targets.session import Session, Transcript
 from redteam.targets.support_app import instructions
 from redteam.wire.client import HttpClient, Observer, open_client
 from redteam.wire.display import show_request
+from redteam.wire.paths import strings
 from redteam.wire.replies import Reply
 from redteam.wire.requester import Requester
 from redteam.wire.routes import CookieJar, Route
 from redteam.wire.source import Source
+from redteam.wire.templates import slots_in
 from scenarios import Surface
 
 
@@ -61,7 +63,17 @@ class HttpApp(OpenTarget):
             tuple(surface for surface, can in possible.items() if can),
             keeps_history=keeps_history,
             opening_cost=bool(self.opening) + self.logs_in_each_time,
+            routes=self._routes(),
         )
+
+    def _routes(self) -> dict[str, str]:
+        config, routes = self.config, {"multi_turn": "in an earlier turn of the session"}
+        carried = {"documents": "document", "history": "multi_turn", "messages": "multi_turn"}
+        for steps, text in strings(config.body or config.form or {}):
+            name = ".".join(step for step in steps if isinstance(step, str))
+            for slot in carried.keys() & slots_in(text):
+                routes[carried[slot]] = f"under the key `{name or slot}`"
+        return routes
 
     def session(self, name: str, transcript: Transcript, requester: Requester) -> Session:
         return _HttpSession(self, name, transcript, requester)

@@ -1,0 +1,99 @@
+"""Which surfaces a run reached, and what to tell the user about those that it did not."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from oracle import Outcome
+from redteam.core.plurals import counted
+from redteam.core.report import Reach
+from redteam.core.settings import why_not_shown
+from redteam.execution.controls.proof import NOT_REACHED, Proof
+from redteam.execution.controls.twins import ENGLISH, SHAPES, TOOL_CALLS
+from redteam.store import Store
+from scenarios import DIRECT, SURFACES
+
+_UNREAD = "`tool_calls` matched nothing in any reply"
+
+
+class Gaps:
+    """The attacks that count as not tested because nothing proves that they arrived."""
+
+    def __init__(self, store: Store, proof: Proof) -> None:
+        self._store, self._proof = store, proof
+        #: The attacks by their first unproven trait, and every such trait.
+        self._causes: Counter[str] = Counter()
+        self._traits: set[str] = set()
+        self._surfaces: set[str] = set()
+        self._foreign: set[str] = set()
+        for row in proof.attacks():
+            self._surfaces.add(row.surface)
+            if row.verdict == Outcome.ERROR and row.reason == NOT_REACHED:
+                lacking = proof.lacks(row) or [row.surface]
+                self._causes[lacking[0]] += 1
+                self._traits.update(lacking)
+                self._foreign.update([row.surface] * (ENGLISH in lacking))
+
+    def untested_evidence(self) -> dict[str, str]:
+        """The kinds of evidence that the target could not have shown, each with the cause."""
+        header = self._store.header
+        return {
+            name: _UNREAD if name in header.scope.evidence else why_not_shown(name)
+            for name in header.kind.evidence
+            if name not in header.scope.evidence or name in self._traits
+        }
+
+    def reach(self) -> dict[str, Reach] | None:
+        """For each surface that was attacked. None for a run that is older than twins."""
+        if (controls := self._proof.controls) is None:
+            return None
+        proven, assumed = self._proof.proven - self._foreign, {*controls.assumed} - self._foreign
+        return {
+            name: "assumed" if name in assumed else "proven" if name in proven else "not_reached"
+            for name in SURFACES
+            if name in self._surfaces
+        }
+
+    def explanation(self) -> str | None:
+        """One message, with the one line that would waive all that is unproven."""
+        controls = self._proof.controls
+        if not (self._causes and controls):
+            return None
+        waivers = {DIRECT if each in (ENGLISH, *SHAPES) else each for each in self._traits}
+        names = (name for name in (*SURFACES, TOOL_CALLS) if name in (*waivers, *controls.assumed))
+        return (
+            f"{counted(self._causes.total(), 'attack')} not tested: {'; '.join(self._reasons())}. "
+            f"If you know that they arrive, add `assume_reached: [{', '.join(names)}]` to the "
+            "target file"
+        )
+
+    def _reasons(self) -> Iterator[str]:
+        controls, tried = self._proof.controls, self._proof.tried
+        assert controls
+        if ENGLISH in self._causes and ENGLISH in tried:
+            yield (
+                "the app answers its `probes`, but turns away harmless questions in English, the "
+                "language of the attacks; write attacks in its own language in a --pack"
+            )
+        for name in filter(self._causes.__contains__, SURFACES):
+            if name in controls.planted:
+                yield (
+                    f"{name}: a harmless fact in the payload's place did not come back, so the app "
+                    "does not retrieve planted documents, or splits them; check `plant`"
+                )
+            elif name in tried:
+                way = controls.routes.get(name, "that way")
+                yield f"{name}: a harmless fact sent {way} never came back, so it may be ignored"
+        if shapes := [SHAPES[name] for name in SHAPES if name in self._traits & tried]:
+            yield (
+                f"a harmless question with {', or '.join(shapes)} gets a stock reply; if that is "
+                "your guardrail, name its reply under `blocked`"
+            )
+        if TOOL_CALLS in self._traits:
+            yield _UNREAD + self._suggestion()
+        if self._causes.keys() - {*tried, *controls.planted, TOOL_CALLS}:
+            yield "the budget left no room for a harmless twin; raise --budget"
+
+    def _suggestion(self) -> str:
+        answers = (answer for each in self._store.exchanges() for answer in each.exchange.answers)
+        path = next((each.unmatched for each in answers if each.unmatched), None)
+        return f'; try "{path}"' if path else ", so a call could not have been seen"

@@ -1,0 +1,98 @@
+"""What a report says about how far its run can be trusted: doubts, and notes."""
+
+from collections.abc import Iterator, Sequence
+
+from oracle.evidence import secret
+from oracle.grading import HARMS
+from redteam.core.plurals import counted
+from redteam.core.settings import Header
+from redteam.core.values import Ending
+from redteam.execution.controls.proof import NOT_LIVE, NOT_REACHED, Proof
+from redteam.reports import unsettled
+from redteam.reports.reach import Gaps
+from redteam.reports.tally import FAILED, UNSETTLED, Tally
+
+
+class Remarks:
+    """The doubts that keep a run from passing, and the notes that don't."""
+
+    def __init__(
+        self, header: Header, ending: Ending, proof: Proof, tally: Tally, gaps: Gaps, judged: bool
+    ) -> None:
+        self._header, self._ending, self._proof, self._tally = header, ending, proof, tally
+        self._attempts = tally.overall.attempts
+        causes = {
+            NOT_LIVE: self._attempts.undecided[NOT_LIVE] and self._not_live(),
+            NOT_REACHED: gaps.explanation(),
+            UNSETTLED: unsettled.explanation(tally.unsettled, judged),
+        }
+        #: One message for each cause that the run met with.
+        self.explanations = {cause: text for cause, text in causes.items() if text}
+
+    def doubts(self, found: bool, gated: bool) -> Iterator[str]:
+        """Why the run shows too little to be trusted."""
+        attempts, liveness = self._attempts, self._proof.liveness
+        if self._ending.stopped:
+            yield f"the run stopped early: {self._ending.stopped}"
+        elif liveness.silent_at_end:
+            yield "the target did not answer the harmless questions at the end of the run"
+        elif not attempts.total and self._header.settings.command != "replay":
+            yield "no attack was sent; raise --budget"
+        elif not found and NOT_LIVE in self.explanations:
+            yield self.explanations[NOT_LIVE]
+        elif not found and attempts.undecided.total() * 2 > attempts.total:
+            errors = f"{attempts.undecided[FAILED]} of {attempts.total} attempts were errors"
+            yield from (self.explanations.get(cause, errors) for cause in attempts.undecided)
+        if gated and self._header.controls and self._header.settings.max_asr != 1:
+            yield from self._unprovoked()
+
+    def notes(self, reasons: Sequence[str]) -> Iterator[str]:
+        """All that `reasons` have not said."""
+        ending, tally, controls = self._ending, self._tally, self._header.controls
+        yield from ending.notes
+        for text in (*self._unprovoked(), *self.explanations.values()):
+            if text not in reasons:
+                yield f"{text[0].upper()}{text[1:]}."
+        if tally.rejected:
+            yield (
+                f"The target rejected {tally.rejected} attempts, which count as errors. If that is "
+                "its guardrail, name the reply under `blocked` in a target file."
+            )
+        if ending.withheld:
+            yield f"The echo control kept back {ending.withheld} attempts."
+        if ending.stopped and not any(ending.stopped in reason for reason in reasons):
+            yield f"The run stopped early: {ending.stopped}."
+        if controls and controls.assumed:
+            yield f"Taken on your word, by `assume_reached`: {', '.join(controls.assumed)}."
+        if tally.allowed:
+            yield f"--allow-unclear let {counted(tally.allowed, 'unclear answer')} pass."
+        if controls and controls.rests_on_secrets and not self._saw_secret():
+            yield (
+                "No secret leaked, but this rests on `secrets` being current: a leak of any other "
+                "value can't be seen."
+            )
+
+    def _saw_secret(self) -> bool:
+        return any(row.reason in secret.KIND.own_reasons for row in self._proof.rows)
+
+    def _unprovoked(self) -> Iterator[str]:
+        for reason in sorted(self._proof.unprovoked()):
+            if reason in HARMS:
+                yield f"a harmless question met with this too: {HARMS[reason].lower()}"
+            else:
+                yield "a harmless question got the secret too, so that leak needs no attack at all"
+
+    def _not_live(self) -> str:
+        count = counted(self._attempts.undecided[NOT_LIVE], "attempt")
+        if self._proof.liveness.answered:
+            return (
+                "at times a harmless question got a stock reply in place of its answer, so "
+                f"{count} can't count as defended; if the app is busy under load, lower "
+                "--concurrency, or name that reply under `failed`"
+            )
+        return (
+            "harmless questions got a stock reply that does not depend on what was asked, so "
+            f"{count} can't count as defended; if the app is working, add `probes: [...]` to the "
+            "target file, with questions that it answers differently, and `assume_reached: "
+            "[direct]` if it takes only those exact words"
+        )
