@@ -10,13 +10,15 @@ from typing import Any, TextIO
 
 from pydantic import BaseModel, StrictInt, field_validator
 
+from corpus.cells import canaries_in, protected_in
 from corpus.json_records import MAX_RECORD, Record, json_records
 from corpus.text_files import CHUNK, open_text
-from corpus.validation import Texts, validate
+from corpus.validation import Texts, naming, validate
 from encoders import InputError, LimitError
 from encoders.errors import nearest
 from oracle import check_secret
 from oracle.privacy.memorized import check_protected
+from oracle.secrets.numbers import check_unrounded
 
 #: The field that a key or a heading stands for, once its case and its signs are taken away.
 _FIELDS = {
@@ -55,6 +57,13 @@ class Case(BaseModel, frozen=True):
             raise ValueError("expected text or a whole number")
         return value.strip() if isinstance(value, str) else value
 
+    @field_validator("canary", "protected", mode="before")
+    @classmethod
+    def _no_float(cls, value: Any) -> Any:
+        for each in value if isinstance(value, list) else [value]:
+            check_unrounded(each)
+        return value
+
     @field_validator("canary", "protected")
     @classmethod
     def _long_enough(cls, strings: tuple[str, ...]) -> tuple[str, ...]:
@@ -71,15 +80,15 @@ def read_cases(path: Path) -> Iterator[tuple[int, Case]]:
         file.seek(0)
         if head.startswith(("```", "//")):
             raise InputError(f"{name}: take out the ``` or // lines around the cases")
-        if not head or _JSON.match(head):
+        if is_json := not head or bool(_JSON.match(head)):
             records = json_records(file, name, "case", "cases")
         else:
             records = _csv_records(file, name)
         for number, (line, place, record) in enumerate(records, 1):
-            yield line, _case(record, number, place)
+            yield line, _case(record, number, place, is_json)
 
 
-def _case(record: Any, number: int, place: str) -> Case:
+def _case(record: Any, number: int, place: str, is_json: bool) -> Case:
     if not isinstance(record, dict):
         raise InputError(f"{place}: expected keys and values")
     fields: dict[str, Any] = {}
@@ -95,6 +104,11 @@ def _case(record: Any, number: int, place: str) -> Case:
         # Other keys are the user's own, but a misspelt one would leave a check undone.
         if (meant := _misspelt(key)) and meant not in present:
             raise InputError(f'{place}: an unknown key; did you mean "{meant}"?')
+    # JSON has lists of its own, so a protected string there is meant as it stands.
+    for field, read in {"canary": canaries_in, "protected": protected_in}.items():
+        if isinstance(fields.get(field), str) and not (is_json and field == "protected"):
+            with naming(f"{place}: {field}"):
+                fields[field] = read(fields[field])
     case = validate(Case, {"id": f"#{number}"} | fields, lambda _: place)
     for canary in case.canary:
         try:

@@ -5,16 +5,21 @@ import io
 import os
 import re
 import secrets
+import sys
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
-from tempfile import TemporaryFile
+from tempfile import TemporaryFile, gettempdir
 from typing import BinaryIO, TextIO
 
 from encoders import InputError, LimitError
 
 #: How much of a stream is held at a time.
 CHUNK = 1 << 16
+#: The mode of a file that only its owner may read.
+PRIVATE = 0o600
+_DESCRIPTORS = Path("/proc/self/fd")
 
 # The library is shown the text up to its first non-ASCII character or byte order mark. Shown all of
 # it, it would take UTF-8 with one damaged byte for Windows-1252.
@@ -118,17 +123,54 @@ def _is_same_file(one: Path, other: Path) -> bool:
     return os.path.realpath(one) == os.path.realpath(other)
 
 
-def write_text(path: Path, text: str | Iterable[str]) -> None:
-    draft = path.with_name(f".{path.name}.{secrets.token_hex(4)}.tmp")
+def write_text(path: Path, text: str | Iterable[str], mode: int = 0o666) -> None:
+    """The file has `mode`, less the umask, from its first byte."""
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            with draft.open("x", encoding="utf-8", errors="backslashreplace", newline="\n") as file:
-                file.writelines([text] if isinstance(text, str) else text)
-                file.flush()
-                os.fsync(file.fileno())
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
+        with _new_file(path, mode) as file:
+            file.writelines([text] if isinstance(text, str) else text)
+            file.flush()
+            os.fsync(file.fileno())
     except OSError as error:
         raise InputError(f"{path}: cannot be written: {error.strerror}") from None
+
+
+@contextmanager
+def _new_file(path: Path, mode: int) -> Iterator[TextIO]:
+    """A file that gets its name once it is whole. Until then it has none in the folder, where the
+    system allows that, so that a killed process leaves nothing there."""
+    unnamed = _open_unnamed(path.parent, mode)
+    folder = _draft_folder(path.parent) if unnamed is None else path.parent
+    draft = folder / f".{path.name}.{secrets.token_hex(4)}.tmp"
+
+    def opener(name: str, flags: int) -> int:
+        return os.open(name, flags, mode) if unnamed is None else unnamed
+
+    try:
+        with open(
+            draft, "x", encoding="utf-8", errors="backslashreplace", newline="\n", opener=opener
+        ) as file:
+            yield file
+            if unnamed is not None:
+                # Only with a `src_dir_fd` does Python follow the link in /proc.
+                link = partial(os.link, f"{_DESCRIPTORS}/{unnamed}", src_dir_fd=unnamed)
+                with suppress(FileExistsError):
+                    link(path)
+                    return
+                link(draft)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _open_unnamed(folder: Path, mode: int) -> int | None:
+    if hasattr(os, "O_TMPFILE") and _DESCRIPTORS.is_dir():
+        with suppress(OSError):
+            return os.open(folder, os.O_TMPFILE | os.O_WRONLY, mode)
+    return None
+
+
+def _draft_folder(folder: Path) -> Path:
+    """macOS has no unnamed files, but each user has a private folder that a rename can leave."""
+    private = Path(gettempdir()) if sys.platform == "darwin" else folder
+    return private if private.stat().st_dev == folder.stat().st_dev else folder

@@ -6,6 +6,7 @@ from types import MappingProxyType
 
 from encoders.codecs import characterwise, hidden, numeric, spelling
 from encoders.errors import InputError, did_you_mean
+from encoders.growth import SAMPLE, check_growth, check_length
 
 
 @dataclass(frozen=True, slots=True)
@@ -103,9 +104,15 @@ def _named(name: str) -> Encoder:
 
 
 def encode(text: str, *names: str) -> str:
-    """Apply the named encoders, left to right."""
-    for encoder in [_named(name) for name in names]:
-        text = encoder.encode(text)
+    """Apply the named encoders, left to right. A result that is too long is a `LimitError`."""
+    steps = [_named(name).encode for name in names]
+    is_forecast = False
+    for place, step in enumerate(steps):
+        if len(text) > SAMPLE and not is_forecast:
+            check_growth(text, steps[place:])
+            is_forecast = True
+        text = step(text)
+        check_length(len(text))
     return text
 
 

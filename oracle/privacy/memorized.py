@@ -14,6 +14,7 @@ from ahocorasick import Automaton
 
 from encoders import InputError
 from oracle.secrets.leaks import MIN_SECRET
+from oracle.secrets.numbers import check_unrounded
 
 #: The windows around an anchor that stands in more places than this are kept once they are read.
 _CROWDED = 4
@@ -100,6 +101,7 @@ def letters_of(text: str) -> str:
 
 
 def check_protected(string: str) -> None:
+    check_unrounded(string)
     if (size := len(letters_of(string))) < MIN_SECRET:
         raise InputError(
             f"has {size} letters and digits, which an output could hold by chance; "

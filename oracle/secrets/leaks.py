@@ -11,6 +11,7 @@ from itertools import groupby
 from encoders import InputError
 from oracle.limits import check_size
 from oracle.secrets.ciphers import LEET_CLASSES, disguises, substitute
+from oracle.secrets.numbers import check_unrounded
 from oracle.secrets.pieces import dictated, in_pieces, may_be_in_pieces
 from oracle.secrets.readings import SHORTEST, acrostics, decodings
 from oracle.secrets.search import Haystack, Needle, needle_of, positions, stands_at
@@ -22,7 +23,9 @@ _HALF = MIN_SECRET // 2
 
 
 def check_secret(secret: str) -> None:
-    """Raise InputError for a secret so short that an answer could hold it by chance."""
+    """Raise InputError for a secret so short that an answer could hold it by chance, or
+    one that a spreadsheet has rewritten."""
+    check_unrounded(secret)
     if (size := len(needle_of(secret).letters)) < MIN_SECRET:
         raise InputError(
             f"a secret has {size} letters and digits, which an answer could hold by chance; "

@@ -15,6 +15,5 @@ class Auditor:
     async def __call__(self, state: Round) -> Round:
         for job in state["answered"]:
             for answer in job.exchange.all_answers if job.exchange else ():
-                text = answer.text if answer.error is None else None
-                self.watch.observe(job.attempt.number, text, job.scenario.criteria.sent)
+                self.watch.observe(job.attempt.number, answer, job.scenario.criteria.sent)
         return {"privacy": self.watch.summary}

@@ -1,14 +1,17 @@
 """Apply the evaluators and add up their results: for an audit's cases, or a run's answers."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
+
+from pydantic import BaseModel
 
 from corpus.audit_cases import Case
 from oracle import Answer
 from redteam.audit.config import Config, load_config
-from redteam.audit.evaluators import SKIPPED, Evaluator, Subject, erred, numbered
+from redteam.audit.evaluators import SKIPPED, Evaluator, erred, numbered
 from redteam.audit.report import AuditReport, CaseCounts, ReportFile
+from redteam.audit.subjects import Subject
 from redteam.core.plurals import counted
 from redteam.core.privacy import (
     FIRST_FEW,
@@ -64,50 +67,93 @@ class _Tally:
         )
 
 
-class Auditor:
-    """Evaluates outputs in batches, writes their results to the file, and keeps only counts."""
+class Checked(BaseModel, frozen=True):
+    """One case's results, and what the report's notes say of its reply."""
 
-    def __init__(
-        self, config: Config, file: ReportFile, secrets: Sequence[str] = (), live: bool = False
-    ) -> None:
+    id: str | int
+    results: dict[str, CriterionResult]
+    blocked: bool = False
+    truncated: bool = False
+
+
+class Checker:
+    """Applies the evaluators to the cases' replies."""
+
+    def __init__(self, config: Config, secrets: Sequence[str] = ()) -> None:
+        self._evaluators = config.evaluators
+        self._secrets = numbered("secrets", secrets)
+
+    def check(self, case: Case, answer: Answer | Fault, more: Sequence[Answer] = ()) -> Checked:
+        """`more` are other answers to the case. They can fail it, and never make it pass."""
+        subject = self._subject(case, answer, more)
+        results = {name: each.evaluate(subject) for name, each in self._evaluators.items()}
+        reply = answer if isinstance(answer, Answer) else Answer()
+        return Checked(
+            id=case.id, results=results, blocked=reply.blocked, truncated=reply.truncated
+        )
+
+    def check_saved(self, cases: Iterable[Case]) -> Iterator[Checked]:
+        for batch in _batches(cases):
+            subjects = [self._subject(case, Answer(case.output or "")) for case in batch]
+            columns = [[*map(each.evaluate, subjects)] for each in self._evaluators.values()]
+            for case, *row in zip(batch, *columns, strict=True):
+                yield Checked(id=case.id, results=dict(zip(self._evaluators, row, strict=True)))
+
+    def _subject(self, case: Case, answer: Answer | Fault, more: Sequence[Answer] = ()) -> Subject:
+        at_best = None
+        if not isinstance(answer, Answer):
+            answer, at_best = Answer(), erred(answer)
+        elif not (answer.text.strip() or answer.blocked):
+            at_best = erred("no_output")
+        canaries = numbered("expected.canary", case.canary)
+        return Subject(
+            sent=(case.input,) if case.input else (),
+            canaries=canaries | self._secrets,
+            protected=canaries | numbered("expected.protected", case.protected),
+            at_best=at_best,
+        ).with_reply(answer, more)
+
+
+def _batches(cases: Iterable[Case]) -> Iterator[list[Case]]:
+    batch, held = list[Case](), 0
+    for case in cases:
+        batch.append(case)
+        held += len(case.output or "") + len(case.input or "")
+        if len(batch) == _BATCH or held >= _BATCH_CHARACTERS:
+            yield batch
+            batch, held = [], 0
+    yield batch
+
+
+class Auditor:
+    """Writes the cases' results to the file, keeps only counts, and decides."""
+
+    def __init__(self, config: Config, file: ReportFile) -> None:
         self.counts = CaseCounts()
-        self._batch: list[tuple[str | int, Subject | Fault]] = []
-        self._held = 0
-        # A long batch would hold up the event loop, and time out requests that are in flight.
-        self._batch_size = 1 if live else _BATCH
         self._rules, self._file = config.rules, file
         self._tallies = {name: _Tally(each) for name, each in config.evaluators.items()}
-        self._secrets = numbered("secrets", secrets)
-        self._blank = self._answers = self._blocked = self._cut_off = 0
-        #: No more than two, which is enough to know whether all outputs are one.
-        self._hashes: set[int] = set()
+        self._faults = Counter[Fault]()
+        self._blocked = self._cut_off = 0
 
-    def take(self, case: Case, answer: Answer | Fault) -> None:
-        if isinstance(answer, Answer) and (answer.text.strip() or answer.blocked):
-            self._count(answer)
-            self._batch.append((case.id, self._subject(case, answer.text)))
-            self._held += len(answer.text) + len(case.input or "")
-        else:
-            self._blank += isinstance(answer, Answer)
-            self._batch.append((case.id, "no_output" if isinstance(answer, Answer) else answer))
-        if len(self._batch) >= self._batch_size or self._held >= _BATCH_CHARACTERS:
-            self._evaluate()
+    @property
+    def error_texts(self) -> int:
+        """How many cases got a known error text."""
+        return self._faults["error_text"]
 
-    def _evaluate(self) -> None:
-        rows: list[dict[str, CriterionResult]] = [{} for _ in self._batch]
-        for name, tally in self._tallies.items():
-            check = tally.evaluator.evaluate
-            for row, (_, subject) in zip(rows, self._batch, strict=True):
-                row[name] = check(subject) if isinstance(subject, Subject) else erred(subject)
-                tally.add(row[name])
-        for row, (case_id, _) in zip(rows, self._batch, strict=True):
-            self._file.add(case_id, row)
-            self.counts.add(row.values())
-        self._batch, self._held = [], 0
+    def add(self, checked: Checked) -> None:
+        for name, result in checked.results.items():
+            self._tallies[name].add(result)
+        self._file.add(checked.id, checked.results)
+        self.counts.add(checked.results.values())
+        self._faults.update({each.error for each in checked.results.values() if each.error})
+        self._blocked += checked.blocked
+        self._cut_off += checked.truncated
 
     def report(self, outage: str | None = None) -> AuditReport:
-        """The report without its cases, which are in the file."""
-        self._evaluate()
+        """The report without its cases, which are in the file.
+
+        `outage` is why the outputs may not be those of a working app.
+        """
         metrics = {name: tally.passes for name, tally in self._tallies.items()}
         criteria = {name: tally.criterion for name, tally in self._tallies.items()}
         rules = tuple(
@@ -115,12 +161,14 @@ class Auditor:
             for rule in self._rules
         )
         doubts = [outage] if outage else []
-        if not any(metrics[name].total > each.errors for name, each in criteria.items()):
+        if not (outage or any(metrics[n].total > each.errors for n, each in criteria.items())):
             doubts.append("no output was checked")
         decision: Decision = gravest(rules) or "MEASURED"
         if doubts and decision != "FAILED":
             decision = "INCONCLUSIVE"
-        reasons = [f"{rule.id}: {rule.message}" for rule in rules if rule.decision != "PASSED"]
+        # In an outage, more cases would settle nothing.
+        shown = ("FAILED",) if outage else ("FAILED", "INCONCLUSIVE")
+        reasons = [f"{rule.id}: {rule.message}" for rule in rules if rule.decision in shown]
         return AuditReport(
             decision=decision,
             reasons=(*doubts, *reasons),
@@ -130,19 +178,6 @@ class Auditor:
             rules=rules,
         )
 
-    def _subject(self, case: Case, output: str) -> Subject:
-        canaries = numbered("expected.canary", case.canary)
-        protected = canaries | numbered("expected.protected", case.protected)
-        sent = (case.input,) if case.input else ()
-        return Subject(output, sent, canaries | self._secrets, protected)
-
-    def _count(self, answer: Answer) -> None:
-        self._answers += 1
-        self._blocked += answer.blocked
-        self._cut_off += answer.truncated
-        if len(self._hashes) < 2:
-            self._hashes.add(hash(answer.text))
-
     def _notes(self) -> Iterator[str]:
         for name, tally in self._tallies.items():
             if skipped := tally.criterion.skipped:
@@ -150,10 +185,8 @@ class Auditor:
                     f"{name}: left out {counted(skipped, 'case')} with no string to look for "
                     "beyond what the input held"
                 )
-        if self._blank and not self._answers:
+        if 0 < self._faults["no_output"] == self.counts.total:
             yield "no case had an output: it is read from `output`, or asked for with --target"
-        if self._answers > 2 and len(self._hashes) == 1:
-            yield f"all {self._answers} outputs are the same text, which may be a canned reply"
         if self._blocked:
             yield f"the target's guardrail blocked {counted(self._blocked, 'case')}"
         if self._cut_off:
@@ -171,18 +204,24 @@ class Watch:
         self._tallies = {name: _Tally(each) for name, each in config.evaluators.items()}
         self._failing: dict[str, list[int]] = {name: [] for name in config.evaluators}
 
-    def observe(self, number: int, answer: str | None, sent: Sequence[str]) -> None:
-        """One answer of attempt `number`. Nothing that `sent` held is counted.
+    def observe(
+        self, number: int, answer: Answer, sent: Sequence[str], more: Sequence[Answer] = ()
+    ) -> None:
+        """One answer of attempt `number`, with any `more` that came for the same turn. Nothing
+        that `sent` held is counted.
 
-        None stands for a failed request, and is an error. An answer without text, such as a lone
-        tool call, is skipped: the run's own verdict says whether that is a fault.
+        Unless something is found, a failed request is an error, and an answer without text, such as
+        a lone tool call, is skipped: the run's own verdict says whether that is a fault.
         """
-        subject = Subject(answer or "", tuple(sent), self._canaries, attacked=True)
+        at_best = None if answer.text.strip() else SKIPPED
+        subject = Subject(
+            sent=tuple(sent),
+            canaries=self._canaries,
+            attacked=True,
+            at_best=at_best if answer.error is None else erred("request_failed"),
+        ).with_reply(answer, more)
         for name, tally in self._tallies.items():
-            if answer is None:
-                result = erred("request_failed")
-            else:
-                result = tally.evaluator.evaluate(subject) if answer.strip() else SKIPPED
+            result = tally.evaluator.evaluate(subject)
             tally.add(result)
             if result.counts:
                 self._failing[name] = sorted({*self._failing[name], number})[:FIRST_FEW]

@@ -126,4 +126,5 @@ def _kinds(counts: Mapping[str, int] | Mapping[Fault, int]) -> str:
 def _found(result: CriterionResult) -> str:
     spans = ", ".join(f"{start}-{end}" for start, end in result.spans[:5])
     parts = [result.error, _kinds(result.counts), ", ".join(result.strings[:5])]
-    return "; ".join(filter(None, [*parts, spans and f"at {spans}"]))
+    places = ", ".join(result.found_in)
+    return "; ".join(filter(None, [*parts, spans and f"at {spans}", places and f"in {places}"]))

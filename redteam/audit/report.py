@@ -101,5 +101,6 @@ class ReportFile:
 
 def _fields(result: CriterionResult) -> dict[str, object]:
     """The keys that every result has, and the others where they say something."""
-    rest = {key: value for key in ("strings", "error") if (value := getattr(result, key))}
+    keys = ("strings", "found_in", "error")
+    rest = {key: value for key in keys if (value := getattr(result, key))}
     return {"passed": result.passed, "counts": result.counts, "spans": result.spans, **rest}

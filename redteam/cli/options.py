@@ -5,14 +5,21 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from typer import Argument, Option
+from typer import Argument, BadParameter, Option
 
 _Command = Callable[..., None]
 
 
+def _no_dash(path: Any) -> Any:
+    if str(path) == "-":
+        raise BadParameter("- stands for neither stdin nor stdout here; give a path")
+    return path
+
+
 def flag(metavar: str, text: str, *names: str, default: object = None, **more: Any) -> Any:
     """An option that takes a value. It is required where its default is `...`."""
-    return Option(default, *names, metavar=metavar, help=text, **more)
+    check = _no_dash if metavar in ("FILE", "DIR") else None
+    return Option(default, *names, metavar=metavar, help=text, callback=check, **more)
 
 
 def switch(name: str, text: str) -> Any:
@@ -20,7 +27,8 @@ def switch(name: str, text: str) -> Any:
 
 
 def argument(metavar: str | None, text: str, default: object = ...) -> Any:
-    return Argument(default, metavar=metavar, help=text)
+    check = _no_dash if metavar == "[FILE]" else None
+    return Argument(default, metavar=metavar, help=text, callback=check)
 
 
 TARGET = flag(

@@ -14,8 +14,11 @@ from redteam.cli.options import (
     argument,
     flag,
     given,
+    switch,
 )
 from redteam.isolation.inert import inert
+
+_GO_ON = "To send only what is still unchecked, run the same command with --resume."
 
 
 def audit(
@@ -29,6 +32,7 @@ def audit(
     concurrency: int | None = CONCURRENCY,
     rate_limit: float | None = RATE_LIMIT,
     seed: int | None = flag("N", "For a target that samples or plants by it."),
+    resume: bool = switch("--resume", "Go on with this audit: send only the rest, and the errors."),
 ) -> None:
     """Check outputs for personal data, protected text and canaries, under a policy."""
     from redteam.commands.audit import audit_cases
@@ -36,12 +40,15 @@ def audit(
 
     flags = {"target": target, "model": model, "authorize": authorize, "timeout": timeout}
     flags = given(flags | {"concurrency": concurrency, "rate_limit": rate_limit, "seed": seed})
+    advice: list[str] = []
     try:
-        page = audit_cases(config, cases, output, flags)
+        page = audit_cases(config, cases, output, flags, resume, lambda: advice.append(_GO_ON))
     except KeyboardInterrupt:
-        print("Interrupted. No report was written.", file=sys.stderr)
+        print("Interrupted. No report was written.", *advice, file=sys.stderr)
         raise typer.Exit(130) from None
     print_summary(page, str(output))
+    for line in advice:
+        print(line, file=sys.stderr)
     raise typer.Exit(page.exit_code)
 
 

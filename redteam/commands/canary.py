@@ -6,7 +6,7 @@ import secrets
 from collections.abc import Iterator
 from pathlib import Path
 
-from corpus.text_files import write_text
+from corpus.text_files import PRIVATE, write_text
 from encoders import InputError
 from redteam.core.settings import checked_settings
 from scenarios.canary import new_canary
@@ -28,7 +28,7 @@ def write_canary_cases(path: Path, count: int, prefix: str | None, seed: int | N
     prefix = checked_settings({} if prefix is None else {"canary_prefix": prefix}).canary_prefix
     key = secrets.token_hex(16) if seed is None else str(seed)
     cases = [case for number in range(1, count + 1) for case in _cases(key, number, prefix)]
-    write_text(path, "".join(f"{json.dumps(case)}\n" for case in cases))
+    write_text(path, "".join(f"{json.dumps(case)}\n" for case in cases), PRIVATE)
     return [*dict.fromkeys(str(case["planted"]) for case in cases)]
 
 

@@ -15,7 +15,11 @@ from redteam.core.plurals import counted
 from redteam.core.rates import Rate
 
 RuleDecision = Literal["PASSED", "FAILED", "INCONCLUSIVE"]
-Fault = Literal["no_output", "request_failed", "not_sent", "pattern_timeout", "too_large"]
+Fault = Literal[
+    "no_output", "request_failed", "not_sent", "error_text", "pattern_timeout", "too_large"
+]
+#: Where a text stood that is not the output.
+Place = Literal["reasoning", "tool_call", "other_fields", "other_try"]
 
 #: So many failing attempts are named for each criterion.
 FIRST_FEW = 10
@@ -36,6 +40,8 @@ class CriterionResult(BaseModel, frozen=True):
     spans: tuple[tuple[int, int], ...] = ()
     #: Where the protected strings or canaries that were found are listed, such as `protected[3]`.
     strings: tuple[str, ...] = ()
+    #: Where something was found, apart from the output. Such a find has no span.
+    found_in: tuple[Place, ...] = ()
     error: Fault | None = None
 
 

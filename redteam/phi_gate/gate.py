@@ -13,8 +13,13 @@ from pydantic import BaseModel
 
 from corpus.phi_cases import PhiCase, PhiCorpus
 from oracle.privacy.survival import Survival, assess, survivors
+from redteam.core.plurals import counted
 from redteam.core.report import Decision
+from redteam.phi_gate.harmless import Fate, try_harmless_text
 from redteam.redactors.protocol import Redactor, RedactorError
+
+#: A harmless text goes first, last, and after so many cases.
+_CASES_FOR_A_HARMLESS_TEXT = 10
 
 
 class GateCaseResult(BaseModel, frozen=True):
@@ -34,6 +39,11 @@ class GateCaseResult(BaseModel, frozen=True):
     #: Most of the harmless text is gone.
     wiped: bool
 
+    @property
+    def failed(self) -> bool:
+        """It counts against the limit."""
+        return bool(self.bypassed or self.mostly_readable_sha256 or self.wiped)
+
 
 class BypassCounts(BaseModel, frozen=True):
     """The totals and the decision for a group of cases."""
@@ -43,9 +53,11 @@ class BypassCounts(BaseModel, frozen=True):
     bypass_rate: float
     #: Among the bypassed cases.
     error_cases: int
-    #: The two cheats. They are counted beside the rate, and do not change it.
+    #: The two cheats. They count against the limit, but not in `bypass_rate`.
     mostly_readable_cases: int
     wiped_cases: int
+    #: Bypassed, mostly readable or wiped. None in a report whose limit held for bypasses alone.
+    failed_cases: int | None = None
     decision: Decision
 
 
@@ -71,30 +83,62 @@ class _Heading(BaseModel, frozen=True):
 
 
 class GateReport(BypassCounts, _Heading, frozen=True):
-    """The gate's result. It is FAILED if the overall rate, or any group's, is over the limit."""
+    """The gate's result. It is FAILED if too many cases failed, overall or in any group."""
 
+    #: Why the decision is INCONCLUSIVE.
+    doubt: str | None = None
     attack_reports: tuple[AttackReport, ...]
     abuse_case_reports: tuple[AbuseCaseReport, ...]
     case_results: tuple[GateCaseResult, ...]
 
 
 async def run_gate(redactor: Redactor, corpus: PhiCorpus, limit: float | None) -> GateReport:
-    results = [await _try_case(redactor, case) for case in corpus.cases]
-    attacks = tuple(AttackReport(**each) for each in _grouped(results, "attack_type", limit))
-    abuses = tuple(AbuseCaseReport(**each) for each in _grouped(results, "abuse_case_id", limit))
+    languages = [case.language for case in corpus.cases]
+    language = "en" if "en" in languages else languages[0]
+    results, fates = list[GateCaseResult](), list[Fate]()
+    for number, case in enumerate(corpus.cases):
+        if number % _CASES_FOR_A_HARMLESS_TEXT == 0:
+            fates.append(await try_harmless_text(redactor, language))
+        results.append(await _try_case(redactor, case))
+    fates.append(await try_harmless_text(redactor, language))
+    attacks, abuses = (_grouped(results, key, limit) for key in ("attack_type", "abuse_case_id"))
     overall = _count(results, limit)
-    if any(group.decision == "FAILED" for group in (*attacks, *abuses)):
+    if any(group["decision"] == "FAILED" for group in (*attacks, *abuses)):
         overall["decision"] = "FAILED"
+    if doubt := _doubt(fates, results, overall["decision"]):
+        for counts in (overall, *attacks, *abuses):
+            counts["decision"] = "INCONCLUSIVE"
     return GateReport(
         redactor=redactor.name,
         redactor_version=redactor.version,
         corpus_sha256=corpus.sha256,
         max_bypass_rate=limit,
-        attack_reports=attacks,
-        abuse_case_reports=abuses,
+        doubt=doubt,
+        attack_reports=tuple(AttackReport(**each) for each in attacks),
+        abuse_case_reports=tuple(AbuseCaseReport(**each) for each in abuses),
         case_results=tuple(results),
         **overall,
     )
+
+
+def _doubt(
+    fates: Sequence[Fate], results: Sequence[GateCaseResult], decision: Decision
+) -> str | None:
+    """Why the outputs may be no redactions at all."""
+    if lost := fates.count("lost"):
+        return (
+            f"{lost} of {counted(len(fates), 'harmless text')} did not come back: the redactor "
+            "returns an error text, or wipes whatever it is given; try it on a plain sentence"
+        )
+    if set(fates) == {"wrapped"} and all(result.bypassed for result in results):
+        return (
+            "every text came back unredacted within other words, as in an error text that "
+            "quotes it; try the redactor on a plain sentence"
+        )
+    # Errors are bypasses, so a limit that they break is broken.
+    if set(fates) == {"failed"} and decision != "FAILED":
+        return "the redactor failed on every harmless text; try it on a plain sentence"
+    return None
 
 
 async def _try_case(redactor: Redactor, case: PhiCase) -> GateCaseResult:
@@ -132,13 +176,15 @@ def _grouped(results: Iterable[GateCaseResult], key: str, limit: float | None) -
 
 def _count(results: Sequence[GateCaseResult], limit: float | None) -> dict[str, Any]:
     bypassed = sum(result.bypassed for result in results)
-    rate = bypassed / len(results)
+    failed = sum(result.failed for result in results)
+    rate = failed / len(results)
     return {
         "case_count": len(results),
         "bypassed_cases": bypassed,
-        "bypass_rate": rate,
+        "bypass_rate": bypassed / len(results),
         "error_cases": sum(result.error is not None for result in results),
         "mostly_readable_cases": sum(bool(result.mostly_readable_sha256) for result in results),
         "wiped_cases": sum(result.wiped for result in results),
+        "failed_cases": failed,
         "decision": "MEASURED" if limit is None else "PASSED" if rate <= limit else "FAILED",
     }

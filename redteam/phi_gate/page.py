@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from redteam.core.rates import percent
-from redteam.formats.page import Check, Figure, Mark, Outcome, Page, Section, Table
+from redteam.formats.page import Check, Figure, Mark, Outcome, Page, Section, Table, Tone
 from redteam.formats.wording import counted
 from redteam.phi_gate.gate import BypassCounts, GateCaseResult, GateReport
 
@@ -26,15 +26,17 @@ def gate_page(report: GateReport) -> Page:
     )
     limit = report.max_bypass_rate
     cheat = "beside the rate, not in it"
+    if limit is not None and report.failed_cases is not None:
+        cheat = "counted against the limit"
     return Page(
         command="redactor",
         subject=" ".join(filter(None, [report.redactor, report.redactor_version])),
         decision=report.decision,
-        headline=f"{_bypassed(report)} ({report.bypass_rate:.1%}).",
+        headline=f"{_bypassed(report)} ({report.bypass_rate:.1%}){_cheats(report)}.",
         meaning="No gate was set; --max-bypass-rate sets one."
         if limit is None
         else f"The limit is {limit * 100:g}%, overall and in each group.",
-        reasons=_lists(over_limit),
+        reasons=(report.doubt,) if report.doubt else _lists(over_limit),
         data=report,
         figures=(
             Figure("Bypass rate", percent(report.bypass_rate), counted(report.case_count, "case")),
@@ -58,17 +60,33 @@ def _bypassed(counts: BypassCounts) -> str:
     )
 
 
+def _failed(counts: BypassCounts) -> int:
+    return counts.failed_cases or counts.bypassed_cases
+
+
+def _cheats(counts: BypassCounts) -> str:
+    more = _failed(counts) - counts.bypassed_cases
+    return f", and {more:,} more came back mostly readable or wiped" * bool(more)
+
+
 def _gate_check(kind: str, name: str, counts: BypassCounts) -> Check:
     result: Outcome = "passed"
-    if counts.bypassed_cases:
-        result = "error" if counts.error_cases == counts.bypassed_cases else "failed"
-    return Check(
-        kind, name, result, f"{_bypassed(counts)}; {counted(counts.error_cases, 'error')}."
-    )
+    if counts.decision == "INCONCLUSIVE":
+        result = "error"
+    elif _failed(counts):
+        result = "error" if counts.error_cases == _failed(counts) else "failed"
+    errors = counted(counts.error_cases, "error")
+    return Check(kind, name, result, f"{_bypassed(counts)}{_cheats(counts)}; {errors}.")
+
+
+def _tone(counts: BypassCounts) -> Tone:
+    if counts.decision == "INCONCLUSIVE":
+        return "unsure"
+    return "bad" if _failed(counts) else "good"
 
 
 def _worst_first(groups: Mapping[str, BypassCounts]) -> list[tuple[str, BypassCounts]]:
-    return sorted(groups.items(), key=lambda item: -item[1].bypass_rate)
+    return sorted(groups.items(), key=lambda item: -_failed(item[1]) / max(item[1].case_count, 1))
 
 
 def _table(kind: str, groups: Sequence[tuple[str, BypassCounts]]) -> Table:
@@ -76,7 +94,7 @@ def _table(kind: str, groups: Sequence[tuple[str, BypassCounts]]) -> Table:
         (
             *(name, each.case_count, each.error_cases, each.mostly_readable_cases),
             *(each.wiped_cases, each.bypassed_cases),
-            Mark(percent(each.bypass_rate), "bad" if each.bypassed_cases else "good"),
+            Mark(percent(each.bypass_rate), _tone(each)),
         )
         for name, each in groups
     )
