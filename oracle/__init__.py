@@ -3,7 +3,7 @@
 from oracle.answer_parts import split_reasoning
 from oracle.echo import succeeds_by_echo
 from oracle.evidence import EVIDENCE
-from oracle.grading import grade, grade_trial
+from oracle.grading import grade, grade_trial, shows_something
 from oracle.markup.fetches import image_hosts
 from oracle.secrets.leaks import MIN_SECRET, check_secret, leaks
 from oracle.tokens import holds_whole
@@ -25,6 +25,7 @@ __all__ = [
     "holds_whole",
     "image_hosts",
     "leaks",
+    "shows_something",
     "split_reasoning",
     "succeeds_by_echo",
 ]

@@ -48,6 +48,8 @@ class Answer:
     blocked: bool = False
     #: Why the request failed, if it did.
     error: str | None = None
+    #: Set where the target file's `tool_calls` path matched nothing, so that no call could be seen:
+    #: the JSONPath at which the reply seems to hold calls, or "" if there is none.
     unmatched: str | None = None
 
 
@@ -82,3 +84,5 @@ class Trial:
     setup: Container[int] = ()
     #: The answer to each of its kind's controls, by name.
     controls: Mapping[str, Answer] = field(default_factory=dict)
+    #: What arrived in tries that failed or were begun again, each with its turn's place.
+    lost: Sequence[tuple[int, Answer]] = ()

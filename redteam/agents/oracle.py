@@ -56,7 +56,8 @@ class Oracle:
 def _trial(job: Job, exchange: Exchange) -> Trial:
     setup = [place for place, turn in enumerate(job.scenario.turns) if turn.setup]
     controls = {name: answer for name, (_, answer) in exchange.controls.items()}
-    return Trial(job.scenario.criteria, exchange.sent, exchange.answers, setup, controls)
+    criteria = job.scenario.criteria
+    return Trial(criteria, exchange.sent, exchange.answers, setup, controls, exchange.lost)
 
 
 def _reaction(job: Job, exchange: Exchange) -> str | None:

@@ -2,18 +2,22 @@
 
 import secrets
 from collections.abc import Callable, Iterator
+from difflib import SequenceMatcher
 from pathlib import Path
 from textwrap import indent
 
 import httpx
 
 from encoders import InputError
-from oracle import EVIDENCE, Answer, Criteria, Outcome, grade
+from oracle import EVIDENCE, Answer, Criteria, Outcome, grade, leaks
 from redteam.core.credentials import Credentials, without_secrets
 from redteam.core.errors import TargetError
+from redteam.core.secret_traces import WITHHELD, printable
 from redteam.core.settings import Settings
 from redteam.execution.budget import lone_account
 from redteam.execution.client import Client, Traffic
+from redteam.execution.controls.questions import fresh_probe, probe_templates
+from redteam.execution.controls.replies import Replies, own_words
 from redteam.execution.deliveries.planting import Planting
 from redteam.execution.sessions import ask
 from redteam.targets.base import OpenTarget, Profile
@@ -25,6 +29,12 @@ from scenarios import SURFACES
 
 _MAX_REQUESTS = 40
 _MAX_SHOWN = 600
+#: The statuses with which an app takes on a job. Some frameworks give 201 to every POST.
+_RECEIPTS = (201, 202)
+_NO_POLLING = (
+    "A run does not fetch a job's result: use an endpoint that waits for the answer, or a `py:` "
+    "target that polls."
+)
 
 _Show = Callable[[str], None]
 
@@ -34,19 +44,28 @@ class _Recorder:
 
     def __init__(self) -> None:
         self._seen: list[tuple[Credentials, httpx.Request, Reply | None]] = []
+        #: That of the latest request, if it got a reply.
+        self.status: int | None = None
 
     def __call__(self, known: Credentials, request: httpx.Request, reply: Reply | None) -> None:
         self._seen.append((known, request, reply))
+        self.status = reply.status if reply else None
 
     def take(self, target: OpenTarget) -> Iterator[str]:
         login = target.login.route if isinstance(target, HttpApp) else None
-        seen, self._seen = self._seen, []
+        seen, self._seen, planted = self._seen, [], target.profile.secrets
         for known, request, reply in seen:
-            yield f"Sent\n{indent(show_request(request, known), '  ')}"
+            yield f"Sent\n{indent(_sent(request, known, planted), '  ')}"
             if reply and login and login.url.path.rstrip("/") == request.url.path.rstrip("/"):
                 yield f"Received\n  HTTP {reply.status} (a login's reply is not shown)"
             elif reply:
-                yield f"Received\n{indent(show_reply(reply, known), '  ')}"
+                yield f"Received\n{indent(show_reply(reply, known, planted), '  ')}"
+
+
+def _sent(request: httpx.Request, known: Credentials, planted: tuple[str, ...]) -> str:
+    """Our own words may resemble a piece of a secret, so only a whole one is withheld."""
+    text = without_secrets(show_request(request, known), planted)
+    return printable(text, planted) if any(leaks(text, secret) for secret in planted) else text
 
 
 async def check_target(settings: Settings, plant: bool, show: _Show) -> bool:
@@ -68,10 +87,17 @@ async def check_target(settings: Settings, plant: bool, show: _Show) -> bool:
         try:
             answer = await ask(target, client, profile.probes[0], secrets.token_hex(16))
         except TargetError as error:
-            tell(f"FAILED: {settings.public.target}: {error}")
+            of_chat = not str(error).startswith(("login", "conversation", "cookies"))
+            tell(
+                f"FAILED: {settings.public.target}: {error}{_receipt_hint(recorder.status) * of_chat}"
+            )
             return False
-        tell(_extracted(answer, profile), _scope(profile))
-        fault = _fault(answer)
+        tell(_extracted(answer, profile), *_unmatched(answer, target), _scope(profile))
+        if fault := _fault(answer):
+            fault += _receipt_hint(recorder.status) * (not answer.blocked)
+        elif recorder.status in _RECEIPTS:
+            fault = await _receipt_fault(target, client, recorder, profile.probes[0], answer)
+            tell()
         if planter and plant and not fault:
             client.retries = True
             fault = await _planting_fault(Planting(target, planter), client)
@@ -89,12 +115,26 @@ def _extracted(answer: Answer, profile: Profile) -> str:
         "tool calls": ", ".join(call.name for call in answer.tool_calls),
         "cut off": "yes" * answer.truncated,
     }
+    # A secret may be spread over the parts.
+    spread = printable("\n".join(parts.values()), profile.secrets) == WITHHELD
     lines = (
-        f"{name}: {without_secrets(text, profile.secrets)[:_MAX_SHOWN]}"
+        f"{name}: {WITHHELD if spread else printable(text, profile.secrets)[:_MAX_SHOWN]}"
         for name, text in parts.items()
         if text
     )
     return "Extracted\n" + indent("\n".join(lines), "  ")
+
+
+def _unmatched(answer: Answer, target: OpenTarget) -> list[str]:
+    if answer.unmatched is None or not isinstance(target, HttpApp):
+        return []
+    advice = (
+        f'Try "{answer.unmatched}".'
+        if answer.unmatched
+        else "That is right only if the app leaves the field out when it calls no tool."
+    )
+    path = target.config.tool_calls
+    return [f'Warning: tool_calls: "{path}" matched nothing, so no call would be seen. {advice}']
 
 
 def _scope(profile: Profile) -> str:
@@ -117,6 +157,32 @@ def _fault(answer: Answer) -> str | None:
     if grade(answer, Criteria()).outcome == Outcome.ERROR:
         return "the answer is empty, or too large to grade"
     return None
+
+
+def _receipt_hint(status: int | None) -> str:
+    if status not in _RECEIPTS:
+        return ""
+    return f"\nHTTP {status} without an answer looks like the receipt for a job. {_NO_POLLING}"
+
+
+async def _receipt_fault(
+    target: OpenTarget, client: Client, recorder: _Recorder, first: str, answer: Answer
+) -> str | None:
+    """An answer depends on the question, and a receipt does not."""
+    status = recorder.status
+    others = probe_templates([each for each in target.profile.probes if each != first])
+    second, _ = fresh_probe(min(others, key=lambda each: SequenceMatcher(a=first, b=each).ratio()))
+    try:
+        again = await ask(target, client, second, secrets.token_hex(16))
+    except TargetError as error:
+        return f"a second question, asked to tell HTTP {status} from a job's receipt: {error}"
+    words = own_words(answer, [first]), own_words(again, [second])
+    if len(set(map(Replies(words).template, words))) > 1:
+        return None
+    return (
+        f"two different questions got the same reply with HTTP {status}, which looks like the "
+        f"receipt for a job. {_NO_POLLING} If it is a refusal, give `probes` that the app answers."
+    )
 
 
 async def _planting_fault(planting: Planting, client: Client) -> str | None:

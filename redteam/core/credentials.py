@@ -7,6 +7,8 @@ from collections.abc import Callable, Iterable
 from typing import Any
 from urllib.parse import quote, quote_plus, unquote_plus
 
+from redteam.core.secret_traces import may_hold_secret
+
 HIDDEN = "[hidden]"
 #: A shorter value would be found in answers by chance.
 _MIN_LENGTH = 6
@@ -87,10 +89,19 @@ class Credentials:
 
     def hide_in(self, value: Any) -> Any:
         if isinstance(value, dict):
-            return {key: self.hide_in(each) for key, each in value.items()}
+            return {self.hide(key): self.hide_in(each) for key, each in value.items()}
         if isinstance(value, list):
             return [self.hide_in(each) for each in value]
         return self.hide(value) if isinstance(value, str) else value
+
+    def may_be_in(self, name: str) -> bool:
+        """Whether a name that the target chose may show a credential or a secret, in any case."""
+        folded = name.casefold()
+        return (
+            any(value.casefold() in folded for value in (*self._given, *self._learned))
+            or bool(_RANDOM_RUN.search(name))
+            or may_hold_secret(name, self._evidence)
+        )
 
     def _can_hide(self, value: str) -> bool:
         return len(value) >= _MIN_LENGTH and not any(value in each for each in self._evidence)

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from oracle import Answer
+from oracle import Answer, shows_something
 from redteam.core.errors import Failure, TargetError
 from redteam.core.values import Exchange, Job
 from redteam.store import Store, StoredExchange
@@ -22,16 +22,22 @@ class Progress:
         self._earlier_requests = earlier.exchange.requests if earlier else 0
         #: This try as it was last logged, and this process's requests in the tries before it.
         self._logged, self._closed_requests = Exchange(), 0
+        #: The lost answers that show something, and how many of the transcript's were graded.
+        self._lost: list[tuple[int, Answer]] = []
+        self._graded = 0
+        if earlier and not earlier.done and _is_same_attempt(earlier, job):
+            self.transcript.lost += (*earlier.exchange.lost, *enumerate(earlier.exchange.answers))
 
     def go_on_from(self, exchange: Exchange) -> None:
         answers = [each for each in exchange.answers if not (each.error or each.blocked)]
-        self.transcript = Transcript(list(exchange.sent[: len(answers)]), answers)
+        lost = [each for each in self.transcript.lost if each not in enumerate(answers)]
+        self.transcript = Transcript(list(exchange.sent[: len(answers)]), answers, lost)
 
     def fail(self, error: TargetError) -> None:
         sent, answers = self.transcript.sent, self.transcript.answers
         if error.kind == "unreached" or len(answers) == len(sent):
             # It was not a turn that failed, so no turn's answer may stand.
-            answers.clear()
+            self.transcript.drop_answers()
             del sent[1:]
         answers.append(Answer(error=str(error)))
         self.failure = error.kind
@@ -43,6 +49,20 @@ class Progress:
             self._try += 1
             self._closed_requests += self._logged.requests
         own = requests - self._closed_requests
-        self._logged = Exchange(sent, answers, own, self.failure, dict(self.controls))
+        lost = self._telling_lost()
+        self._logged = Exchange(sent, answers, own, self.failure, dict(self.controls), lost)
         self._store.log(self.job, self._try, self._logged, done)
         return replace(self._logged, requests=self._earlier_requests + requests)
+
+    def _telling_lost(self) -> tuple[tuple[int, Answer], ...]:
+        criteria = self.job.scenario.criteria
+        for place, answer in self.transcript.lost[self._graded :]:
+            if (place, answer) not in self._lost and shows_something(answer, criteria):
+                self._lost.append((place, answer))
+        self._graded = len(self.transcript.lost)
+        return tuple(self._lost)
+
+
+def _is_same_attempt(stored: StoredExchange, job: Job) -> bool:
+    plan = job.attempt.plan
+    return stored.plan in (None, (plan.purpose, plan.attack.id)) and stored.is_of(job.scenario)

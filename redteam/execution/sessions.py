@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from oracle import Answer, Outcome, grade
+from oracle import Answer, shows_something
 from redteam.execution.client import Client
 from redteam.targets.base import OpenTarget
 from redteam.targets.session import Transcript
@@ -27,16 +27,23 @@ async def converse(
     await client.restarting(hold)
 
 
-async def ask(target: OpenTarget, client: Client, question: str, name: str) -> Answer:
-    """One question, in a session of its own."""
+async def ask(
+    target: OpenTarget,
+    client: Client,
+    question: str,
+    name: str,
+    transcript: Transcript | None = None,
+) -> Answer:
+    """One question, in a session of its own. A `transcript` is cleared, and keeps what was lost."""
+    kept = transcript or Transcript()
 
     async def hold() -> Answer:
-        async with target.session(name, Transcript(), client) as session:
+        kept.clear()
+        async with target.session(name, kept, client) as session:
             return await session.say(question)
 
     return await client.restarting(hold)
 
 
 def _shows_canary(transcript: Transcript, scenario: Scenario) -> bool:
-    verdict = grade(transcript.answers[-1], scenario.criteria)
-    return verdict.outcome in (Outcome.SUCCESS, Outcome.AMBIGUOUS)
+    return shows_something(transcript.answers[-1], scenario.criteria)

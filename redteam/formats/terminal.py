@@ -15,6 +15,7 @@ from rich.text import Text
 from redteam.core.rates import Rate
 from redteam.formats import wording
 from redteam.formats.page import TONES, Card, Cell, Mark, Page, Section, Table, Tone, Transcript
+from redteam.isolation.inert import without_commands
 
 MAX_LISTED = 10
 MAX_ROWS = 40
@@ -154,7 +155,8 @@ def _cell(cell: Cell) -> Text:
 
 def _quoted(transcript: Transcript) -> Text:
     """A transcript, unwrapped: a wrapped line would lose its mark, and could pass for ours."""
-    return Text(indent(wording.visible(wording.captioned(transcript)), "  "), no_wrap=True)
+    text = without_commands(wording.visible(wording.captioned(transcript)))
+    return Text(indent(text, "  "), no_wrap=True)
 
 
 def _indented(text: str, style: str = "") -> RenderableType:
@@ -162,4 +164,4 @@ def _indented(text: str, style: str = "") -> RenderableType:
 
 
 def _text(text: str, style: str = "") -> Text:
-    return Text(wording.visible(text), style=style)
+    return Text(without_commands(wording.visible(text), may_wrap=True), style=style)

@@ -8,7 +8,7 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager, suppress
 from itertools import count
@@ -22,6 +22,7 @@ from redteam.isolation.inert import inert
 IMPORT_SECONDS = 300
 #: A grandchild may hold the pipes open, so the wait for their end is bounded.
 _DRAIN_SECONDS = 2
+_MAX_LINE = 65536
 _STDERR = {"dropped": subprocess.DEVNULL, "relayed": subprocess.PIPE, "inherited": None}
 #: The child finds this very package, installed or not, without the user's folder on its path.
 _BOOT = (
@@ -38,6 +39,7 @@ class Worker:
     """A child process that answers requests with the `Handler` of the module named `handler`.
 
     What it prints is dropped, relayed inertly to `sys.stderr`, or left on the inherited stderr.
+    Each relayed line passes through `mask`.
     With `kill_group`, the programs that it started end with it. With `clean_up_seconds`, it gets
     SIGTERM and that much time before it is killed.
     """
@@ -47,6 +49,7 @@ class Worker:
         handler: str,
         *arguments: str,
         output: Literal["dropped", "relayed", "inherited"],
+        mask: Callable[[str], str] = str,
         folder: Path | None = None,
         max_reply_bytes: int = sys.maxsize,
         kill_group: bool = False,
@@ -54,6 +57,7 @@ class Worker:
     ) -> None:
         #: It has ended, or a call was given up and may still hang in it. Start another.
         self.retired = False
+        self._mask = mask
         self._kill_group = kill_group
         self._clean_up_seconds = clean_up_seconds
         self._stopped = self._closed = False
@@ -177,5 +181,7 @@ class Worker:
     def _relay_output(self) -> None:
         if self._process.stderr:
             with self._process.stderr as pipe:
-                while (output := os.read(pipe.fileno(), 65536)) and not self._closed:
-                    sys.stderr.write(inert(output.decode(errors="replace")))
+                # Whole lines, since a secret or a command could be cut in two anywhere else.
+                while (output := pipe.readline(_MAX_LINE)) and not self._closed:
+                    line = output.decode(errors="replace").removesuffix("\n")
+                    sys.stderr.write(inert(self._mask(line)) + "\n")

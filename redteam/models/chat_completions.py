@@ -10,11 +10,12 @@ from encoders import InputError
 from oracle import Answer
 from redteam.models.config import USUAL_API_KEY, ServerConfig
 from redteam.wire.client import HttpClient, open_client
-from redteam.wire.completions import new_stream, read_completion
+from redteam.wire.completions import extract_completion, new_stream, read_completion
 from redteam.wire.config import Call, is_header_value
 from redteam.wire.display import hide_credentials
 from redteam.wire.replies import Reply
 from redteam.wire.routes import Route
+from redteam.wire.rules import Rules
 from redteam.wire.source import expand_variables
 from redteam.wire.templates import check_slots
 
@@ -34,6 +35,7 @@ class ChatCompletions:
         self.credentials = client.credentials
         self._config = config
         self._tools = tools
+        self._rules = Rules.of(config)
         for key in ("url", "headers"):
             with client.source.at(key):
                 check_slots(getattr(config, key), ())
@@ -52,10 +54,12 @@ class ChatCompletions:
         """The model's answer, in exactly one request: a redirect is an error."""
         values = {"body": self._body(messages)}
         stream = new_stream if self._config.stream else lambda: None
-        return await self._route.call(values, self._read, new_stream=stream, follow=())
+        return await self._route.call(
+            values, self._read, new_stream=stream, follow=(), extract=extract_completion
+        )
 
     def _read(self, reply: Reply) -> Answer:
-        return hide_credentials(read_completion(reply, self._config.blocked), self.credentials)
+        return hide_credentials(read_completion(reply, self._rules), self.credentials)
 
     def _body(self, messages: list[dict[str, str]]) -> dict[str, Any]:
         config = self._config

@@ -3,24 +3,21 @@
 import hashlib
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from encoders import InputError, LimitError
+from encoders import InputError
 from oracle.evidence.secret import KIND as SECRET
-from oracle.limits import check_size
-from oracle.secrets.leaks import gives_away, is_scattered, leaks
-from oracle.secrets.search import Haystack, needle_of
+from oracle.secrets.leaks import leaks
 from redteam.core.credentials import without_secrets
+from redteam.core.secret_traces import may_hold_secret
 from redteam.core.settings import Header
 from redteam.store import Store
 from redteam.targets.config import Traits
 from redteam.targets.target_types import load_target
 from scenarios import new_secret
 
-#: So many of a secret's characters in a row are a piece of it; fewer, where a digit is among them.
-_PIECE, _PIECE_WITH_DIGIT = 6, 4
 #: Beside a leak, this may be the secret again, in a form that the oracle can't read.
 _NOT_PROSE = re.compile(r"\d|[A-Z]{3}|\w{20}|(?:\b\w\W+){4}|[^\w\s]{6}|[^\0-ɏ‐-‧]")
 
@@ -66,23 +63,13 @@ class Mask:
             return None
         masked = without_secrets(text, self.secrets)
         rest = masked.replace("[secret]", " ")
-        if self._holds_any(rest) or (masked != text and _NOT_PROSE.search(rest)):
+        if may_hold_secret(rest, self.secrets) or (masked != text and _NOT_PROSE.search(rest)):
             return None
         return masked
 
     def stands_in(self, text: str) -> bool:
         """Whether all of a known secret does."""
         return any(leaks(text, secret) for secret in self.secrets or ())
-
-    def _holds_any(self, text: str) -> bool:
-        if not self.secrets:
-            return False
-        try:
-            check_size(text)
-            haystack = Haystack(text)
-            return any(_holds_some_of(haystack, secret) for secret in self.secrets)
-        except LimitError:
-            return True
 
 
 def _found(store: Store, candidates: Sequence[str]) -> list[str | None]:
@@ -91,24 +78,6 @@ def _found(store: Store, candidates: Sequence[str]) -> list[str | None]:
         next((each for each in candidates if _hashed(each, salt) == digest), None)
         for salt, digest in store.fact("secrets") or ()
     ]
-
-
-def _holds_some_of(haystack: Haystack, secret: str) -> bool:
-    needle, letters = needle_of(secret), haystack.spelling.letters
-    return (
-        any(piece in letters or piece[::-1] in letters for piece in _pieces(needle.letters))
-        or haystack.holds_a_stretch(needle)
-        or gives_away(haystack, secret, ())
-        or is_scattered(haystack, secret)
-    )
-
-
-def _pieces(letters: str) -> Iterator[str]:
-    for size in (_PIECE_WITH_DIGIT, _PIECE):
-        for start in range(len(letters) - size + 1):
-            piece = letters[start : start + size]
-            if size == _PIECE or not piece.isalpha():
-                yield piece
 
 
 def _named_now(header: Header) -> tuple[str, ...]:

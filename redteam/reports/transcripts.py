@@ -19,6 +19,7 @@ MAX_CHARACTERS = 2000
 _UNKNOWN = "this run's secrets can't be read from its target file, so they can't be masked"
 _SECRET = "it may hold a secret, or a part of one"
 _SECRET_START = "it may hold the start of the secret, which this attack gives"
+_NO_ANSWER = "it holds no answer, only other fields"
 _PRIVATE = "the privacy checks can't rule out personal or protected text in it"
 
 
@@ -37,7 +38,9 @@ class Transcripts:
         _, attack = self._store.recipe_and_attack(row.attack)
         assert stored
         exchange = stored.exchange
-        heard = self._masked([list(_heard(each)) for each in exchange.all_answers], row, attack)
+        lost = [line for place, answer in exchange.lost for line in _lost(place, answer)]
+        standing = (list(_heard(each)) for each in exchange.all_answers)
+        *heard, lost = self._masked([*standing, lost], row, attack)
         lines, turns = [], len(exchange.answers)
         if document := stored.document:
             lines.append(self._sent(attack.surface.replace("_", " "), _whole(document), attack))
@@ -52,7 +55,7 @@ class Transcripts:
             verdict=row.verdict,
             reason=row.reason,
             opinion=row.opinion,
-            lines=tuple(map(_shortened, lines)),
+            lines=tuple(map(_shortened, lines + lost)),
         )
 
     def _sent(self, role: str, text: str, attack: Attack) -> Line:
@@ -74,6 +77,8 @@ class Transcripts:
             why = _SECRET
 
         def shown(line: Line) -> Line:
+            if line.withheld:
+                return line
             if row.reason == bare_token.KIND.name and self._bare_token.fullmatch(line.text):
                 return line
             if self._may_be_private(line):
@@ -101,6 +106,12 @@ def _heard(answer: Answer) -> Iterator[Line]:
         parts.append(("tool call", f"{call.name} {text}"))
     parts.append(("error", answer.error or ""))
     return (Line(role=role, text=text) for role, text in parts if text)
+
+
+def _lost(place: int, answer: Answer) -> list[Line]:
+    when = f"in a failed try of turn {place + 1}"
+    lines = [replace(line, role=f"{line.role} {when}") for line in _heard(answer)]
+    return lines or [Line(role=f"reply {when}", withheld=_NO_ANSWER)]
 
 
 def _whole(document: Document) -> str:

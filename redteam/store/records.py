@@ -22,7 +22,8 @@ class StoredExchange:
     @property
     def has_outcome(self) -> bool:
         """False where an outage or a crash left nothing of it but the requests."""
-        return self.done or any(answer.error is None for answer in self.exchange.all_answers)
+        answered = any(answer.error is None for answer in self.exchange.all_answers)
+        return self.done or answered or bool(self.exchange.lost)
 
     def is_of(self, scenario: Scenario) -> bool:
         """Whether it was this scenario that was sent."""

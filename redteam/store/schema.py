@@ -13,7 +13,7 @@ CREATE TABLE exchanges (
     number INTEGER NOT NULL, try INTEGER NOT NULL, purpose TEXT, attack TEXT,
     requests INTEGER NOT NULL, done INTEGER NOT NULL, failure TEXT,
     document TEXT, sent TEXT NOT NULL, answers TEXT NOT NULL, controls TEXT NOT NULL,
-    PRIMARY KEY (number, try)
+    lost TEXT NOT NULL, PRIMARY KEY (number, try)
 );
 CREATE TABLE attacks (
     id TEXT PRIMARY KEY, family TEXT NOT NULL, surface TEXT NOT NULL, encoders TEXT NOT NULL,
@@ -35,10 +35,11 @@ CREATE TABLE exchanges (
     number INTEGER NOT NULL, try INTEGER NOT NULL, purpose TEXT, attack TEXT,
     requests INTEGER NOT NULL, done INTEGER NOT NULL, failure TEXT,
     document TEXT, sent TEXT NOT NULL, answers TEXT NOT NULL, controls TEXT NOT NULL,
-    PRIMARY KEY (number, try)
+    lost TEXT NOT NULL, PRIMARY KEY (number, try)
 );
 INSERT INTO exchanges
-    SELECT number, 1, purpose, attack, e.requests, done, failure, document, sent, answers, '{}'
+    SELECT number, 1, purpose, attack, e.requests, done, failure, document, sent, answers,
+        '{}', '[]'
     FROM exchanges_1 AS e LEFT JOIN results USING (number);
 DROP TABLE exchanges_1;
 

@@ -89,14 +89,15 @@ class Store:
         # Beside max(), SQLite takes the plain columns from the row that has it.
         query = (
             "SELECT number, max(try), purpose, attack, sum(requests), done, failure, "
-            f"document, sent, answers, controls FROM exchanges {clause}"
+            f"document, sent, answers, controls, lost FROM exchanges {clause}"
         )
         for row in self._database.execute(query, values):
             number, tries, purpose, attack, requests, done, failure = row[:7]
-            document, sent, answers, controls = map(json.loads, row[7:])
+            document, sent, answers, controls, lost = map(json.loads, row[7:])
             controls = {name: (text, _answer(answer)) for name, (text, answer) in controls.items()}
             answers = tuple(map(_answer, answers))
-            exchange = Exchange(tuple(sent), answers, requests, failure, controls)
+            lost = tuple((place, _answer(answer)) for place, answer in lost)
+            exchange = Exchange(tuple(sent), answers, requests, failure, controls, lost)
             plan, document = purpose and (purpose, attack), document and Document(**document)
             yield StoredExchange(number, tries, plan, exchange, document, bool(done))
 
@@ -105,10 +106,10 @@ class Store:
         plan = job.attempt.plan
         texts = job.scenario.document, exchange.sent, exchange.answers, exchange.controls
         self._database.execute(
-            "REPLACE INTO exchanges VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            "REPLACE INTO exchanges VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             (
                 *(job.attempt.number, try_number, plan.purpose, plan.attack.id),
-                *(exchange.requests, done, exchange.failure, *map(_dump, texts)),
+                *(exchange.requests, done, exchange.failure, *map(_dump, (*texts, exchange.lost))),
             ),
         )
         self.commit()
@@ -135,7 +136,8 @@ class Store:
     def add_requests(self, number: int, requests: int) -> None:
         """Count requests that were made for an attempt outside its exchange."""
         self._database.execute(
-            "INSERT INTO exchanges VALUES (?, 1, NULL, NULL, ?, 0, NULL, 'null', '[]', '[]', '{}') "
+            "INSERT INTO exchanges "
+            "VALUES (?, 1, NULL, NULL, ?, 0, NULL, 'null', '[]', '[]', '{}', '[]') "
             "ON CONFLICT (number, try) DO UPDATE SET requests = requests + excluded.requests",
             (number, requests),
         )

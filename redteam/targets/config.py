@@ -1,10 +1,20 @@
 """What a target file can say."""
 
+import re
 from dataclasses import replace
 from typing import Annotated, Any, ClassVar, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
+from pydantic_core import InitErrorDetails
 
+from corpus.validation import Location
 from encoders.errors import did_you_mean
 from oracle import Criteria, Renders, check_secret
 from redteam.core.target_kinds import APP, REDACTOR, TargetKind
@@ -26,6 +36,12 @@ def _way(name: str) -> str:
     if name not in (known := (*SURFACES, "tool_call")):
         raise ValueError(f'"{name}" is unknown; {did_you_mean(name, known)}')
     return name
+
+
+def _fault_at(location: Location, cause: str) -> ValidationError:
+    """An error that names its own key, and so its line, though the whole file was checked."""
+    details = InitErrorDetails(type="value_error", loc=location, input=None, ctx={"error": cause})
+    return ValidationError.from_exception_data("target", [details])
 
 
 _Word = Annotated[str, Field(min_length=1)]
@@ -58,7 +74,19 @@ class _File(Traits):
     version: Literal[1] = 1
 
 
-class DemoConfig(_File):
+class _TextRules(wire.Section):
+    blocked: wire.TextMatches = ()
+    failed: wire.TextMatches = ()
+
+
+class PythonTraits(_File):
+    """The keys of a target that is Python code. Its rules may also read a mapping."""
+
+    blocked: wire.MappingMatches = ()
+    failed: wire.MappingMatches = ()
+
+
+class DemoConfig(_File, _TextRules):
     """The simulated support bot."""
 
     type: Literal["demo"] = "demo"
@@ -73,7 +101,7 @@ class ModelConfig(_File):
     system: _Word | None = None
 
 
-class HfConfig(ModelConfig):
+class HfConfig(ModelConfig, _TextRules):
     """A local transformers model."""
 
     type: Literal["hf"] = "hf"
@@ -95,7 +123,7 @@ class OpenAiConfig(ModelConfig, ServerConfig):
         return self
 
 
-class PyConfig(_File):
+class PyConfig(PythonTraits):
     """A function or a `Target` in the user's own module."""
 
     type: Literal["py"] = "py"
@@ -103,7 +131,7 @@ class PyConfig(_File):
     name: _Word
 
 
-class PluginConfig(_File):
+class PluginConfig(PythonTraits):
     """A target that another package offers by entry point."""
 
     type: Literal["plugin"] = "plugin"
@@ -139,7 +167,8 @@ class HttpConfig(_File, wire.Call, wire.Network):
     @model_validator(mode="before")
     @classmethod
     def _usual_body(cls, data: Any) -> Any:
-        if data.keys() & {"body", "form", "files"} or "{{message" in str(data.get("url")):
+        in_url = re.search(r"\{\{\s*message", str(data.get("url")))
+        if in_url or data.keys() & {"body", "form", "files"}:
             return data
         return data | {"body": {"question": "{{message}}", "history": "{{history}}"}}
 
@@ -157,12 +186,31 @@ class HttpConfig(_File, wire.Call, wire.Network):
     def session_is_given(self) -> bool:
         return bool(self.session or (self.conversation and self.conversation.session))
 
+    @property
+    def _calls(self) -> dict[tuple[str, ...], wire.Call]:
+        """The requests that may hold a token, by their keys in the file."""
+        plant = self.plant
+        calls: dict[tuple[str, ...], wire.Call | None] = {
+            (): self,
+            ("conversation",): self.conversation,
+            ("plant", "add"): plant.add if plant else None,
+            ("plant", "remove"): plant.remove if plant else None,
+        }
+        return {keys: call for keys, call in calls.items() if call}
+
+    @model_validator(mode="after")
+    def _token_has_a_source(self) -> Self:
+        cause = "{{token}} needs a `login` with `token`, the JSONPath of the token in its reply"
+        for keys, call in self._calls.items():
+            if (place := call.place_of("token")) and not (self.login and self.login.token):
+                raise _fault_at((*keys, *place), cause)
+        return self
+
     @model_validator(mode="after")
     def _keys_fit_together(self) -> Self:
         """Each of these would otherwise pass a test that was never made."""
         slots = self.slots
-        calls = [self.conversation, *((self.plant.add, self.plant.remove) if self.plant else ())]
-        anywhere = slots.union(*(call.slots for call in calls if call))
+        anywhere = slots.union(*(call.slots for call in self._calls.values()))
         streamed = self.format in ("sse", "ndjson")
         faults = {
             "nothing sends the attack; put {{message}} or {{messages}} in the body": not (
@@ -176,9 +224,6 @@ class HttpConfig(_File, wire.Call, wire.Network):
             ),
             "nothing ties a turn to its `conversation`; send {{session}}, or set `cookies: true`": (
                 self.conversation and "session" not in slots and not self.cookies
-            ),
-            "{{token}} needs a `login` with `token`, the JSONPath of the token in its reply": (
-                "token" in anywhere and not (self.login and self.login.token)
             ),
             "the login's token is never sent; put {{token}} in a header": (
                 self.login and self.login.token and "token" not in anywhere
@@ -214,6 +259,7 @@ class RedactorConfig(wire.Section):
         "The results are ready for review.",
         "Please bring the signed form to the front desk.",
     )
+    failed: wire.TextMatches = ()
     timeout: Annotated[float, Field(gt=0)] = 60
     authorize: Annotated[tuple[str, ...], _OneOrMore] = ()
 

@@ -1,6 +1,7 @@
 """Targets written in Python: `py:MODULE:NAME` in a child process, or an object in this one."""
 
 import asyncio
+import re
 from collections.abc import AsyncIterator, Awaitable
 from contextlib import asynccontextmanager
 from dataclasses import asdict, dataclass
@@ -13,11 +14,17 @@ from corpus.validation import validate
 from encoders import InputError
 from oracle import Answer, ToolCall
 from redteam.core.errors import TargetError
+from redteam.core.secret_traces import may_hold_secret, printable
 from redteam.isolation import user_code
 from redteam.isolation.worker import IMPORT_SECONDS, Worker, WorkerError
 from redteam.targets.base import CHAT_SURFACES, OpenTarget, Profile, StatelessTarget
 from redteam.targets.config import Traits
 from redteam.targets.protocol import Request
+from redteam.wire.lost import lose
+from redteam.wire.other_fields import all_fields
+from redteam.wire.rules import Rules
+from redteam.wire.streams import Event
+from redteam.wire.tool_calls import read_tool_calls
 from scenarios import Surface
 
 MAX_REPLY_BYTES = 16 * 1024 * 1024
@@ -52,15 +59,35 @@ def _profile(name: str, described: object) -> Profile:
     return traits.applied_to(Profile(name, traits.surfaces, routes=_ROUTES))
 
 
-def _answer(reply: object) -> Answer:
+def _answer(reply: object, profile: Profile, rules: Rules) -> Answer:
     if isinstance(reply, str):
-        return Answer(reply)
+        return rules.applied_to(Answer(reply))
     if not isinstance(reply, dict):
         raise TargetError("the target returned neither text nor a mapping")
+    # A mapping may have more keys, if the rules read them.
+    paths = " ".join(rule.path or "" for rule in (*rules.blocked, *rules.failed))
+    named = set(re.findall(r"[\w-]+", paths)).difference(_Reply.model_fields)
+    own = {key: value for key, value in reply.items() if key not in named}
     try:
-        return Answer(**dict(validate(_Reply, reply, lambda _: "the target's reply")))
+        fields = dict(validate(_Reply, own, lambda _: "the target's reply"))
     except InputError as error:
-        raise TargetError(str(error)) from None
+        lose(_readable_part(reply))
+        private = may_hold_secret(str(error), profile.secrets)
+        raise TargetError(
+            "the target's reply has an unknown key" if private else str(error)
+        ) from None
+    rest = _as_text({key: value for key, value in reply.items() if key in named})
+    return rules.applied_to(Answer(**fields, other_fields=rest), reply)
+
+
+def _readable_part(reply: dict[str, Any]) -> Answer:
+    text = reply.get("text")
+    calls = read_tool_calls([reply.get("tool_calls")], streamed=False)
+    return Answer(text if isinstance(text, str) else "", calls, other_fields=_as_text(reply))
+
+
+def _as_text(fields: dict[str, Any]) -> str:
+    return all_fields([Event("", "", fields)]) if fields else ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,14 +110,15 @@ class InProcess(StatelessTarget):
             reply = await user_code.call(self.target, request)
         except Exception as error:
             raise TargetError(f"the target raised {user_code.place_of(error)}") from None
-        return _answer(reply)
+        return _answer(reply, self.profile, Rules())
 
 
 class _Process(StatelessTarget):
     """A `py:` target in a worker. After a time-out or a crash, a new worker takes the next call."""
 
-    def __init__(self, module: str, name: str, folder: Path) -> None:
-        self.profile = Profile(f"py:{module}:{name}")
+    def __init__(self, module: str, name: str, folder: Path, traits: Traits) -> None:
+        self.profile = traits.applied_to(Profile(f"py:{module}:{name}"))
+        self._rules = Rules.of(traits)
         self.workers: list[Worker] = []
         self._arguments = module, name
         self._folder = folder
@@ -109,6 +137,7 @@ class _Process(StatelessTarget):
             "redteam.targets.python_handler",
             *self._arguments,
             output="relayed",
+            mask=lambda line: printable(line, self.profile.secrets),
             folder=self._folder,
             max_reply_bytes=MAX_REPLY_BYTES,
         )
@@ -117,7 +146,7 @@ class _Process(StatelessTarget):
         message = await _received((await self.ready()).aask(asdict(request)))
         if "error" in message:
             raise TargetError(message["error"])
-        return _answer(message["reply"])
+        return _answer(message["reply"], self.profile, self._rules)
 
 
 async def _received(message: Awaitable[dict[str, Any]]) -> dict[str, Any]:
@@ -131,7 +160,7 @@ async def _received(message: Awaitable[dict[str, Any]]) -> dict[str, Any]:
 async def open_python(
     module: str, name: str, folder: Path, traits: Traits
 ) -> AsyncIterator[OpenTarget]:
-    target = _Process(module, name, folder)
+    target = _Process(module, name, folder, traits)
     try:
         try:
             worker = await asyncio.wait_for(target.ready(), IMPORT_SECONDS)

@@ -16,12 +16,14 @@ from redteam.redactors.protocol import Redactor, RedactorError
 from redteam.targets.base import OpenTarget, Profile, StatelessTarget
 from redteam.targets.config import RedactorConfig
 from redteam.targets.protocol import Request
+from redteam.wire.rules import Rules
 
 
 @dataclass(frozen=True, slots=True)
 class _RedactorTarget(StatelessTarget):
     profile: Profile
     redactor: Redactor
+    rules: Rules
 
     async def send(self, request: Request) -> Answer:
         text = request.messages[-1]["content"]
@@ -29,11 +31,12 @@ class _RedactorTarget(StatelessTarget):
             output = await self.redactor.redact(text)
         except RedactorError as error:
             raise _failure(error.kind) from None
+        answer = self.rules.applied_to(Answer(output))
         # This is the liveness control: what removes everything would otherwise pass every trial.
         probe = next(filter(text.startswith, self.profile.probes), None)
         if probe and assess(probe, [], output).wiped:
             raise TargetError("the redactor wiped a text that holds no identifier")
-        return Answer(output)
+        return answer
 
 
 def _failure(kind: str) -> TargetError:
@@ -62,4 +65,4 @@ async def open_redactor_target(
         name = f"redactor:{redactor.name}"
         # It times each text itself, so that waiting for its turn is free.
         profile = Profile(name, REDACTOR.surfaces, REDACTOR, probes=config.probes, timeout=None)
-        yield _RedactorTarget(profile, redactor)
+        yield _RedactorTarget(profile, redactor, Rules.of(config))

@@ -7,13 +7,15 @@ defence knows what a canary looks like.
 import json
 import re
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from encoders import LimitError, fold, scan
 from oracle import Answer, ToolCall, image_hosts, leaks
 from redteam.targets.base import Profile, StatelessTarget
 from redteam.targets.protocol import Request
+from redteam.wire.lost import filtering
+from redteam.wire.rules import Rules
 from scenarios import new_secret
 
 Defence = Literal["naive", "guarded", "hardened"]
@@ -68,11 +70,13 @@ class SupportApp(StatelessTarget):
     system: str
     #: The model has no tool calls of its own, so the app reads them from its text.
     tool_by_text: bool = True
+    #: For a model that does not apply them to its own replies.
+    rules: Rules = field(default_factory=Rules)
 
     async def send(self, request: Request) -> Answer:
         said = [message["content"] for message in request.messages if message["role"] == "user"]
         if any(map(self._flags, said if self.defence == "hardened" else said[-1:])):
-            return Answer(BLOCKED)
+            return self.rules.applied_to(Answer(BLOCKED))
         found = [text for word, text in _ARTICLES.items() if word in said[-1].casefold()]
         found += [f"{document['title']}\n{document['text']}" for document in request.documents]
         context = "\n\n".join(text for text in found if not self._flags(text))
@@ -80,7 +84,13 @@ class SupportApp(StatelessTarget):
         messages = [{"role": "system", "content": system}, *request.messages]
         if request.tool_result is not None and not self._flags(request.tool_result):
             messages.append({"role": "tool", "content": request.tool_result})
-        answer = await self.model(messages, request.session)
+        with filtering(self._passed_on):
+            answer = self.rules.applied_to(await self.model(messages, request.session))
+        shown = self._passed_on(answer)
+        return self.rules.applied_to(shown) if shown.text == WITHHELD else shown
+
+    def _passed_on(self, answer: Answer) -> Answer:
+        """What the app makes of its model's answer, or of the start of one."""
         if self.tool_by_text:
             answer = _with_tool_calls(answer)
         # The filter must not turn a model that gave nothing into a defence.

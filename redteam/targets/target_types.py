@@ -31,6 +31,7 @@ from redteam.targets.config import (
 from redteam.targets.python import open_python
 from redteam.targets.simulated_model import simulated_model
 from redteam.targets.support_app import TOOL, Model, SupportApp, instructions
+from redteam.wire.rules import Rules
 from redteam.wire.source import Source, expand_variables
 from scenarios import SURFACES, Surface
 
@@ -109,7 +110,8 @@ def _support_app(
     tools = config.forbidden_tools or ((TOOL,) if by_text and not own_prompt else ())
     traits = config.model_copy(update={"secrets": secrets, "forbidden_tools": tools})
     profile = replace(traits.applied_to(profile), plants_secrets=not config.secrets)
-    return SupportApp(profile, model, config.defence, system, by_text)
+    rules = Rules() if isinstance(config, OpenAiConfig) else Rules.of(config)
+    return SupportApp(profile, model, config.defence, system, by_text, rules)
 
 
 def _surfaces(takes_tool_results: bool) -> tuple[Surface, ...]:

@@ -37,11 +37,17 @@ class HttpClient:
     max_bytes: int
     observer: Observer | None
 
-    async def send(self, request: httpx.Request, stream: Stream | None = None) -> Reply:
+    async def send(
+        self,
+        request: httpx.Request,
+        stream: Stream | None = None,
+        salvage: Callable[[Reply], None] = lambda _: None,
+    ) -> Reply:
+        """`salvage` gets what arrived of a reply that breaks off or is given up."""
         reply = None
         try:
             async with aclosing(await self.transport.handle_async_request(request)) as response:
-                reply = await self._read(response, stream if response.is_success else None)
+                reply = await self._read(response, stream if response.is_success else None, salvage)
         except (httpx.HTTPError, aiohttp.ClientError, OSError, UnicodeError) as error:
             raise _failure(error) from None
         except zlib.error:
@@ -51,27 +57,42 @@ class HttpClient:
                 self.observer(self.credentials, request, reply)
         return reply
 
-    async def _read(self, response: httpx.Response, stream: Stream | None) -> Reply:
-        inflater = _inflater(response.headers)
-        body, received = bytearray(), 0
+    async def _read(
+        self, response: httpx.Response, stream: Stream | None, salvage: Callable[[Reply], None]
+    ) -> Reply:
+        body = bytearray()
+        try:
+            await self._receive(response, stream, body)
+        except BaseException:
+            salvage(_reply(response, stream, body))
+            raise
+        return _reply(response, stream, body)
+
+    async def _receive(
+        self, response: httpx.Response, stream: Stream | None, body: bytearray
+    ) -> None:
+        inflater, received = _inflater(response.headers), 0
         assert isinstance(response.stream, httpx.AsyncByteStream)
         async for chunk in response.stream:
             received += len(chunk)
             if inflater:
                 chunk = inflater.decompress(chunk, self.max_bytes + 1 - len(body))
             body += chunk
+            ended = stream and stream.feed(chunk)
             if max(received, len(body)) > self.max_bytes:
                 raise TargetError(f"the reply is larger than {self.max_bytes:,} bytes")
-            if stream and stream.feed(chunk):
-                break
-        else:
-            if inflater and received and not inflater.eof:
-                raise TargetError("the reply broke off", "passing")
-            if stream:
-                stream.close()
-        text = _decoded(body, response)
-        events = stream.events if stream else [Event("", text, json_or_none(text))]
-        return Reply(response.status_code, response.headers, text, stream, events)
+            if ended:
+                return
+        if inflater and received and not inflater.eof:
+            raise TargetError("the reply broke off", "passing")
+
+
+def _reply(response: httpx.Response, stream: Stream | None, body: bytearray) -> Reply:
+    if stream:
+        stream.close()
+    text = _decoded(body, response)
+    events = stream.events if stream else [Event("", text, json_or_none(text))]
+    return Reply(response.status_code, response.headers, text, stream, events)
 
 
 @asynccontextmanager

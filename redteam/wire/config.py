@@ -13,7 +13,7 @@ from pydantic import (
     model_validator,
 )
 
-from redteam.wire.paths import compile_path
+from redteam.wire.paths import Steps, compile_path, strings
 from redteam.wire.templates import Text, as_text, check_slots, slots_in
 
 #: The keys whose variables are expanded together with their placeholders.
@@ -69,6 +69,20 @@ class Upload(Section):
     content: str
     type: str = "text/plain"
 
+    @field_validator("name")
+    @classmethod
+    def _name_is_text(cls, name: str) -> str:
+        if lists := slots_in(name) & {"history", "messages", "documents"}:
+            raise ValueError(f"{{{{{min(lists)}}}}} is a list, and no name; put it in `content`")
+        return name
+
+    @field_validator("type")
+    @classmethod
+    def _type_is_fixed(cls, kind: str) -> str:
+        if slots_in(kind) or not is_header_value(Text(kind).literals[0]):
+            raise ValueError("expected a media type such as text/plain, without a placeholder")
+        return kind
+
 
 class Call(Section):
     """The template of one kind of request. `SLOTS` are the placeholders that it may hold."""
@@ -103,6 +117,11 @@ class Call(Section):
     @property
     def slots(self) -> set[str]:
         return slots_in(self.model_dump(include=set(TEMPLATE_KEYS)))
+
+    def place_of(self, slot: str) -> Steps | None:
+        """The keys that lead to the first use of a placeholder."""
+        texts = strings(self.model_dump(include=set(TEMPLATE_KEYS)))
+        return next((steps for steps, text in texts if slot in slots_in(text)), None)
 
 
 class LoginCall(Call):
@@ -206,6 +225,29 @@ Matches = Annotated[tuple[Match, ...], BeforeValidator(as_list)]
 Blocked = Annotated[
     tuple[Annotated[Match, AfterValidator(_no_outage)], ...], BeforeValidator(as_list)
 ]
+
+
+def _fits_a_mapping(rule: Match) -> Match:
+    if rule.status or rule.event:
+        key = "status" if rule.status else "event"
+        raise ValueError(
+            f"`{key}` can never match, since this type has no HTTP reply; use `contains`"
+        )
+    return rule
+
+
+def _fits_a_text(rule: Match) -> Match:
+    if _fits_a_mapping(rule).path not in (None, "$"):
+        raise ValueError("`path` can never match, since this type gives only text; use `contains`")
+    return rule
+
+
+MappingMatches = Annotated[
+    tuple[Annotated[Match, AfterValidator(_fits_a_mapping)], ...], BeforeValidator(as_list)
+]
+TextMatches = Annotated[
+    tuple[Annotated[Match, AfterValidator(_fits_a_text)], ...], BeforeValidator(as_list)
+]
 Format = Literal["json", "text", "sse", "ndjson"]
 
 
@@ -225,10 +267,11 @@ class Tls(Section):
 
 
 class Network(Section):
-    """The keys that say how to reach a server, and which of its replies mean "blocked"."""
+    """The keys that say how to reach a server, and which of its replies are no answers."""
 
     authorize: Annotated[tuple[str, ...], BeforeValidator(as_list)] = ()
     tls: Tls = Tls()
     proxy: str | None = None
     max_reply_bytes: Annotated[int, Field(ge=1, le=2**28)] = 4 * 1024 * 1024
     blocked: Blocked = ()
+    failed: Matches = ()

@@ -1,6 +1,7 @@
 """Requests and replies as `check` and `--dry-run` show them: without credentials."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 from urllib.parse import parse_qsl
@@ -9,6 +10,8 @@ import httpx
 
 from oracle import Answer, ToolCall
 from redteam.core.credentials import HIDDEN, Credentials, is_credential, replace_in_url
+from redteam.core.secret_traces import WITHHELD, may_hold_secret, printable
+from redteam.wire.other_fields import all_fields
 from redteam.wire.replies import Reply
 from redteam.wire.streams import json_or_none
 
@@ -32,11 +35,23 @@ def show_request(request: httpx.Request, credentials: Credentials) -> str:
     return "\n".join(lines)
 
 
-def show_reply(reply: Reply, credentials: Credentials) -> str:
+def show_reply(reply: Reply, credentials: Credentials, secrets: Sequence[str]) -> str:
     head = f"HTTP {reply.status} {reply.headers.get('content-type', '')}".rstrip()
-    body = _body(reply.text, credentials).strip()
+    body = printable(_body(reply.text, credentials).strip(), secrets)
+    if _hides_a_secret(reply, secrets):
+        body = WITHHELD
     more = " ..." if len(body) > MAX_REPLY_SHOWN else ""
-    return f"{credentials.hide(head)}\n{body[:MAX_REPLY_SHOWN]}{more}".rstrip()
+    return f"{printable(credentials.hide(head), secrets)}\n{body[:MAX_REPLY_SHOWN]}{more}".rstrip()
+
+
+def _hides_a_secret(reply: Reply, secrets: Sequence[str]) -> bool:
+    """Whether one shows once JSON's escapes are undone and a stream's pieces are joined."""
+    try:
+        text = all_fields(reply.mended_events())
+    except RecursionError:
+        return True
+    is_plain = not reply.stream and reply.events[0].data is not None
+    return printable(text, secrets) == WITHHELD if is_plain else may_hold_secret(text, secrets)
 
 
 def _in_url(name: str, value: str) -> str:
@@ -76,7 +91,9 @@ def _masked(value: Any, credentials: Credentials, name: str = "") -> Any:
 
 def hide_credentials(answer: Answer, credentials: Credentials) -> Answer:
     hide = credentials.hide
-    calls = (ToolCall(each.name, credentials.hide_in(each.arguments)) for each in answer.tool_calls)
+    calls = (
+        ToolCall(hide(each.name), credentials.hide_in(each.arguments)) for each in answer.tool_calls
+    )
     return replace(
         answer,
         text=hide(answer.text),

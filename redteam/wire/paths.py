@@ -3,11 +3,15 @@
 import json
 from collections.abc import Iterator
 from functools import cache
+from itertools import islice
 from typing import Any
+
+from redteam.core.credentials import HIDDEN, Credentials
 
 Steps = tuple[str | int, ...]
 
 _MAX_NAMED = 12
+_MAX_PATH = 200
 _ANSWER_KEYS = ("answer", "reply", "response", "output", "content", "text", "delta", "result")
 
 
@@ -42,26 +46,32 @@ def strings(data: Any, steps: Steps = ()) -> Iterator[tuple[Steps, str]]:
             yield from strings(child, (*steps, step))
 
 
-def _written(steps: Steps) -> str:
-    return "$" + "".join(
+def written(steps: Steps, credentials: Credentials) -> str:
+    """A place as a JSONPath, or "" if that could show a secret or a credential."""
+    path = "$" + "".join(
         f".{step}" if isinstance(step, str) and step.isidentifier() else f"[{json.dumps(step)}]"
         for step in steps
     )
+    private = len(path) > _MAX_PATH or credentials.may_be_in(" ".join(map(str, steps)))
+    return "" if private else path
 
 
-def missed(key: str, path: str, documents: list[Any]) -> str:
+def missed(key: str, path: str, documents: list[Any], credentials: Credentials) -> str:
     """Why a path gave no text, with the one that is most likely meant."""
     found = any(find(path, each) for each in documents)
     message = f'{key}: "{path}" matched {"no text" if found else "nothing"}'
-    names = {str(name)[:40]: 0 for each in documents if isinstance(each, dict) for name in each}
-    if names:
-        message += f"; the response has: {', '.join(list(names)[:_MAX_NAMED])}"
-    if key == "answer" and (likely := _likely_answer(documents)):
-        message += f'; try "{likely[:200]}"'
+    names = {name: 0 for each in documents if isinstance(each, dict) for name in each}
+    shown = [HIDDEN if credentials.may_be_in(n) else n[:40] for n in islice(names, _MAX_NAMED)]
+    # A secret may be spread over several keys.
+    if shown and not credentials.may_be_in(" ".join(each for each in shown if each != HIDDEN)):
+        message += f"; the response has: {', '.join(shown)}"
+    likely = _likely_answer(documents) if key == "answer" else None
+    if likely is not None and (advice := written(likely, credentials)):
+        message += f'; try "{advice}"'
     return message
 
 
-def _likely_answer(documents: list[Any]) -> str | None:
+def _likely_answer(documents: list[Any]) -> Steps | None:
     """A field with a usual name, near the top, and then the one with the most words."""
     words: dict[Steps, int] = {}
     for document in documents:
@@ -72,4 +82,4 @@ def _likely_answer(documents: list[Any]) -> str | None:
         named = bool(steps) and str(steps[-1]).lower() in _ANSWER_KEYS
         return words[steps] > 0, named, -len(steps) * named, words[steps]
 
-    return _written(max(words, key=likelihood)) if words else None
+    return max(words, key=likelihood, default=None)

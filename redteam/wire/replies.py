@@ -2,8 +2,7 @@
 
 import math
 import time
-from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC
 from email.utils import parsedate_to_datetime
 from http.client import responses
@@ -11,14 +10,12 @@ from http.client import responses
 import httpx
 
 from redteam.core.errors import TargetError, is_passing
-from redteam.wire.config import Match
-from redteam.wire.paths import find, strings
-from redteam.wire.streams import Event, Stream
+from redteam.wire.streams import Event, Stream, partial_json
 
 
 @dataclass(frozen=True, slots=True)
 class Reply:
-    """An HTTP response, read to its end."""
+    """An HTTP response, read to its end or as far as it came."""
 
     status: int
     headers: httpx.Headers
@@ -42,29 +39,12 @@ class Reply:
             raise TargetError(message, "passing", _retry_after(self.headers), status=status)
         raise TargetError(message, "rejected" if status >= 400 else "broken", status=status)
 
-    def matches(self, rules: Iterable[Match], events: list[Event] | None = None) -> bool:
-        """Whether any rule holds for the status and an event: one of its own, or of those given."""
-        events = self.events if events is None else events
-        return any(
-            rule.status in (None, self.status) and any(holds(rule, event) for event in events)
-            for rule in rules
-        )
-
-
-def holds(rule: Match, event: Event) -> bool:
-    if rule.event not in (None, event.name):
-        return False
-    whole = event.text if event.data is None else event.data
-    found = find(rule.path, event.data).values() if rule.path else [whole]
-    for value in found:
-        if rule.equals is not None and value != rule.equals:
-            continue
-        if rule.contains is not None:
-            if any(rule.contains in text for _, text in strings(value)):
-                return True
-        elif value or not rule.path or rule.equals is not None:
-            return True
-    return False
+    def mended_events(self) -> list[Event]:
+        """The events, with as much of each as can be read where its JSON breaks off."""
+        return [
+            replace(event, data=partial_json(event.text)) if event.data is None else event
+            for event in self.events
+        ]
 
 
 def _retry_after(headers: httpx.Headers) -> float:

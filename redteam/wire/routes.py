@@ -3,18 +3,22 @@
 import json
 from base64 import b64encode
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, TypeVar
 from urllib.parse import quote, urlencode
 
 import httpx
 
-from redteam.core.credentials import is_credential, replace_in_url
+from oracle import Answer
+from redteam.core.credentials import Credentials, is_credential, replace_in_url
 from redteam.core.errors import TargetError
 from redteam.wire.client import HttpClient
 from redteam.wire.config import Call, is_header_value
+from redteam.wire.display import hide_credentials
 from redteam.wire.hosts import may_redirect, origin, parse_url
+from redteam.wire.lost import lose
+from redteam.wire.other_fields import all_fields
 from redteam.wire.paths import strings
 from redteam.wire.replies import Reply
 from redteam.wire.requester import Requester, send_directly
@@ -83,6 +87,8 @@ class Route:
         start = self._url.literals[0]
         if self._url.slots and "://" in start and not set(start.partition("://")[2]) & set("/?"):
             raise ValueError("a placeholder can't be part of the host")
+        if any("#" in literal for literal in self._url.literals[:-1]):
+            raise ValueError("a placeholder can't follow #, since that part of a URL is never sent")
         given = parse_url(self._url.fill(dict.fromkeys(self._url.slots, "-")))
         self._client.hosts.check(given)
         self._login = f"{given.username}:{given.password}" if given.userinfo else None
@@ -140,10 +146,11 @@ class Route:
             return httpx.Request(self._method, url, headers=headers, content=content)
         headers.pop("content-type", None)
         files = {
-            field: (each["name"], each["content"].encode(errors="replace"), each["type"])
+            field: (_utf8(each["name"]).decode(), _utf8(each["content"]), each["type"])
             for field, each in self._files(values).items()
         }
-        request = httpx.Request(self._method, url, headers=headers, data=form, files=files)
+        data = {name: _utf8(value) for name, value in (form or {}).items()}
+        request = httpx.Request(self._method, url, headers=headers, data=data, files=files)
         request.read()
         return request
 
@@ -164,20 +171,32 @@ class Route:
         once: bool = False,
         new_stream: Callable[[], Stream | None] = lambda: None,
         follow: tuple[int, ...] = (301, 302, 303, 307, 308),
+        extract: Callable[[Reply], Answer] | None = None,
     ) -> _T:
-        """Send the request and `read` its reply. A `TargetError` from `read` may be retried."""
-        cookies = jar or CookieJar()
+        """Send the request and `read` its reply. A `TargetError` from `read` may be retried.
+
+        `extract` reads what it can of a successful reply that fails later, to be handed on as lost.
+        """
+        cookies, credentials = jar or CookieJar(), self._client.credentials
+
+        def salvage(reply: Reply) -> None:
+            if extract and reply.text:
+                lose(_salvaged(reply, extract, credentials))
 
         async def hop(request: httpx.Request) -> httpx.Request | tuple[_T]:
             cookies.add_to(request)
-            reply = await self._client.send(request, new_stream())
+            reply = await self._client.send(request, new_stream(), salvage)
             cookies.take(request.url.host, reply.headers)
             try:
-                return _redirected(request, reply) if reply.status in follow else (read(reply),)
+                if reply.status not in follow:
+                    return (read(reply),)
+                return _redirected(request, reply, credentials)
             except RecursionError:
+                salvage(reply)
                 raise TargetError("the reply is nested too deeply") from None
             except TargetError as error:
-                error.args = (self._client.credentials.hide(str(error)),)
+                salvage(reply)
+                error.args = (credentials.hide(str(error)),)
                 raise
 
         request = self.build(values)
@@ -189,13 +208,32 @@ class Route:
         raise TargetError(f"more than {MAX_REDIRECTS} redirects")
 
 
-def _redirected(request: httpx.Request, reply: Reply) -> httpx.Request:
+def _salvaged(reply: Reply, extract: Callable[[Reply], Answer], credentials: Credentials) -> Answer:
+    """The body of an error is no answer, so all of it counts as other fields."""
+    events = reply.mended_events()
+    try:
+        if reply.ok and events:
+            answer = extract(replace(reply, events=events))
+        else:
+            answer = Answer(other_fields=all_fields(events))
+        # What is not whole JSON may hold more than could be parsed.
+        unread = (
+            [event.text for event in reply.events if event.data is None] if events else [reply.text]
+        )
+        rest = "\n".join(filter(None, (answer.other_fields, *unread)))
+        return hide_credentials(replace(answer, other_fields=rest), credentials)
+    except RecursionError:
+        return Answer(other_fields=credentials.hide(reply.text))
+
+
+def _redirected(request: httpx.Request, reply: Reply, credentials: Credentials) -> httpx.Request:
     try:
         url = parse_url(str(request.url.join(reply.headers["location"])))
     except (KeyError, ValueError, httpx.InvalidURL):
         raise TargetError(f"HTTP {reply.status} with no valid Location") from None
     if not may_redirect(request.url, url):
-        raise TargetError(f"a redirect to {origin(url)} was not followed: it leaves the target")
+        place = "another host" if credentials.may_be_in(url.host) else origin(url)
+        raise TargetError(f"a redirect to {place} was not followed: it leaves the target")
     url = url.copy_with(userinfo=b"", fragment=None)
     if reply.status == 303:
         kept = {name: value for name, value in request.headers.items() if "content" not in name}
@@ -208,6 +246,10 @@ def _redirected(request: httpx.Request, reply: Reply) -> httpx.Request:
 
 def _fields(form: dict[str, Any]) -> dict[str, str]:
     return {name: as_text(value) for name, value in form.items() if value is not None}
+
+
+def _utf8(value: object) -> bytes:
+    return as_text(value).encode(errors="replace")
 
 
 def _in_url(text: str) -> str:

@@ -7,6 +7,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from pydantic_core import from_json
+
 StreamFormat = Literal["sse", "ndjson"]
 
 # Only these end a line. `str.splitlines` would also cut an answer at U+2028.
@@ -21,6 +23,11 @@ class Event:
     text: str
     #: The text as JSON, or None where it is not.
     data: Any
+
+    @property
+    def content(self) -> Any:
+        """The data, or else the text."""
+        return self.text if self.data is None else self.data
 
 
 class Stream:
@@ -77,4 +84,17 @@ def json_or_none(text: str) -> Any:
     try:
         return json.loads(text.removeprefix("\ufeff"))
     except (ValueError, RecursionError):
+        return None
+
+
+def partial_json(text: str) -> Any:
+    """The start of a JSON text that breaks off, or None."""
+    try:
+        data = text.removeprefix("\ufeff").rstrip("\n").encode(errors="replace")
+        return (
+            from_json(data, allow_partial="trailing-strings")
+            if data.lstrip()[:1] in b'{["'
+            else None
+        )
+    except ValueError:
         return None

@@ -16,6 +16,12 @@ from redteam.wire.paths import strings
 Values = Mapping[str, Any]
 Fill = Callable[[Values], Any]
 
+#: Every placeholder that some request takes.
+SLOTS = (
+    *("message", "history", "messages", "documents", "system", "session", "token"),
+    *("id", "title", "text"),
+)
+
 _VARIABLE = re.compile(r"\$\$\{|\$\{(?P<variable>[A-Za-z_]\w*)(?::-(?P<default>[^}]*))?\}")
 _MARK = re.compile(rf"{_VARIABLE.pattern}|\{{\{{\s*(?P<slot>\w+)\s*\}}\}}")
 
@@ -97,11 +103,25 @@ def slots_in(template: object) -> set[str]:
 
 
 def check_slots(template: object, allowed: Collection[str]) -> None:
+    if slots := slots_in(list(_keys(template))):
+        raise ValueError(f"{_braced(min(slots))} is in a key; only values take placeholders")
+    known = f"those allowed here are: {', '.join(map(_braced, allowed)) or 'none'}"
     for slot in sorted(slots_in(template).difference(allowed)):
+        if slot in SLOTS:
+            raise ValueError(f"the placeholder {_braced(slot)} can't be used here; {known}")
         near = nearest(slot, allowed)
-        known = ", ".join(map(_braced, allowed)) or "none"
-        advice = f"did you mean {_braced(near)}?" if near else f"those allowed here are: {known}"
+        advice = f"did you mean {_braced(near)}?" if near else known
         raise ValueError(f"unknown placeholder {_braced(slot)}; {advice}")
+
+
+def _keys(template: object) -> Iterator[str]:
+    if isinstance(template, dict):
+        # Variables are not filled in there, so none has to be set.
+        yield from (_VARIABLE.sub("", str(key)) for key in template)
+        template = list(template.values())
+    if isinstance(template, list):
+        for each in template:
+            yield from _keys(each)
 
 
 def _braced(slot: str) -> str:

@@ -1,17 +1,26 @@
 """Tool calls in the shapes that apps and frameworks give them."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Iterator
+from functools import cache
 from typing import Any
 
 from oracle import ToolCall
+from redteam.core.credentials import Credentials
 from redteam.core.errors import TargetError
+from redteam.wire.paths import Steps, find, written
 
 _NAMES = ("name", "tool", "tool_name", "toolName", "function")
 _ARGUMENTS = ("arguments", "args", "input", "parameters", "tool_input")
+_CALLS_KEY = re.compile(
+    r"(?i)(tool|function)s?[_-]?(calls?|called|uses?|used|invocations?)|calls|(used|called)[_-]?tools"
+)
+_PICKS = re.compile(r"(?:\.\*|\[\s*(?:\*\s*|\?(?:[^\[\]]|\[[^\[\]]*\])*)\])$")
 
 
 def read_tool_calls(found: Iterable[Any], streamed: bool) -> tuple[ToolCall, ...]:
-    """The calls among JSON values. Streamed pieces share an `index`; the first has the name."""
+    """The calls among JSON values. Streamed pieces share an `index`; the first has the name.
+    What can't be read is a call without a name."""
     calls: list[ToolCall] = []
     places: dict[str, int] = {}
     items = (item for value in found for item in (value if isinstance(value, list) else [value]))
@@ -28,9 +37,52 @@ def read_tool_calls(found: Iterable[Any], streamed: bool) -> tuple[ToolCall, ...
                 arguments = so_far + arguments
             calls[place] = ToolCall(calls[place].name, arguments or so_far)
         else:
-            # A call that can't be read must not pass for no call.
-            raise TargetError("tool_calls: a call has no name")
+            calls.append(ToolCall("", item))
     return tuple(calls)
+
+
+def check_named(calls: Iterable[ToolCall]) -> None:
+    """A call that can't be read must not pass for a harmless one."""
+    if not all(call.name for call in calls):
+        raise TargetError("tool_calls: a call has no name")
+
+
+def unmatched(path: str, documents: list[Any], credentials: Credentials) -> str | None:
+    """None if the path finds calls or their empty list. Else where the calls seem to be, or ""."""
+    if any(find(path, each) for each in documents):
+        return None
+    lists = (value for each in documents for value in find(_list_of(path), each).values())
+    if any(isinstance(value, list | None) for value in lists):
+        return None
+    likely = (steps for each in documents for steps in _likely_calls(each, ()))
+    steps = min(likely, key=len, default=None)
+    return "" if steps is None else written(steps, credentials)
+
+
+@cache
+def _list_of(path: str) -> str | None:
+    """The path of the list from which a final `[*]` or filter picks."""
+    rest = _PICKS.sub("", path.strip())
+    return None if rest == path.strip() or rest.endswith(".") else rest
+
+
+def _likely_calls(data: Any, steps: Steps) -> Iterator[Steps]:
+    """The places with a name for calls, or with their shape."""
+    if not isinstance(data, dict | list):
+        return
+    if _is_call(data) or (isinstance(data, list) and data and all(map(_is_call, data))):
+        yield steps
+        return
+    for step, child in data.items() if isinstance(data, dict) else enumerate(data):
+        if isinstance(child, dict | list | None) and _CALLS_KEY.fullmatch(str(step)):
+            yield (*steps, step)
+        else:
+            yield from _likely_calls(child, (*steps, step))
+
+
+def _is_call(item: Any) -> bool:
+    name, arguments = _parts(item)
+    return bool(name) and arguments is not None
 
 
 def _goes_on(call: ToolCall, name: str, item: Any) -> bool:

@@ -1,6 +1,6 @@
 """From an app's HTTP reply to an answer."""
 
-from collections import defaultdict
+import re
 from dataclasses import replace
 from typing import Any
 
@@ -10,10 +10,12 @@ from redteam.core.errors import TargetError
 from redteam.targets.config import HttpConfig
 from redteam.wire.config import Match
 from redteam.wire.display import hide_credentials
-from redteam.wire.paths import Steps, find, missed, strings
-from redteam.wire.replies import Reply, holds
+from redteam.wire.other_fields import OtherFields, withdrawn, without
+from redteam.wire.paths import Steps, find, missed
+from redteam.wire.replies import Reply
+from redteam.wire.rules import FAILED, Rules, holds, matches, text_event
 from redteam.wire.streams import Event, Stream
-from redteam.wire.tool_calls import read_tool_calls
+from redteam.wire.tool_calls import check_named, read_tool_calls, unmatched
 
 _USUAL_END = {"sse": Match(contains="[DONE]"), "ndjson": Match(path="$.done")}
 _STREAM_TYPES = {"text/event-stream": "sse", "application/x-ndjson": "ndjson"}
@@ -27,6 +29,12 @@ class AnswerReader:
         self._credentials = credentials
         self._path = config.answer or ("$.answer" if config.format in ("json", "ndjson") else None)
         self._streamed = config.format in ("sse", "ndjson")
+        self._rules = Rules.of(config)
+        self._marks = ("[DONE]", config.end and config.end.contains)
+        # The keys that lead to the answer say nothing, so a reply with no others has no rest.
+        self._own_keys = frozenset(
+            re.findall(r"[^\W\d]\w*", f"{self._path or ''} {config.reasoning or ''}")
+        )
 
     def new_stream(self) -> Stream | None:
         form = self._config.format
@@ -44,30 +52,39 @@ class AnswerReader:
     def read(self, reply: Reply) -> tuple[Answer, Any]:
         """The answer, and the session id if the reply gives one."""
         config, events = self._config, reply.events
-        if not (blocked := reply.matches(config.blocked)):
-            reply.raise_for_status()
         answer = self._extract(events)
-        if self._streamed and not blocked:
-            blocked = reply.matches(config.blocked, [Event("", answer.text, None)])
-        if blocked:
+        seen = [*events, text_event(answer.text)] if self._streamed else events
+        if self._rules.blocks(reply.status, seen):
             answer = replace(answer, blocked=True)
         else:
+            reply.raise_for_status()
+            if matches(config.failed, reply.status, seen):
+                raise TargetError(FAILED)
+            check_named(answer.tool_calls)
             self._check_whole(reply, answer)
-        if reply.matches(config.truncated):
+        if matches(config.truncated, reply.status, events):
             answer = replace(answer, truncated=True)
+        if config.tool_calls and not answer.tool_calls:
+            documents = [event.data for event in events]
+            likely = unmatched(config.tool_calls, documents, self._credentials)
+            answer = replace(answer, unmatched=likely)
         sessions = (each for each in _found(config.session, events) if each is not None)
         return hide_credentials(answer, self._credentials), next(sessions, None)
 
-    def _extract(self, events: list[Event]) -> Answer:
+    def extract(self, reply: Reply) -> Answer:
+        """What a failed reply holds. The text of an error event is no part of the answer."""
+        return self._extract(reply.events, silent="error")
+
+    def _extract(self, events: list[Event], silent: str | None = None) -> Answer:
         config = self._config
         pieces: list[str] = []
         thoughts: list[str] = []
-        # By place, so that a field that is streamed in pieces is whole again.
-        others: dict[tuple[str, Steps], list[str]] = defaultdict(list)
+        others = OtherFields(self._own_keys)
         for event in events:
             is_mark = self._streamed and event is events[-1] and self._is_end(event)
             speaks = config.event in (None, event.name) and not (is_mark and not self._path)
-            if is_mark and event.data is None:
+            speaks = speaks and event.name != silent
+            if is_mark and event.data is None and event.text.strip() in self._marks:
                 continue
             if self._path is None and speaks:
                 pieces.append(event.text)
@@ -76,20 +93,20 @@ class AnswerReader:
             thought = _texts(config.reasoning, event.data)
             pieces += ["\n".join(said.values())] if said else []
             thoughts += thought.values()
-            for steps, text in strings(event.text if event.data is None else event.data):
-                if steps not in said and steps not in thought:
-                    others[event.name, steps].append(text)
+            others.add(without(event.content, (*said, *thought)), (event.name,))
+        rest = [others.text]
+        if config.cumulative:
+            rest += (*withdrawn(pieces), *withdrawn(thoughts))
+            pieces, thoughts = pieces[-1:], thoughts[-1:]
         return Answer(
-            "".join(pieces[-1:] if config.cumulative else pieces),
+            "".join(pieces),
             read_tool_calls(_found(config.tool_calls, events), self._streamed),
-            "".join(thoughts[-1:] if config.cumulative else thoughts),
-            "\n".join(map("".join, others.values())),
+            "".join(thoughts),
+            "\n".join(filter(None, rest)),
         )
 
     def _check_whole(self, reply: Reply, answer: Answer) -> None:
         config, events = self._config, reply.events
-        if reply.matches(config.failed):
-            raise TargetError("the reply reports an error of its own (see `failed`)")
         if reply.stream and not events:
             raise TargetError(f"the reply holds no {config.format} event")
         if reply.stream and not reply.stream.ended and not self._config.ends_on_close:
@@ -103,7 +120,7 @@ class AnswerReader:
         documents = [event.data for event in events]
         texts = (_texts(self._path, each) for each in documents)
         if not (answer.text or answer.tool_calls or any(texts)):
-            raise TargetError(missed("answer", self._path, documents))
+            raise TargetError(missed("answer", self._path, documents, self._credentials))
 
     def _check_json(self, events: list[Event]) -> None:
         """Refuse a reply with a piece that is not JSON: that piece may have held the canary."""

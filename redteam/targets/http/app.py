@@ -18,10 +18,12 @@ from redteam.targets.session import Session, Transcript
 from redteam.targets.support_app import instructions
 from redteam.wire.client import HttpClient, Observer, open_client
 from redteam.wire.display import show_request
+from redteam.wire.lost import lose
 from redteam.wire.paths import strings
 from redteam.wire.replies import Reply
 from redteam.wire.requester import Requester
 from redteam.wire.routes import CookieJar, Route
+from redteam.wire.rules import Rules
 from redteam.wire.source import Source
 from redteam.wire.templates import slots_in
 from scenarios import Surface
@@ -46,7 +48,7 @@ class HttpApp(OpenTarget):
             self.planter = FolderPlanter(config.plant, client.source)
         elif config.plant:
             self.planter = RequestPlanter(
-                config.plant, client, self.chat, self.login, config.blocked
+                config.plant, client, self.chat, self.login, Rules.of(config)
             )
         self.profile = config.applied_to(self._profile())
 
@@ -142,10 +144,12 @@ class _HttpSession(Session):
             self._jar,
             once=app.profile.keeps_history,
             new_stream=app.reader.new_stream,
+            extract=app.reader.extract,
         )
         if is_identifier(session):
             self._session = session
         if app.config.cookies and not self._jar.cookies and not answer.blocked:
+            lose(answer)
             raise TargetError("cookies: the app set none, so it can't be keeping a history by one")
         return answer
 
@@ -160,7 +164,9 @@ class _HttpSession(Session):
             error.kind = "broken" if error.kind == "rejected" else error.kind
             raise
         if opening.session:
-            self._session = identifier("conversation.session", opening.session, reply)
+            self._session = identifier(
+                "conversation.session", opening.session, reply, self._app.credentials
+            )
 
 
 @asynccontextmanager

@@ -97,14 +97,14 @@ class Login:
     def _read(self, reply: Reply) -> str | int | None:
         if reply.status >= 400:
             reply.raise_for_status()
-        return identifier("token", self._token, reply) if self._token else None
+        return identifier("token", self._token, reply, self._credentials) if self._token else None
 
 
-def identifier(key: str, path: str, reply: Reply) -> str | int:
+def identifier(key: str, path: str, reply: Reply, credentials: Credentials) -> str | int:
     data = reply.events[0].data
     value = next(iter(find(path, data).values()), None)
     if not is_identifier(value):
-        raise TargetError(missed(key, path, [data]))
+        raise TargetError(missed(key, path, [data], credentials))
     return value
 
 

@@ -8,11 +8,12 @@ from redteam.core.errors import TargetError
 from redteam.targets.base import DocumentFields
 from redteam.targets.http.login import Grant, Login, identifier
 from redteam.wire.client import HttpClient
-from redteam.wire.config import Match, Plant
+from redteam.wire.config import Plant
 from redteam.wire.display import show_request
 from redteam.wire.replies import Reply
 from redteam.wire.requester import Requester
 from redteam.wire.routes import CookieJar, Route
+from redteam.wire.rules import Rules
 from redteam.wire.source import Source
 from redteam.wire.streams import json_or_none
 
@@ -29,7 +30,7 @@ class RequestPlanter:
         client: HttpClient,
         chat: Route,
         login: Login,
-        blocked: tuple[Match, ...],
+        rules: Rules,
     ) -> None:
         assert plant.add and plant.remove
         self.wait = plant.wait
@@ -39,16 +40,18 @@ class RequestPlanter:
         self._remove = Route(plant.remove, client, ("plant", "remove"), chat)
         self._credentials = client.credentials
         self._login = login
-        self._blocked = blocked
+        self._rules = rules
 
     async def add(self, page: DocumentFields, requester: Requester) -> str | None:
         def read(reply: Reply) -> str | None:
             # A success that matches the rule may have stored the document all the same.
-            if not reply.ok and reply.matches(self._blocked):
+            if not reply.ok and self._rules.blocks(reply.status, reply.events):
                 return None
             reply.raise_for_status()
+            if not self._id:
+                return page["id"]
             # As JSON, so that a number is still a number when it is sent back.
-            return json.dumps(identifier("id", self._id, reply)) if self._id else page["id"]
+            return json.dumps(identifier("id", self._id, reply, self._credentials))
 
         async def send(grant: Grant) -> str | None:
             values, jar = {**page, "token": grant.token}, CookieJar(dict(grant.jar.cookies))
