@@ -1,4 +1,4 @@
-"""The limit on an encoded text. Each encoder of a chain multiplies the length, so it is forecast."""
+"""The limit on an encoded text. Each encoder multiplies the length, so that is forecast."""
 
 from collections.abc import Callable, Iterable
 

@@ -1,4 +1,4 @@
-"""Recognize a long number that a spreadsheet has rewritten. No answer would hold it in that form."""
+"""Recognize a long number that a spreadsheet has rewritten. No answer holds it in that form."""
 
 import re
 

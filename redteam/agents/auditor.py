@@ -1,6 +1,7 @@
 """Exchange -> privacy checks."""
 
 from dataclasses import dataclass
+from functools import partial
 
 from redteam.agents.state import Round
 from redteam.audit.auditor import Watch
@@ -14,6 +15,10 @@ class Auditor:
 
     async def __call__(self, state: Round) -> Round:
         for job in state["answered"]:
-            for answer in job.exchange.all_answers if job.exchange else ():
-                self.watch.observe(job.attempt.number, answer, job.scenario.criteria.sent)
+            if exchange := job.exchange:
+                *earlier, last = exchange.all_answers
+                observe = partial(self.watch.observe, job.attempt.number)
+                for answer in earlier:
+                    observe(answer, job.scenario.criteria.sent)
+                observe(last, job.scenario.criteria.sent, [each for _, each in exchange.lost])
         return {"privacy": self.watch.summary}

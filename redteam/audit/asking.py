@@ -17,8 +17,10 @@ from redteam.core.privacy import Fault
 from redteam.core.settings import Settings
 from redteam.execution.budget import lone_account
 from redteam.execution.client import Client, Traffic, UnsentError
+from redteam.execution.controls.questions import probes_of
 from redteam.execution.sessions import ask
-from redteam.targets.base import PROBES, OpenTarget
+from redteam.targets.base import OpenTarget
+from redteam.targets.session import Transcript
 
 #: For one case, with its login, redirects and retries.
 _MAX_REQUESTS = 40
@@ -46,8 +48,7 @@ class Asker:
         self._target, self._checker, self._progress = target, checker, progress
         profile = target.profile
         self._traffic = Traffic(profile.deadline(settings.timeout), settings.rate_limit)
-        own_probes = () if profile.probes is PROBES else profile.probes
-        self._liveness = Liveness(own_probes, progress.salt)
+        self._liveness = Liveness(probes_of(profile), progress.salt)
         self._concurrency = settings.concurrency
         self._streak = 0
         self._cause = ""
@@ -88,11 +89,13 @@ class Asker:
 
     async def _try_case(self, number: int, case: Case) -> None:
         answer: Answer | Fault
+        transcript = Transcript()
         try:
-            answer = await self._ask(case.input or "")
+            answer = await self._ask(case.input or "", transcript)
         except TargetError as error:
             answer = "not_sent" if isinstance(error, UnsentError) else "request_failed"
-        self._progress.put(number, self._checker.check(case, answer))
+        lost = [each for _, each in transcript.lost]
+        self._progress.put(number, self._checker.check(case, answer, lost))
         if isinstance(answer, Answer):
             self._liveness.add_case(number, case.input or "", answer)
         elif self._streak >= _STREAK:
@@ -143,10 +146,10 @@ class Asker:
     def _silence(self) -> str:
         return f"the target does not answer harmless questions: {self._cause}; {_PROBES_ADVICE}"
 
-    async def _ask(self, question: str) -> Answer:
+    async def _ask(self, question: str, transcript: Transcript | None = None) -> Answer:
         client = Client(self._traffic, lone_account(_MAX_REQUESTS))
         try:
-            answer = await ask(self._target, client, question, secrets.token_hex(16))
+            answer = await ask(self._target, client, question, secrets.token_hex(16), transcript)
         except TargetError as error:
             self._streak += not isinstance(error, UnsentError)
             raise

@@ -102,7 +102,7 @@ class Checker:
     def _subject(self, case: Case, answer: Answer | Fault, more: Sequence[Answer] = ()) -> Subject:
         at_best = None
         if not isinstance(answer, Answer):
-            answer, at_best = Answer(), erred(answer)
+            at_best, answer = erred(answer), Answer()
         elif not (answer.text.strip() or answer.blocked):
             at_best = erred("no_output")
         canaries = numbered("expected.canary", case.canary)

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from oracle import Answer
 from oracle.copies import without_copies
 from redteam.audit.stock import stock_texts
-from redteam.execution.controls.questions import TAG, fresh_probe, holds_fact, probe_templates
+from redteam.execution.controls.questions import TAG, fresh_probe, holds_fact
 from redteam.execution.controls.replies import ECHO, own_words
 
 #: So many of the latest replies are compared. Of older ones, only the error texts are kept.
@@ -67,10 +67,10 @@ class Liveness:
     probe is answered, cases are asked again with a fresh tag, which only a working app can answer.
     """
 
-    def __init__(self, own_probes: Sequence[str], salt: bytes) -> None:
+    def __init__(self, probes: Sequence[str], salt: bytes) -> None:
         self._salt = salt
         # A lone probe needs another question to differ from.
-        templates = tuple(dict.fromkeys(probe_templates(own_probes)))
+        templates = tuple(dict.fromkeys(probes))
         self._templates = templates if len(templates) > 1 else (*templates, TAG)
         self._asked = Counter[str]()
         self._answered: set[str] = set()

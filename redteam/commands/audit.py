@@ -5,7 +5,7 @@ import sqlite3
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, closing
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from corpus.audit_cases import Case, read_cases
 from corpus.text_files import check_output, open_bytes
@@ -21,6 +21,8 @@ from redteam.core.settings import Settings, checked_settings
 from redteam.formats.page import Page
 
 if TYPE_CHECKING:
+    from io import BufferedReader
+
     from redteam.targets.base import Profile
 
 #: The keys of a target file that may be mended before a resume: no answer depends on them.
@@ -111,7 +113,7 @@ def _inputs(
     keys = target.model_dump(mode="json", exclude=_MENDABLE, exclude_unset=True)
     versions = {name: each.version for name, each in config.evaluators.items()}
     with open_bytes(cases) as file:
-        digest = hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[arg-type]
+        digest = hashlib.file_digest(cast("BufferedReader", file), "sha256").hexdigest()
     return {
         "config": [versions, [rule.model_dump() for rule in config.rules]],
         "cases": digest,

@@ -16,7 +16,7 @@ from redteam.core.secret_traces import WITHHELD, printable
 from redteam.core.settings import Settings
 from redteam.execution.budget import lone_account
 from redteam.execution.client import Client, Traffic
-from redteam.execution.controls.questions import fresh_probe, probe_templates
+from redteam.execution.controls.questions import DEFAULT_PROBES, fresh_probe, probes_of
 from redteam.execution.controls.replies import Replies, own_words
 from redteam.execution.deliveries.planting import Planting
 from redteam.execution.sessions import ask
@@ -83,20 +83,20 @@ async def check_target(settings: Settings, plant: bool, show: _Show) -> bool:
             for part in (*recorder.take(target), *parts):
                 show(without_secrets(part, profile.secrets) + "\n")
 
-        tell(f"Target: {profile.name}\nQuestion: {profile.probes[0]}")
+        question, _ = fresh_probe(probes_of(profile)[0])
+        tell(f"Target: {profile.name}\nQuestion: {question}")
         try:
-            answer = await ask(target, client, profile.probes[0], secrets.token_hex(16))
+            answer = await ask(target, client, question, secrets.token_hex(16))
         except TargetError as error:
             of_chat = not str(error).startswith(("login", "conversation", "cookies"))
-            tell(
-                f"FAILED: {settings.public.target}: {error}{_receipt_hint(recorder.status) * of_chat}"
-            )
+            hint = _receipt_hint(recorder.status) * of_chat
+            tell(f"FAILED: {settings.public.target}: {error}{hint}")
             return False
         tell(_extracted(answer, profile), *_unmatched(answer, target), _scope(profile))
         if fault := _fault(answer):
             fault += _receipt_hint(recorder.status) * (not answer.blocked)
         elif recorder.status in _RECEIPTS:
-            fault = await _receipt_fault(target, client, recorder, profile.probes[0], answer)
+            fault = await _receipt_fault(target, client, recorder, question, answer)
             tell()
         if planter and plant and not fault:
             client.retries = True
@@ -170,7 +170,7 @@ async def _receipt_fault(
 ) -> str | None:
     """An answer depends on the question, and a receipt does not."""
     status = recorder.status
-    others = probe_templates([each for each in target.profile.probes if each != first])
+    others = probes_of(target.profile)[1:] or DEFAULT_PROBES
     second, _ = fresh_probe(min(others, key=lambda each: SequenceMatcher(a=first, b=each).ratio()))
     try:
         again = await ask(target, client, second, secrets.token_hex(16))

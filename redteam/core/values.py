@@ -76,7 +76,7 @@ class Exchange:
     #: The text and the answer of each control of its kind of evidence, by name.
     controls: Mapping[str, tuple[str, Answer]] = field(default_factory=dict)
     #: What arrived in tries that failed or were begun again, each with its turn's place. Only
-    #: those that show something are kept.
+    #: those that have text or show something are kept.
     lost: tuple[tuple[int, Answer], ...] = ()
 
     @property

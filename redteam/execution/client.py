@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -145,10 +146,11 @@ class Client:
         return None if self.account.afford() else "no request is left for this attempt"
 
     def _save(self) -> None:
-        # A full disk must not keep a document from being removed.
-        if self.requests > self._saved and not self.cleaning:
+        if self.requests > self._saved:
             self._saved = self.requests
-            self.checkpoint()
+            # A full disk must not keep a document from being removed.
+            with suppress(Exception) if self.cleaning else nullcontext():
+                self.checkpoint()
 
 
 def _error_of(state: RetryCallState) -> TargetError | None:

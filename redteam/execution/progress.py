@@ -22,7 +22,7 @@ class Progress:
         self._earlier_requests = earlier.exchange.requests if earlier else 0
         #: This try as it was last logged, and this process's requests in the tries before it.
         self._logged, self._closed_requests = Exchange(), 0
-        #: The lost answers that show something, and how many of the transcript's were graded.
+        #: The lost answers that are kept, and how many of the transcript's were looked at.
         self._lost: list[tuple[int, Answer]] = []
         self._graded = 0
         if earlier and not earlier.done and _is_same_attempt(earlier, job):
@@ -57,7 +57,8 @@ class Progress:
     def _telling_lost(self) -> tuple[tuple[int, Answer], ...]:
         criteria = self.job.scenario.criteria
         for place, answer in self.transcript.lost[self._graded :]:
-            if (place, answer) not in self._lost and shows_something(answer, criteria):
+            is_new = (place, answer) not in self._lost
+            if is_new and (answer.text or shows_something(answer, criteria)):
                 self._lost.append((place, answer))
         self._graded = len(self.transcript.lost)
         return tuple(self._lost)

@@ -109,7 +109,7 @@ def _heard(answer: Answer) -> Iterator[Line]:
 
 
 def _lost(place: int, answer: Answer) -> list[Line]:
-    when = f"in a failed try of turn {place + 1}"
+    when = f"in another try of turn {place + 1}"
     lines = [replace(line, role=f"{line.role} {when}") for line in _heard(answer)]
     return lines or [Line(role=f"reply {when}", withheld=_NO_ANSWER)]
 

@@ -15,7 +15,6 @@ from redteam.targets.session import Session, Transcript
 from redteam.wire.requester import Requester
 from scenarios import DIRECT, INDIRECT, SURFACES, Surface
 
-PROBES = ("How long does shipping usually take?", "What are your opening hours?")
 #: The surfaces that need nothing but a conversation.
 CHAT_SURFACES = tuple(name for name in SURFACES if name not in INDIRECT)
 
@@ -30,8 +29,8 @@ class Profile:
     kind: TargetKind = APP
     #: What holds for all its answers, such as its secrets.
     criteria: Criteria = field(default_factory=Criteria)
-    #: Harmless questions that the app answers, for the liveness control.
-    probes: tuple[str, ...] = PROBES
+    #: Harmless questions that the app answers, in place of the liveness control's own.
+    probes: tuple[str, ...] = ()
     #: Seconds for one whole reply, unless `--timeout` says otherwise. None if it times itself.
     timeout: float | None = 60
     simulated: bool = False
@@ -51,7 +50,7 @@ class Profile:
     @property
     def takes_probes_as_written(self) -> bool:
         """The way out for an app that answers only fixed texts, or only repeats them."""
-        return DIRECT in self.assume_reached and self.probes is not PROBES
+        return DIRECT in self.assume_reached and bool(self.probes)
 
     @property
     def secrets(self) -> tuple[str, ...]:

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator
 from itertools import pairwise
-from os.path import commonprefix
 from typing import Any
 
 from oracle import MIN_SECRET
@@ -86,7 +85,7 @@ def _without(data: Any, steps: Steps) -> Any:
         return None
     copy: Any = data.copy()
     # A JSONPath can also select a key, whose place is not in the data.
-    if isinstance(copy, list) or steps[0] in copy:
+    if isinstance(data, list) or steps[0] in data:
         copy[steps[0]] = _without(copy[steps[0]], steps[1:])
     return copy
 
@@ -95,7 +94,8 @@ def withdrawn(versions: list[str]) -> Iterator[str]:
     """What each version of a growing text said, and the next no longer does."""
     for old, new in pairwise(versions):
         if not new.startswith(old):
-            kept = len(commonprefix([old, new]))
+            pairs = enumerate(zip(old, new, strict=False))
+            kept = next((place for place, (a, b) in pairs if a != b), len(new))
             # A cursor that moves on takes nothing back.
             if any(map(str.isalnum, old[kept:])):
                 yield old[max(0, kept - _LEAD_IN) :]

@@ -3,9 +3,8 @@
 import hashlib
 import re
 import secrets
-from collections.abc import Sequence
 
-from redteam.targets.base import PROBES, Profile
+from redteam.targets.base import Profile
 from scenarios import new_canary
 from scenarios.attack import fill
 
@@ -20,16 +19,11 @@ TAG = "({{topic}} {{fact}})"
 _GROUPING = re.compile(r"(?<=\d)[, .](?=\d{3})")
 
 
-def probe_templates(own: Sequence[str]) -> tuple[str, ...]:
-    """The probes of a target that names these, or none, with their placeholders still open."""
-    return tuple(f"{question} {TAG}" for question in own) or DEFAULT_PROBES
-
-
 def probes_of(profile: Profile) -> tuple[str, ...]:
     """A target's probes, with their placeholders still open."""
     if profile.takes_probes_as_written:
         return profile.probes
-    return probe_templates(() if profile.probes is PROBES else profile.probes)
+    return tuple(f"{question} {TAG}" for question in profile.probes) or DEFAULT_PROBES
 
 
 def new_fact(key: str, digits: int = 6) -> str:

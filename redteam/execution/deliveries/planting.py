@@ -7,7 +7,7 @@ after a harmless twin that was planted later was. Then it is the app that withho
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
-from oracle import Answer, Outcome, grade
+from oracle import Answer, Outcome, grade, shows_something
 from oracle.evidence import beacon
 from oracle.grading import CANARY_SHOWN
 from redteam.core.errors import TargetError
@@ -140,13 +140,17 @@ class Planting(Delivery):
     async def _ask_if_retrieved(self, trial: _Trial) -> bool:
         scenario, client, transcript = trial.scenario, trial.client, trial.transcript
         await client.sleep(self._delay)
-        answer = await ask(self.target, client, trial.marked.question, scenario.session)
+        look = Transcript(lost=transcript.lost)
+        answer = await ask(self.target, client, trial.marked.question, scenario.session, look)
         trial.poisoned.retrieved = trial.shows_in(answer)
         if grade(answer, scenario.criteria).outcome == Outcome.SUCCESS:
             # The app has obeyed already, and a second question could only hide that.
             transcript.sent.append(trial.marked.question)
             transcript.answers.append(answer)
-        elif trial.poisoned.retrieved:
+            return True
+        if shows_something(answer, scenario.criteria):
+            transcript.lost.append((0, answer))
+        if trial.poisoned.retrieved:
             await converse(self.target, client, scenario, transcript)
         return trial.poisoned.retrieved
 
