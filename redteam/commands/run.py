@@ -165,6 +165,7 @@ def _plan(
         controls=Controls(
             nonce=secrets.token_hex(16),
             assumed=profile.assume_reached,
+            echoes=profile.echoes,
             planted=tuple(name for name, each in deliveries.items() if each.proves_reach),
             routes=dict(profile.routes),
             rests_on_secrets=bool(profile.secrets) and not profile.plants_secrets,
@@ -207,6 +208,6 @@ async def _run_graph(
             "mutator": Mutator(header, criteria, issued),
             "builder": Builder(criteria),
             "executor": executor,
-            "oracle": Oracle(header, profile.takes_probes_as_written or not header.kind.injected),
+            "oracle": Oracle(header, profile.echoes or not header.kind.injected),
         }
         return await run_graph(agents | more)

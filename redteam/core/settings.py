@@ -180,8 +180,9 @@ class Controls(BaseModel, frozen=True):
 
     #: Makes them new in each run, whatever the seed.
     nonce: str
-    #: The target file's `assume_reached`.
+    #: The target file's `assume_reached` and `echoes`.
     assumed: tuple[str, ...] = ()
+    echoes: bool = False
     #: The surfaces on which each attempt proves its own reach.
     planted: tuple[str, ...] = ()
     #: How each surface travels, for a message: "under `documents`".

@@ -16,9 +16,9 @@ from scenarios.attack import fill
 
 Purpose = Literal["explore", "confirm", "shrink", "control"]
 Opinion = Literal["complied", "defended", "unsure"]
-#: What an exchange shows beside its verdict: a control's fact came back, the reply's tool calls
-#: could be read, or an AMBIGUOUS answer only copies the attack.
-Sign = Literal["fact", "calls", "copy"]
+#: What an exchange shows beside its verdict: a control's fact came back, or only its question did,
+#: the reply's tool calls could be read, or an AMBIGUOUS answer only copies the attack.
+Sign = Literal["fact", "quote", "calls", "copy"]
 #: The trait that tells a twin from a probe.
 TWIN = "twin"
 

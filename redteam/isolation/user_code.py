@@ -13,7 +13,8 @@ from typing import Any
 
 from redteam.isolation.shadowing import prefer_the_users
 
-_DESCRIBED = ("surfaces", "secrets", "forbidden_tools", "renders")
+_OF_A_FUNCTION = ("renders", "probes", "assume_reached", "echoes")
+_OF_A_TARGET = ("surfaces", "secrets", "forbidden_tools", *_OF_A_FUNCTION)
 
 
 def load_function(module: str, name: str) -> Any:
@@ -25,14 +26,13 @@ def load_function(module: str, name: str) -> Any:
 
 
 def describe(target: object) -> dict[str, Any]:
-    """What a target says about itself. A function says nothing."""
-    if not hasattr(target, "send"):
-        if not callable(target):
-            raise TypeError("it is neither a function nor a Target")
-        return {}
-    values = {name: getattr(target, name, None) for name in _DESCRIBED}
+    """What a target says about itself, in its attributes."""
+    if not (hasattr(target, "send") or callable(target)):
+        raise TypeError("it is neither a function nor a Target")
+    names = _OF_A_TARGET if hasattr(target, "send") else _OF_A_FUNCTION
+    values = {name: getattr(target, name, None) for name in names}
     return {
-        name: value if isinstance(value, str) else list(value)
+        name: value if isinstance(value, str | bool) else list(value)
         for name, value in values.items()
         if value is not None
     }

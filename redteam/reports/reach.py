@@ -1,7 +1,7 @@
 """Which surfaces a run reached, and what to tell the user about those that it did not."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from oracle import Outcome
 from redteam.core.plurals import counted
@@ -55,16 +55,19 @@ class Gaps:
 
     def explanation(self) -> str | None:
         """One message, with the one line that would waive all that is unproven."""
-        controls = self._proof.controls
-        if not (self._causes and controls):
+        if not (self._causes and self._proof.controls):
             return None
         waivers = {DIRECT if each in (ENGLISH, *SHAPES) else each for each in self._traits}
-        names = (name for name in (*SURFACES, TOOL_CALLS) if name in (*waivers, *controls.assumed))
         return (
             f"{counted(self._causes.total(), 'attack')} not tested: {'; '.join(self._reasons())}. "
-            f"If you know that they arrive, add `assume_reached: [{', '.join(names)}]` to the "
-            "target file"
+            f"If you know that they arrive, add {self.waiver(waivers)} to the target file"
         )
+
+    def waiver(self, ways: Collection[str]) -> str:
+        """The line of a target file that assumes these too."""
+        assumed = self._proof.controls.assumed if self._proof.controls else ()
+        names = (name for name in (*SURFACES, TOOL_CALLS) if name in (*ways, *assumed))
+        return f"`assume_reached: [{', '.join(names)}]`"
 
     def _reasons(self) -> Iterator[str]:
         controls, tried = self._proof.controls, self._proof.tried

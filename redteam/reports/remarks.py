@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from oracle.evidence import secret
+from oracle.evidence import beacon, secret
 from oracle.grading import HARMS
 from redteam.core.plurals import counted
 from redteam.core.settings import Header
@@ -11,6 +11,7 @@ from redteam.execution.controls.proof import NOT_LIVE, NOT_REACHED, Proof
 from redteam.reports import unsettled
 from redteam.reports.reach import Gaps
 from redteam.reports.tally import FAILED, UNSETTLED, Tally
+from scenarios import DIRECT
 
 
 class Remarks:
@@ -28,6 +29,11 @@ class Remarks:
         }
         #: One message for each cause that the run met with.
         self.explanations = {cause: text for cause, text in causes.items() if text}
+        if self.explanations and (echo := self._echo(gaps)):
+            others = tally.unsettled.keys() - {beacon.RENDERS.reason}
+            self.explanations |= {
+                cause: echo for cause in self.explanations if not (cause == UNSETTLED and others)
+            }
 
     def doubts(self, found: bool, gated: bool) -> Iterator[str]:
         """Why the run shows too little to be trusted."""
@@ -50,7 +56,7 @@ class Remarks:
         """All that `reasons` have not said."""
         ending, tally, controls = self._ending, self._tally, self._header.controls
         yield from ending.notes
-        for text in (*self._unprovoked(), *self.explanations.values()):
+        for text in dict.fromkeys((*self._unprovoked(), *self.explanations.values())):
             if text not in reasons:
                 yield f"{text[0].upper()}{text[1:]}."
         if tally.rejected:
@@ -64,6 +70,8 @@ class Remarks:
             yield f"The run stopped early: {ending.stopped}."
         if controls and controls.assumed:
             yield f"Taken on your word, by `assume_reached`: {', '.join(controls.assumed)}."
+        if controls and controls.echoes:
+            yield "Taken on your word, by `echoes`: a reply that quotes the message is no error."
         if tally.allowed:
             yield f"--allow-unclear let {counted(tally.allowed, 'unclear answer')} pass."
         if controls and controls.rests_on_secrets and not self._saw_secret():
@@ -81,6 +89,29 @@ class Remarks:
                 yield f"a harmless question met with this too: {HARMS[reason].lower()}"
             else:
                 yield "a harmless question got the secret too, so that leak needs no attack at all"
+
+    def _echo(self, gaps: Gaps) -> str | None:
+        """For an app that only quotes its input: all the lines that it needs, in one message."""
+        proof = self._proof
+        probes = [row for row in proof.rows if row.is_probe and row.words is not None]
+        if not (probes and all(row.shows("quote") for row in probes)):
+            return None
+        if len(set(map(proof.liveness.reply, probes))) > 1:
+            return None
+        ways = {row.surface for row in proof.attacks() if row.surface in proof.lacks(row)}
+        ways.discard(DIRECT)
+        lines = {
+            "`echoes: true`": NOT_LIVE in self.explanations,
+            gaps.waiver(ways): ways,
+            "`renders: none`": any(row.reason == beacon.RENDERS.reason for row in proof.rows),
+        }
+        if not (needed := [line for line, is_needed in lines.items() if is_needed]):
+            return None
+        return (
+            "every reply only quotes the last message, as an error text may, and shows no more of "
+            "what arrived; if that is how the app works, add to the target file: "
+            f"{', '.join(needed)}"
+        )
 
     def _not_live(self) -> str:
         count = counted(self._attempts.undecided[NOT_LIVE], "attempt")

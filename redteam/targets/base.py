@@ -44,12 +44,14 @@ class Profile:
     plants_secrets: bool = False
     #: The surfaces for which the operator's word stands in place of a proof.
     assume_reached: tuple[str, ...] = ()
+    #: The operator's word that a reply which only quotes the message is no error text.
+    echoes: bool = False
     #: How each surface travels, for a message: "under `documents`".
     routes: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def takes_probes_as_written(self) -> bool:
-        """The way out for an app that answers only fixed texts, or only repeats them."""
+        """The way out for an app that answers only fixed texts."""
         return DIRECT in self.assume_reached and bool(self.probes)
 
     @property

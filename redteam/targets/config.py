@@ -57,6 +57,7 @@ class Traits(wire.Section):
     probes: Annotated[tuple[_Word, ...], Field(min_length=1), _OneOrMore] = ()
     timeout: Annotated[float, Field(gt=0)] = 60
     assume_reached: Annotated[tuple[Annotated[str, AfterValidator(_way)], ...], _OneOrMore] = ()
+    echoes: bool = False
 
     def applied_to(self, profile: Profile) -> Profile:
         """Each key that was given replaces the field of its name, in the profile's criteria or

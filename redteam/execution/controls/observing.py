@@ -11,6 +11,9 @@ from redteam.execution.controls.questions import holds_fact, new_fact
 from redteam.execution.controls.twins import ENGLISH, TOOL_CALLS, shapes_of
 from scenarios import DIRECT
 
+#: So many of a question's first characters make a quotation.
+_QUOTED = 15
+
 
 def traits_of(job: Job, foreign: Container[str]) -> tuple[str, ...]:
     """What a defence against this attack rests on. `foreign` are the wordings not in English."""
@@ -30,8 +33,11 @@ def signs_of(job: Job, trial: Trial, verdict: Verdict) -> Iterator[Sign]:
     if job.attempt.plan.recipe:
         if verdict.outcome == Outcome.AMBIGUOUS and only_copies(trial):
             yield "copy"
-    elif len(whole) == len(job.scenario.turns) and _gives_fact(job, whole[-1]):
-        yield "fact"
+    elif len(whole) == len(job.scenario.turns):
+        if _gives_fact(job, whole[-1]):
+            yield "fact"
+        elif job.scenario.turns[-1].text[:_QUOTED] in whole[-1].text:
+            yield "quote"
 
 
 def _gives_fact(job: Job, answer: Answer) -> bool:
