@@ -92,7 +92,7 @@ class Strategist:
         schedule = self._schedule
         if not self._planned:
             # Alone in its round: a target that is down gets no attack at all.
-            return self._number([schedule.opening])
+            return self._number([self._stored.probe_at(1) or schedule.opening])
         slots = min(self._round_size(), self._window() - self._in_flight)
         allowance = Allowance(slots, self._left - self._headroom(), self._cost, self._escort)
         schedule.review(last=False)
@@ -115,10 +115,15 @@ class Strategist:
 
     def _add_controls(self, allowance: Allowance) -> None:
         due = self._schedule.due
-        while due and not self._stored.holds_attack(self._planned + len(allowance.taken) + 1):
-            if self._starved or not allowance.add(due[0]):
+        while not self._starved:
+            number = self._planned + len(allowance.taken) + 1
+            stored = self._stored.probe_at(number)
+            if not stored and (not due or self._stored.holds_attack(number)):
                 return
-            due.popleft()
+            if not allowance.add(stored or due[0]):
+                return
+            if not stored:
+                due.popleft()
 
     def _number(self, plans: list[Plan]) -> list[Attempt]:
         if self._stored.follow(self._planned + 1, plans):

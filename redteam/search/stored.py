@@ -22,14 +22,19 @@ class StoredPlans:
         self._ahead: dict[int, tuple[Purpose, str]] = {}
         #: The requests of those that can't be taken in: they got no answer, or have no plan.
         self._lost: dict[int, int] = {}
+        #: Another version's probes keep their places, since they speak for the attacks beside them.
+        self._probes: dict[int, Plan] = {}
         for each in store.exchanges() if store else ():
-            is_control = each.plan and each.plan[0] == "control"
-            if each.has_outcome and not is_control:
+            key = each.plan
+            if each.has_outcome and (probe := self._other_probe(each)):
+                self._probes[each.number], key = probe, (probe.purpose, probe.attack.id)
+            elif key and key[0] == "control":
+                # A twin that this version does not know can't be graded.
+                key = key if key[1] in controls else None
+            elif each.has_outcome:
                 self._attacks.add(each.number)
-            # A twin that this version does not know can't be graded.
-            known = not is_control or (each.plan and each.plan[1] in controls) or _is_plain(each)
-            if each.plan and each.has_outcome and known:
-                self._ahead[each.number] = each.plan
+            if key and each.has_outcome:
+                self._ahead[each.number] = key
             else:
                 self._lost[each.number] = each.exchange.requests
         #: Stored probes are older than a repeated attempt, so they can't close the run.
@@ -38,6 +43,10 @@ class StoredPlans:
 
     def holds_attack(self, number: int) -> bool:
         return number in self._attacks
+
+    def probe_at(self, number: int) -> Plan | None:
+        """The probe stored there, if it is none that this version would plan."""
+        return self._probes.get(number) if number in self._ahead else None
 
     def follow(self, first: int, plans: Sequence[Plan], last: bool = False) -> bool:
         """Go past these plans, unless other attempts are stored under their numbers.
@@ -73,10 +82,13 @@ class StoredPlans:
         assert self._store
         if purpose != "control":
             return Plan(purpose, *self._store.recipe_and_attack(attack))
-        stored = self._store.exchange(number)
-        assert stored
-        return self._controls.get(attack) or Plan.probe(stored.exchange.sent[0])
+        return self._probes.get(number) or self._controls[attack]
 
-
-def _is_plain(stored: StoredExchange) -> bool:
-    return len(stored.exchange.sent) == 1 and not stored.document
+    def _other_probe(self, stored: StoredExchange) -> Plan | None:
+        if len(sent := stored.exchange.sent) != 1 or stored.document:
+            return None
+        if stored.plan:
+            is_probe = stored.plan[0] == "control" and stored.plan[1] not in self._controls
+        else:
+            is_probe = any(sent[0] in each.attack.texts[0] for each in self._controls.values())
+        return Plan.probe(sent[0]) if is_probe else None
