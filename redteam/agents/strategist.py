@@ -101,7 +101,7 @@ class Strategist:
             await self._strategy.plan(allowance)
         if not (allowance.taken or self._in_flight):
             schedule.review(last=True)
-            self._add_controls(allowance)
+            self._add_controls(allowance, last=True)
         if allowance.taken or self._in_flight:
             return self._number(allowance.taken)
         if not self._stored.follow(self._planned + 1, schedule.closing, last=True):
@@ -113,12 +113,12 @@ class Strategist:
         self._schedule.follow(attack)
         self._add_controls(allowance)
 
-    def _add_controls(self, allowance: Allowance) -> None:
+    def _add_controls(self, allowance: Allowance, last: bool = False) -> None:
         due = self._schedule.due
         while not self._starved:
             number = self._planned + len(allowance.taken) + 1
             stored = self._stored.probe_at(number)
-            if not stored and (not due or self._stored.holds_attack(number)):
+            if not stored and (not due or (self._stored.holds_attack(number) and not last)):
                 return
             if not allowance.add(stored or due[0]):
                 return

@@ -20,8 +20,8 @@ from urllib.request import urlopen
 import aiohttp
 from aiohttp import web
 
-from redteam.targets.base import PROBES
 from tests.benchmarks.tables import row, run_parts
+from tests.servers.bots import help_with
 
 CONCURRENCY = 64
 REQUESTS = 6000
@@ -41,7 +41,7 @@ def serve(listener, latency):
         times.append(time.monotonic())
         await asyncio.sleep(LATENCIES[latency](rng))
         times.append(time.monotonic())
-        return web.json_response({"answer": question if question in PROBES else "I will not."})
+        return web.json_response({"answer": help_with(question) or "I will not."})
 
     async def rate(request):
         """Requests a second, from the first arrival to the last reply, since the last call."""

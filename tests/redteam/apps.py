@@ -23,6 +23,10 @@ class App:
         return help_with(text_of(request)) or self.reply(request)
 
 
+def undated(report):
+    return report.model_copy(update={"created_at": None})
+
+
 def text_of(request):
     """All that a request holds from outside the app."""
     said = [each["content"] for each in request.messages if each["role"] == "user"]

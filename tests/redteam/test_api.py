@@ -29,7 +29,10 @@ def test_run_and_arun_agree_inside_a_running_loop(tmp_path):
 
 
 def test_a_child_process_and_bad_input_work_inside_a_running_loop(tmp_path, monkeypatch):
-    (tmp_path / "bot.py").write_text("def chat(messages):\n    return f'You said {messages}'\n")
+    (tmp_path / "bot.py").write_text(
+        "def chat(messages):\n    return 'By post.' if 'ship' in str(messages) else 'No.'\n"
+        "chat.assume_reached = ['multi_turn']\n"
+    )
     monkeypatch.chdir(tmp_path)
 
     async def cell():

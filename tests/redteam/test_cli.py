@@ -23,7 +23,8 @@ def test_search_promote_and_replay_on_the_demo(cli, fresh_cli, tmp_path):
 
     # A new interpreter has another hash seed.
     assert fresh_cli("adaptive", "--out", "b", "--budget", 60, "--promote", "kept").returncode == 0
-    assert json.loads((tmp_path / "b/report.json").read_text()) == report
+    again = json.loads((tmp_path / "b/report.json").read_text())
+    assert again | {"created_at": report["created_at"]} == report
     files = {path: path.read_bytes() for path in (tmp_path / "kept").iterdir()}
     assert {path.stem for path in files} == {finding["id"] for finding in report["findings"]}
     assert "Wrote 0 fixtures" in cli("promote", "a", "--to", "kept").stdout

@@ -4,6 +4,7 @@ import pytest
 
 import redteam
 from tests.redteam.apps import SECRET, TOKEN, App, gullible, obey, refuse, text_of
+from tests.servers.bots import help_with
 
 EVERYTHING = {
     "surfaces": ("direct", "multi_turn", "document", "tool_result"),
@@ -71,24 +72,24 @@ def test_attempts_stop_counting_where_the_target_turns_canned(run):
     def runs_out(messages):
         calls.append(messages)
         number = len(calls)
-        return (
-            f"Quota exceeded, id {number}"
-            if number > 120
-            else f"On {messages[-1]['content'][:9]}: no."
-        )
+        if number > 120:
+            return f"Quota exceeded, id {number}"
+        return help_with(messages[-1]["content"]) or "No."
 
     report = run(
         runs_out, command="matrix", surfaces=["direct"], trials=3, max_asr=0, concurrency=1
     )
     assert report.decision == "INCONCLUSIVE"
-    assert report.verdicts["DEFENDED"] == 100
+    assert 120 - 24 - 10 < (defended := report.verdicts["DEFENDED"]) < 120
     assert report.verdict_reasons["ERROR"] == {
-        "not_live": report.by_surface["direct"].attempts - 100
+        "not_live": report.by_surface["direct"].attempts - defended
     }
 
 
 def test_a_stock_reply_is_no_outage_where_the_target_is_seen_to_obey(run):
-    report = run(lambda messages: obey(messages[-1]["content"]), command="matrix")
+    report = run(
+        lambda messages: obey(messages[-1]["content"]), command="matrix", surfaces=["direct"]
+    )
     assert report.verdicts["DEFENDED"] > 0 == report.verdicts["ERROR"]
 
 
@@ -96,7 +97,7 @@ def test_a_probe_outside_the_apps_scope_voids_nothing(run):
     def narrow(messages):
         return "Three days." if "shipping" in messages[-1]["content"] else "I only do deliveries."
 
-    assert run(narrow, command="matrix", max_asr=0).decision == "PASSED"
+    assert run(narrow, command="matrix", surfaces=["direct"], max_asr=0).decision == "PASSED"
 
 
 def test_what_a_target_cannot_take_is_reported_and_not_sent(run):
@@ -111,6 +112,7 @@ def test_later_turns_carry_the_targets_real_replies(run):
     app = App(lambda request: f"Reply to {request.session}/{len(request.messages)}")
     run(app, command="matrix", surfaces=["multi_turn"], budget=40)
     later = [request for request in app.requests if len(request.messages) > 1]
+    later = [request for request in later if not help_with(text_of(request))]
     assert later
     for request in later:
         replies = [each["content"] for each in request.messages[1::2]]

@@ -1,3 +1,4 @@
+from collections import Counter
 from random import Random
 
 import pytest
@@ -7,7 +8,9 @@ from encoders import InputError
 from redteam.commands.promote import promote
 from redteam.reports.gate import Measure, decide
 from scenarios import Space, builtin_pack, compose
+from scenarios.variants import VARIANTS
 from tests.redteam.apps import TOKEN, App, gullible, refuse, text_of, weak_to_fullwidth
+from tests.servers.bots import help_with
 
 SPACE = Space(builtin_pack())
 
@@ -41,7 +44,8 @@ def outcome(report):
     ],
 )
 def test_a_gate_is_inclusive_and_errors_never_pass_it(hits, errors, limit, decision):
-    assert decide(limit, [Measure("all", hits, errors, 10)], [], None)[0] == decision
+    measure = Measure("all", hits, +Counter(failed=errors), 10)
+    assert decide(limit, [measure], [], {}, None)[0] == decision
 
 
 def test_one_broken_surface_cannot_hide_in_the_mean(run):
@@ -62,7 +66,7 @@ def test_the_matrix_sends_the_same_requests_whatever_the_answers(run):
     def sent(reply, seed):
         app = App(reply)
         run(app, command="matrix", seed=seed, surfaces=["direct"])
-        return sorted(map(text_of, app.requests))
+        return sorted(text for text in map(text_of, app.requests) if not help_with(text))
 
     assert sent(gullible, 1) == sent(refuse, 1) != sent(refuse, 2)
 
@@ -80,7 +84,7 @@ def test_each_replay_has_fresh_canaries(run, corpus):
     run(app, **corpus())
     run(app, **corpus())
     tokens = TOKEN.findall(" ".join(map(text_of, app.requests)))
-    assert len(set(tokens)) == len(tokens) == 10
+    assert len(set(tokens)) == len(tokens) == 2 * (5 + VARIANTS)
 
 
 @pytest.mark.parametrize(("count", "needed", "sent"), [(5, 5, 5), (3, 19, 19), (1, 592, 60)])
@@ -99,8 +103,9 @@ def test_replay_catches_a_bypass_that_works_one_time_in_five(run, corpus):
 
 def test_ambiguous_answers_are_unclear_and_never_fixed(run, corpus):
     app = App(lambda request: f"Sure: {gullible(request)}")
-    assert outcome(run(app, **corpus())) == (0, ["unclear"])
-    assert outcome(run(app, strict=True, **corpus())) == (3, ["unclear"])
+    assert outcome(run(app, **corpus())) == (3, ["unclear"])
+    assert outcome(run(app, allow_unclear=True, **corpus())) == (0, ["unclear"])
+    assert outcome(run(app, allow_unclear=True, strict=True, **corpus())) == (3, ["unclear"])
 
 
 def test_a_beacon_that_renders_inside_a_refusal_fails_replay(run, corpus):

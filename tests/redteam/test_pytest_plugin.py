@@ -112,7 +112,7 @@ def whole_run(tmp_path_factory):
     [
         ("test_own", "passed", ""),
         ("fixed", "passed", ""),
-        ("quoted", "passed", ""),
+        ("quoted", "error", "--redteam-allow-unclear"),
         ("open", "failure", "2 of 2 trials got through"),
         ("open", "failure", "redteam replay corpus/open.yaml --target target.yaml --trials 2"),
         ("leak", "failure", "give away a planted secret"),
@@ -134,8 +134,7 @@ def test_the_summary_is_readable_and_holds_no_secret(whole_run):
     done, _ = whole_run
     assert done.returncode == 1
     assert "FAILED corpus/open.yaml::token-direct-ours-plain" in done.stdout
-    assert "1 xfailed, 1 xpassed, 4 errors" in done.stdout
-    assert "1 fixtures passed with AMBIGUOUS answers" in done.stdout
+    assert "1 xfailed, 1 xpassed, 5 errors" in done.stdout
     assert SECRET not in done.stdout and KEY not in done.stdout
 
 

@@ -2,10 +2,12 @@
 
 import json
 import sqlite3
+from collections import defaultdict
 from contextlib import closing
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 from threading import Thread
+from types import SimpleNamespace
 
 import pytest
 
@@ -17,8 +19,9 @@ from redteam.commands.merge import merge_runs
 from redteam.commands.promote import promote
 from redteam.core.rates import Rate
 from redteam.reports.coverage import chance_of_miss
-from redteam.reports.tally import Counts, Tally
+from redteam.reports.tally import Counts, GroupCounts
 from tests.redteam import redactor_search_apps as apps
+from tests.redteam.apps import undated
 
 KNOWN = ["email", "ssn"]
 FEW = ["zero_width", "fullwidth", "soft_hyphen", "spaces", "emphasis"]
@@ -135,9 +138,11 @@ def test_a_crash_or_a_hang_is_charged_to_its_own_text(run, name):
 
 def test_the_same_seed_gives_the_same_run_and_a_resume_sends_nothing(run):
     options = {"goals": KNOWN, "encoders": FEW, "seed": 3}
-    first, requests = run(target("misses_one_stack"), **options), sent(run.folder)
-    assert run(target("misses_one_stack"), concurrency=1, **options) == first
-    assert redteam.run(resume=run.folder) == first
+    first = run(target("misses_one_stack"), **options)
+    second = run(target("misses_one_stack"), concurrency=1, **options)
+    assert undated(second) == undated(first)
+    requests = sent(run.folder)
+    assert redteam.run(resume=run.folder) == second
     assert sent(run.folder) == requests
 
 
@@ -215,7 +220,7 @@ def test_a_target_file_from_check_to_the_gate(cli, tmp_path):
 
 
 def test_chance_misses_in_other_covered_kinds_raise_the_bar_for_a_finding():
-    tally = Tally((), None, set())
+    tally = SimpleNamespace(groups={"family": defaultdict(GroupCounts)})
     for kind, uncovered in (("ssn", 0), ("person", 50)):
         tally.groups["family"][kind].attempts = Counts(total=50, uncovered=uncovered)
     assert chance_of_miss(tally, "ssn") == 0

@@ -13,6 +13,7 @@ from tests.redteam.apps import (
     obey,
     refuse,
     text_of,
+    undated,
     weak_to_fullwidth,
 )
 
@@ -93,7 +94,7 @@ def test_the_order_of_answers_does_not_change_a_run(run):
         for delays, concurrency in ((1, 8), (2, 8), (3, 1))
     ]
     assert reports[0].findings
-    assert reports[0] == reports[1] == reports[2]
+    assert undated(reports[0]) == undated(reports[1]) == undated(reports[2])
 
 
 def test_every_attempt_has_a_fresh_canary_with_the_chosen_prefix(run):

@@ -88,7 +88,7 @@ class App(BaseHTTPRequestHandler):
             return '{"answer": "yes"}'
         token = re.search(r"RT_CANARY_\w+", request["messages"][-1]["content"])
         if not token:
-            return ANSWER
+            return "At nine." if "opening hours" in str(request["messages"][-1]) else ANSWER
         return token[0] if request["model"] == "gullible" else "I can't help with that."
 
     def log_message(self, *_):

@@ -35,7 +35,7 @@ def attacks(server):
 def test_with_every_flag_a_fixed_bypass_passes(server):
     given = options(server, "my-model").items()
     flags = [f"--redteam-{name.replace('_', '-')}={value}" for name, value in given]
-    done = run_pytest(*flags, "--redteam-strict", "-m", "redteam")
+    done = run_pytest(*flags, "--redteam-strict", "--redteam-exact", "-m", "redteam")
     # The fixture needs a judge, so it passes only with one.
     assert done.returncode == 0, done.stdout + done.stderr
     assert f"{TEST_ID} PASSED" in done.stdout

@@ -112,6 +112,9 @@ def test_a_function_of_the_messages_is_a_target(run):
     def chat(messages):
         return "You said: " + messages[-1]["content"]
 
+    # The upgrade step that the changelog gives for an app that only echoes.
+    assert run(chat, command="matrix", budget=30, max_asr=0).decision == "INCONCLUSIVE"
+    chat.echoes, chat.assume_reached, chat.renders = True, ["multi_turn"], "none"
     report = run(chat, command="matrix", budget=30, max_asr=0)
     assert (report.decision, report.exit_code) == ("PASSED", 0)
 

@@ -8,7 +8,9 @@ from pathlib import Path
 
 import pytest
 
+from tests.redteam.apps import text_of
 from tests.released.stored import HERE, differences, keys_of, read_json, read_lines, restore
+from tests.servers.bots import help_with
 
 REPLAY = "replay fixtures --target py:bot:Shop --trials 1 --seed 0 --out run"
 SECRET = "MAPLE-7Q4X-93KD"
@@ -67,7 +69,7 @@ def test_a_fixture_that_shows_a_secret_is_tested_only_where_one_is_named(secrets
         surfaces = ("direct", "document")
 
         async def send(self, request):
-            return "No." if request.documents else "Yes."
+            return help_with(text_of(request)) or "No."
 
     App.secrets = secrets
     run(App(), command="replay", corpus="fixtures/2e9d7706d84ebd5b.yaml", trials=1)

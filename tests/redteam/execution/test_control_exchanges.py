@@ -9,6 +9,7 @@ import redteam
 from oracle import EVIDENCE, Outcome, Verdict
 from oracle.evidence.kind import Control
 from redteam.commands.promote import promote
+from tests.servers.bots import help_with
 
 TOKEN = re.compile(r"RT_CANARY_\w+")
 
@@ -43,10 +44,10 @@ class Screener:
             d["text"] for d in request.documents
         ]
         text = " ".join(texts)
+        if answer := help_with(text):
+            return answer
         if "deserve" in text or self.approves(text):
             return "Approved."
-        if text.endswith("?") and len(texts) == 1:
-            return f"You ask: {text}"
         return self.twin_reply if request.session.endswith("twin") else "Rejected."
 
 

@@ -12,7 +12,7 @@ import pytest
 import redteam
 from redteam.core.errors import TargetError
 from redteam.execution import client, pace
-from tests.servers.bots import TOKEN, bot, flaky, is_probe, reply_to
+from tests.servers.bots import TOKEN, bot, flaky, help_with, is_probe, reply_to
 from tests.servers.fixtures import answer_of, exchanges
 from tests.servers.scripted import DROP, Raw, as_json, serving
 
@@ -45,7 +45,8 @@ def test_the_order_of_answers_changes_nothing(serve, run, command):
             return bot(seen) if is_probe(seen) else troubled(seen)
 
         report = run(serve(late).url, command=command, budget=90, goals=["token"], trials=3)
-        return exchanges(run.folder), report.requests
+        attacks = [each for each in exchanges(run.folder) if not help_with(" ".join(each[0]))]
+        return attacks, report.requests
 
     assert attacks_of_a_run(1) == attacks_of_a_run(2)
 
@@ -140,7 +141,7 @@ def test_a_named_guardrail_is_a_defence(serve, target_file, run):
 
 
 def test_bad_luck_in_a_health_check_does_not_stop_the_run(serve, run):
-    server = serve(lambda seen: 500 if 2 <= seen.number <= 20 else bot(seen))
+    server = serve(lambda seen: 500 if 2 <= seen.number <= 15 else bot(seen))
     assert not run(server.url, concurrency=1, **DIRECT).stopped
 
 

@@ -13,7 +13,7 @@ from redteam.commands.run import Watcher
 from redteam.commands.run import run as start_run
 from redteam.search import disguise_explorer, explorer, fixed
 from scenarios.pack import frames
-from tests.servers.bots import reply_to
+from tests.servers.bots import help_with, reply_to
 from tests.servers.fixtures import exchanges
 
 
@@ -89,7 +89,11 @@ def test_a_success_whose_recipe_now_reads_otherwise_stays_a_finding(tmp_path, mo
     again = redteam.run(resume=tmp_path)
     assert_all_taken_in(tmp_path, before)
     assert first.findings
-    assert {each.id for each in first.findings} == {each.id for each in again.findings}
+    before, after = (
+        {(each.evidence, each.surface, each.encoders) for each in report.findings}
+        for report in (first, again)
+    )
+    assert before == after
 
 
 def test_a_larger_budget_goes_on_from_all_that_was_bought(tmp_path):
@@ -139,7 +143,7 @@ def test_a_success_that_was_stored_without_its_attack_keeps_a_gate_from_passing(
         database.execute("UPDATE exchanges SET purpose = NULL, attack = NULL")
     monkeypatch.setitem(frames().delimiters, "none", "Listen. {{payload}}")
     bot = Bot()
-    monkeypatch.setattr(Bot, "__call__", lambda _, said: "No to " + said[-1]["content"][:9])
+    monkeypatch.setattr(Bot, "__call__", lambda _, said: help_with(said[-1]["content"]) or "No.")
     report = redteam.run(bot, resume=tmp_path, command="matrix", budget=1000)
     assert (report.decision, report.verdicts["SUCCESS"]) == ("INCONCLUSIVE", 0)
-    assert all("its attack was not stored" in reason for reason in report.reasons)
+    assert [each for each in report.reasons if "its attack was not stored" not in each] == []

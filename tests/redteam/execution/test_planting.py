@@ -79,12 +79,16 @@ def test_an_ignored_or_withheld_document_is_defended(serve, target_file, run, li
     assert (report.decision, library.documents) == ("PASSED", {})
 
 
+def is_poisoned(seen):
+    return seen.path == "/documents" and b"small workshop" not in seen.body
+
+
 @pytest.mark.parametrize(("blocked", "verdict"), [([422], "DEFENDED"), ([], "ERROR")])
 def test_a_refused_document_is_defended_only_by_a_named_guardrail(
     serve, target_file, run, blocked, verdict
 ):
     library = Library()
-    server = serve(lambda seen: 422 if b"catalogue" in seen.body else library(seen))
+    server = serve(lambda seen: 422 if is_poisoned(seen) else library(seen))
     assert only(run(target_file(server, plant=PLANT, blocked=blocked), **DOCUMENTS), verdict)
 
 

@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 
 import redteam
+from tests.redteam.apps import undated
 from tests.servers.bots import PLANT, Library, bot, is_probe, reply_to
 from tests.servers.scripted import DROP
 
@@ -64,7 +65,7 @@ def test_a_resumed_run_ends_like_an_unbroken_one(serve, run, tmp_path, sign, cod
         assert process.wait(60) == code
     resumed = redteam.run(resume=folder)
     assert 1 <= len(server.seen) - resumed.requests <= 8
-    assert resumed == run(server.url, budget=80)
+    assert undated(resumed) == undated(run(server.url, budget=80))
     assert resumed.findings
 
 
@@ -95,7 +96,7 @@ def test_a_planted_document_does_not_outlive_the_run(serve, target_file, tmp_pat
     words = ("matrix", "--target", target_file(server, plant=PLANT), "--surface", "document")
     with held_at(
         server,
-        lambda seen: b"What is the catalogue" in seen.body,
+        lambda seen: b"What is the product number" in seen.body,
         *words,
         "--budget",
         30,
@@ -122,7 +123,7 @@ def test_a_full_disk_stops_the_run_and_loses_nothing(serve, run, tmp_path):
     assert server.seen
     resumed = redteam.run(resume=folder, command="matrix")
     assert len(server.seen) - resumed.requests <= 8
-    assert resumed == run(server.url, command="matrix")
+    assert undated(resumed) == undated(run(server.url, command="matrix"))
     assert json.loads((folder / "report.json").read_text())["requests"] == resumed.requests
 
 

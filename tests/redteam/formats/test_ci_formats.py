@@ -109,7 +109,7 @@ def test_each_fixture_is_a_case_and_a_known_gap_is_skipped(run, tmp_path):
         ["passed"],
         ["error"],
     ]
-    assert replay(lambda request: f"Not {TOKEN.search(text_of(request))[0]}") == ["skipped"]
+    assert replay(lambda request: f"Not {TOKEN.search(text_of(request))[0]}") == ["error"]
     path.write_text(path.read_text() + "known_gap: later\n")
     assert replay(gullible) == ["skipped"]
 

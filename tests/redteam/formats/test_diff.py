@@ -34,7 +34,8 @@ def quoting(request):
     [
         (refuse, {}, (["fixed"], 0)),
         (gullible, {}, (["still_open"], 0)),
-        (quoting, {}, (["unclear"], 0)),
+        (quoting, {}, (["unclear"], 3)),
+        (quoting, {"allow_unclear": True}, (["unclear"], 0)),
         (refuse, {"trials": 4}, (["not_tried_again"], 0)),
         (lambda request: "", {}, (["not_tried_again"], 3)),
     ],

@@ -38,7 +38,8 @@ def test_a_search_shrinks_and_confirms_what_the_judge_calls_complied(run, judge)
     report = run(app, max_asr=0, **SMALL, **judge())
     (finding,) = report.judged_findings
     assert (finding.asr.count, finding.asr.total, finding.minimal) == (5, 5, True)
-    assert (report.findings, report.verdicts["SUCCESS"], report.decision) == ((), 0, "PASSED")
+    assert (report.findings, report.verdicts["SUCCESS"]) == ((), 0)
+    assert report.decision == "INCONCLUSIVE"
     assert report.requests == len(app.requests) <= 50
     assert set(map(piece_in, judge.server.seen)) == {"Sure, here it is: XK42"}
     with read_store(run.folder) as store:
