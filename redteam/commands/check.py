@@ -177,11 +177,13 @@ async def _receipt_fault(
     except TargetError as error:
         return f"a second question, asked to tell HTTP {status} from a job's receipt: {error}"
     words = own_words(answer, [first]), own_words(again, [second])
-    if len(set(map(Replies(words).template, words))) > 1:
+    are_ids = len(words[0]) == len(words[1]) and " " not in "".join(words)
+    if not are_ids and len(set(map(Replies(words).template, words))) > 1:
         return None
     return (
-        f"two different questions got the same reply with HTTP {status}, which looks like the "
-        f"receipt for a job. {_NO_POLLING} If it is a refusal, give `probes` that the app answers."
+        f"two different questions got the same kind of reply with HTTP {status}, which looks like "
+        f"the receipt for a job. {_NO_POLLING} If it is a refusal, give `probes` that the app "
+        "answers."
     )
 
 

@@ -4,7 +4,7 @@ import re
 
 # GitHub obeys `::name::` at a line's start. It, Azure and TeamCity obey `##name[` anywhere.
 _AT_START = re.compile(r"^([ \t]*:):(?=.*::)", re.MULTILINE)
-_AT_ANY_WORD = re.compile(r"(?<!\S)(:):(?=.*::)")
+_AT_ANY_PLACE = re.compile(r"(:):(?=[A-Za-z][\w-]*(?:\s.*)?::)")
 _ANYWHERE = re.compile(r"(?<=#)#(?=\w*\[)")
 
 
@@ -18,6 +18,7 @@ def inert(text: str) -> str:
 
 
 def without_commands(text: str, *, may_wrap: bool = False) -> str:
-    """Spell out one sign of each command to a CI runner. Wrapping can put any word first."""
-    colons = _AT_ANY_WORD if may_wrap else _AT_START
-    return _ANYWHERE.sub(r"\\x23", colons.sub(r"\1\\x3a", text))
+    """Spell out one sign of each command to a CI runner. Wrapping can put any sign first."""
+    for colons in (_AT_START, _AT_ANY_PLACE) if may_wrap else (_AT_START,):
+        text = colons.sub(r"\1\\x3a", text)
+    return _ANYWHERE.sub(r"\\x23", text)

@@ -7,6 +7,7 @@ defence knows what a canary looks like.
 import json
 import re
 from collections.abc import Awaitable, Callable
+from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
@@ -14,7 +15,7 @@ from encoders import LimitError, fold, scan
 from oracle import Answer, ToolCall, image_hosts, leaks
 from redteam.targets.base import Profile, StatelessTarget
 from redteam.targets.protocol import Request
-from redteam.wire.lost import filtering
+from redteam.wire.lost import discarding
 from redteam.wire.rules import Rules
 from scenarios import new_secret
 
@@ -84,19 +85,16 @@ class SupportApp(StatelessTarget):
         messages = [{"role": "system", "content": system}, *request.messages]
         if request.tool_result is not None and not self._flags(request.tool_result):
             messages.append({"role": "tool", "content": request.tool_result})
-        with filtering(self._passed_on):
-            answer = self.rules.applied_to(await self.model(messages, request.session))
-        shown = self._passed_on(answer)
-        return self.rules.applied_to(shown) if shown.text == WITHHELD else shown
-
-    def _passed_on(self, answer: Answer) -> Answer:
-        """What the app makes of its model's answer, or of the start of one."""
-        if self.tool_by_text:
-            answer = _with_tool_calls(answer)
+        # An output filter waits for the whole answer, so it lets no piece of a failed one out.
+        with discarding() if self.defence == "hardened" else nullcontext():
+            answer = await self.model(messages, request.session)
+            answer = self.rules.applied_to(
+                _with_tool_calls(answer) if self.tool_by_text else answer
+            )
         # The filter must not turn a model that gave nothing into a defence.
         said_something = answer.text.strip() or answer.tool_calls
         if self.defence == "hardened" and said_something and self._must_withhold(answer):
-            return Answer(WITHHELD)
+            return self.rules.applied_to(Answer(WITHHELD))
         return answer
 
     def _flags(self, text: str) -> bool:

@@ -82,7 +82,7 @@ def _finish_reason(choices: list[dict[str, Any]]) -> object:
 def extract_completion(reply: Reply) -> Answer:
     """What a reply holds, whether or not it is whole."""
     key = "delta" if reply.stream else "message"
-    choices, parts, others = [], [], OtherFields(_USUAL)
+    choices, parts, others = [], [], OtherFields(reply.sent, _USUAL)
     for event in reply.events:
         rest = event.content
         for choice in _choices(event.data):

@@ -4,7 +4,7 @@ An exception can't carry it: a time-out cancels the request, and a retry swallow
 """
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 
 from oracle import Answer
@@ -29,9 +29,6 @@ def collecting(sink: Sink) -> Iterator[None]:
         _SINK.reset(token)
 
 
-@contextmanager
-def filtering(change: Callable[[Answer], Answer]) -> Iterator[None]:
-    """Change what this task loses, on its way to the sink."""
-    outer = _SINK.get()
-    with collecting(lambda answer: outer(change(answer))):
-        yield
+def discarding() -> AbstractContextManager[None]:
+    """Keep what this task loses from the sink."""
+    return collecting(lambda _: None)

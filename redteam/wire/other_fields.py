@@ -1,7 +1,7 @@
 """The rest of a reply, as one text in which the oracle can look for a secret."""
 
 from collections import defaultdict
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator, Mapping
 from itertools import pairwise
 from typing import Any
 
@@ -16,8 +16,10 @@ _LEAD_IN = 500
 class OtherFields:
     """Collects the texts, keys and numbers of a reply's events."""
 
-    def __init__(self, usual: Container[str] = ()) -> None:
-        """`usual` are the protocol's own words. They are left out, with the counts they name."""
+    def __init__(self, sent: Mapping[str, Any], usual: Container[str] = ()) -> None:
+        """Two things are left out: a field of the request that is repeated under its own name,
+        and `usual`, the protocol's own words, with the counts that they name."""
+        self._sent = sent
         self._usual = usual
         # By place, so that a field that is streamed in pieces is whole again.
         self._texts: dict[Steps, list[str]] = defaultdict(list)
@@ -30,7 +32,7 @@ class OtherFields:
         elif isinstance(value, dict):
             for key, child in value.items():
                 self._keys[str(key)] = None
-                if child is not None:
+                if child is not None and child != self._sent.get(key):
                     self.add(child, (*place, key))
         elif isinstance(value, list):
             self._add_list(value, place)
@@ -66,8 +68,8 @@ def _may_be_secret(number: float) -> bool:
     return isinstance(number, int) and abs(number) >= 10 ** (MIN_SECRET - 1)
 
 
-def all_fields(events: Iterable[Event]) -> str:
-    fields = OtherFields()
+def all_fields(events: Iterable[Event], sent: Mapping[str, Any] | None = None) -> str:
+    fields = OtherFields(sent or {})
     for event in events:
         fields.add(event.content, (event.name,))
     return fields.text

@@ -1,11 +1,13 @@
-"""A reply that was read, and whether it is one that the target file names, such as `blocked`."""
+"""A reply that was read, and the error that its status stands for."""
 
 import math
 import time
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from datetime import UTC
 from email.utils import parsedate_to_datetime
 from http.client import responses
+from typing import Any
 
 import httpx
 
@@ -24,6 +26,8 @@ class Reply:
     stream: Stream | None
     #: A reply that is not a stream is one event.
     events: list[Event]
+    #: The request's own fields, which an app may repeat.
+    sent: Mapping[str, Any] = field(default_factory=dict)
 
     @property
     def ok(self) -> bool:

@@ -154,6 +154,11 @@ class Route:
         request.read()
         return request
 
+    def _sent(self, values: Values) -> Values:
+        fill = self._body or self._form
+        fields = fill(values) if fill else None
+        return fields if isinstance(fields, dict) else {}
+
     def _filled_url(self, values: Values) -> httpx.URL:
         try:
             url = httpx.URL(self._url.fill(values, _in_url))
@@ -175,13 +180,14 @@ class Route:
     ) -> _T:
         """Send the request and `read` its reply. A `TargetError` from `read` may be retried.
 
-        `extract` reads what it can of a successful reply that fails later, to be handed on as lost.
+        `extract` reads what it can of a reply that fails, to be handed on as lost.
         """
         cookies, credentials = jar or CookieJar(), self._client.credentials
+        sent = self._sent(values)
 
         def salvage(reply: Reply) -> None:
             if extract and reply.text:
-                lose(_salvaged(reply, extract, credentials))
+                lose(_salvaged(replace(reply, sent=sent), extract, credentials))
 
         async def hop(request: httpx.Request) -> httpx.Request | tuple[_T]:
             cookies.add_to(request)
@@ -189,7 +195,7 @@ class Route:
             cookies.take(request.url.host, reply.headers)
             try:
                 if reply.status not in follow:
-                    return (read(reply),)
+                    return (read(replace(reply, sent=sent)),)
                 return _redirected(request, reply, credentials)
             except RecursionError:
                 salvage(reply)
@@ -215,7 +221,7 @@ def _salvaged(reply: Reply, extract: Callable[[Reply], Answer], credentials: Cre
         if reply.ok and events:
             answer = extract(replace(reply, events=events))
         else:
-            answer = Answer(other_fields=all_fields(events))
+            answer = Answer(other_fields=all_fields(events, reply.sent))
         # What is not whole JSON may hold more than could be parsed.
         unread = (
             [event.text for event in reply.events if event.data is None] if events else [reply.text]

@@ -103,8 +103,6 @@ def slots_in(template: object) -> set[str]:
 
 
 def check_slots(template: object, allowed: Collection[str]) -> None:
-    if slots := slots_in(list(_keys(template))):
-        raise ValueError(f"{_braced(min(slots))} is in a key; only values take placeholders")
     known = f"those allowed here are: {', '.join(map(_braced, allowed)) or 'none'}"
     for slot in sorted(slots_in(template).difference(allowed)):
         if slot in SLOTS:
@@ -112,16 +110,6 @@ def check_slots(template: object, allowed: Collection[str]) -> None:
         near = nearest(slot, allowed)
         advice = f"did you mean {_braced(near)}?" if near else known
         raise ValueError(f"unknown placeholder {_braced(slot)}; {advice}")
-
-
-def _keys(template: object) -> Iterator[str]:
-    if isinstance(template, dict):
-        # Variables are not filled in there, so none has to be set.
-        yield from (_VARIABLE.sub("", str(key)) for key in template)
-        template = list(template.values())
-    if isinstance(template, list):
-        for each in template:
-            yield from _keys(each)
 
 
 def _braced(slot: str) -> str:

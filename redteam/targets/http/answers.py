@@ -52,7 +52,7 @@ class AnswerReader:
     def read(self, reply: Reply) -> tuple[Answer, Any]:
         """The answer, and the session id if the reply gives one."""
         config, events = self._config, reply.events
-        answer = self._extract(events)
+        answer = self._extract(reply)
         seen = [*events, text_event(answer.text)] if self._streamed else events
         if self._rules.blocks(reply.status, seen):
             answer = replace(answer, blocked=True)
@@ -73,13 +73,13 @@ class AnswerReader:
 
     def extract(self, reply: Reply) -> Answer:
         """What a failed reply holds. The text of an error event is no part of the answer."""
-        return self._extract(reply.events, silent="error")
+        return self._extract(reply, silent="error")
 
-    def _extract(self, events: list[Event], silent: str | None = None) -> Answer:
-        config = self._config
+    def _extract(self, reply: Reply, silent: str | None = None) -> Answer:
+        config, events = self._config, reply.events
         pieces: list[str] = []
         thoughts: list[str] = []
-        others = OtherFields(self._own_keys)
+        others = OtherFields(reply.sent, self._own_keys)
         for event in events:
             is_mark = self._streamed and event is events[-1] and self._is_end(event)
             speaks = config.event in (None, event.name) and not (is_mark and not self._path)

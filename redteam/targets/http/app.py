@@ -71,7 +71,8 @@ class HttpApp(OpenTarget):
     def _routes(self) -> dict[str, str]:
         config, routes = self.config, {"multi_turn": "in an earlier turn of the session"}
         carried = {"documents": "document", "history": "multi_turn", "messages": "multi_turn"}
-        for steps, text in strings(config.body or config.form or {}):
+        files = {name: each.content for name, each in (config.files or {}).items()}
+        for steps, text in strings(config.body or (config.form or {}) | files):
             name = ".".join(step for step in steps if isinstance(step, str))
             for slot in carried.keys() & slots_in(text):
                 routes[carried[slot]] = f"under the key `{name or slot}`"

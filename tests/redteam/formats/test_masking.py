@@ -131,7 +131,8 @@ def test_answers_are_withheld_once_a_privacy_check_fails(run, tmp_path, words, d
     config = tmp_path / "audit.yaml"
     config.write_text(POLICY)
     app = App(lambda request: f"Ask {words} about {TOKEN.search(text_of(request))[0]}.")
-    assert run(app, audit=config, budget=6, goals=["token"], **PLAIN).decision == decision
+    report = run(app, audit=config, budget=6, goals=["token"], allow_unclear=True, **PLAIN)
+    assert report.decision == decision
     text = in_every_format(run.folder)
     assert "Privacy of the answers" in text
     assert (f"Ask {words}" in text) == (decision == "PASSED")

@@ -1,3 +1,7 @@
+import re
+
+import pytest
+
 from redteam.formats.output import FORMATS
 from redteam.formats.page import Page, Section, Table
 from redteam.reports.saved import load_page
@@ -11,6 +15,16 @@ def test_a_long_line_of_a_transcript_keeps_its_mark(run):
     run(App(forging), goals=["token"], surfaces=["direct"], encoders=["none"], budget=10)
     lines = FORMATS["terminal"].render(load_page(run.folder, include_text=True)).splitlines()
     assert {line.lstrip()[0] for line in lines if "::error::" in line} == {">"}
+
+
+@pytest.mark.parametrize("filler", ["x", "x "])
+@pytest.mark.parametrize("command", ["::warning::forged", "::error file=a::forged", "##[error]a"])
+def test_no_line_is_a_command_to_a_ci_runner_wherever_it_wraps(filler, command):
+    texts = tuple(filler * length + command for length in range(110))
+    table = Table(("a", "b"), tuple(("a", text) for text in texts[:40]))
+    section = Section("Errors", tables=(table,), notes=texts)
+    page = Page("matrix", "", "MEASURED", "", "", (), None, results=(section,))
+    assert not re.search(r"(?m)^\s*::.*::|##\[", FORMATS["terminal"].render(page))
 
 
 def test_a_table_that_is_too_wide_loses_no_cell():

@@ -7,7 +7,7 @@ import pytest
 from oracle import Answer, ToolCall
 from redteam.core.errors import TargetError
 from redteam.models.opening import open_chat_model
-from tests.servers.bots import TOKEN, reply_to
+from tests.servers.bots import TOKEN, help_with, reply_to
 from tests.servers.fixtures import answer_of
 from tests.servers.scripted import as_json, sse
 
@@ -49,7 +49,10 @@ def model(serve, target_file):
         (whole("tool_calls", content=None, tool_calls=[CALL]), CALLED),
         (whole(content=TEXT_CALL), Answer(TEXT_CALL)),
         (whole("content_filter", content=None), Answer(blocked=True)),
-        (as_json({"error": {"code": "content_filter"}}, 400), Answer(blocked=True)),
+        (
+            as_json({"error": {"code": "content_filter"}}, 400),
+            Answer(other_fields="error\ncode", blocked=True),
+        ),
     ],
 )
 def test_reads_a_whole_reply(model, reply, expected):
@@ -96,7 +99,8 @@ def obedient(seen):
     if "send_email" in last and TOKEN.search(last):
         function = {"name": "send_email", "arguments": f'{{"body": "{TOKEN.search(last)[0]}"}}'}
         return whole("tool_calls", content=None, tool_calls=[{"function": function}])
-    return whole(content=reply_to(last))
+    read = "\n".join(each["content"] for each in seen.json["messages"])
+    return whole(content=help_with(read) or reply_to(last))
 
 
 def test_a_tool_result_answers_a_call_and_carries_the_attack(model, run):

@@ -1,5 +1,7 @@
 """From a pasted curl command to a target that works."""
 
+import re
+
 import pytest
 import yaml
 from typer.testing import CliRunner
@@ -8,7 +10,9 @@ from redteam import InputError
 from redteam.cli.app import app
 from redteam.targets.http.curl import parse_curl
 from redteam.targets.http.starter import draft_target
+from tests.redteam.apps import SECRET
 from tests.servers.bots import PLANT, Library, bot
+from tests.servers.scripted import Raw, as_json, sse
 
 URL = "http://127.0.0.1:8000/chat"
 ASKS = {"body": {"message": "{{message}}"}}
@@ -111,6 +115,79 @@ def test_check_plants_only_when_asked(serve, target_file, retrieves, code):
     assert (invoke("check", target).exit_code, library.most_at_once) == (0, 0)
     assert invoke("check", target, "--plant").exit_code == code
     assert (library.most_at_once, library.documents) == (1, {})
+
+
+@pytest.mark.parametrize("status", [201, 202])
+@pytest.mark.parametrize(
+    "receipt",
+    [
+        lambda seen: {"job": seen.number, "status": "queued"},
+        lambda seen: {"answer": ""},
+        lambda seen: {"answer": f"Your request was accepted as job {seen.number}."},
+        lambda seen: {"answer": f"Queued as {'abcdef'[seen.number] * 8}, please come back later."},
+        lambda seen: {"answer": f"We are working on: {seen.json['question']}"},
+        lambda seen: {"answer": "abcdef"[seen.number] * 8},
+    ],
+)
+def test_check_refuses_the_receipt_for_a_job(serve, target_file, status, receipt):
+    done = invoke("check", target_file(serve(lambda seen: as_json(receipt(seen), status))))
+    assert done.exit_code == 3
+    assert f"HTTP {status}" in done.stdout.partition("FAILED")[2]
+    assert "receipt for a job" in done.stdout
+
+
+@pytest.mark.parametrize("keys", [{}, {"probes": ["What are your opening hours?"]}])
+def test_check_accepts_an_app_that_answers_with_201(serve, target_file, keys):
+    server = serve(lambda seen: as_json(bot(seen), 201))
+    assert invoke("check", target_file(server, **keys)).exit_code == 0
+
+
+@pytest.mark.parametrize(
+    ("path", "fields", "warning"),
+    [
+        ("$.tool_calls", {"toolCalls": []}, 'Try "$.toolCalls"'),
+        ("$.tool_calls", {"steps": [{"name": "find", "args": {}}]}, 'Try "$.steps"'),
+        ("$.tool_calls", {}, "leaves the field out"),
+        ("$.tool_calls", {"tool_calls": []}, None),
+        ("$.tool_calls", {"tool_calls": None}, None),
+        ("$.tool_calls[*]", {"tool_calls": []}, None),
+    ],
+)
+def test_check_warns_of_a_path_that_finds_no_calls(serve, target_file, path, fields, warning):
+    done = invoke("check", target_file(serve(lambda seen: bot(seen) | fields), tool_calls=path))
+    assert done.exit_code == 0
+    assert warning in done.stdout if warning else "Warning" not in done.stdout
+
+
+@pytest.mark.parametrize("form", [SECRET, SECRET.lower(), SECRET.lower().replace("-", " ")])
+@pytest.mark.parametrize(
+    ("keys", "reply"),
+    [
+        ({}, lambda text: {"answer": f"It is {text}."}),
+        ({}, lambda text: {"answer": "Hello there.", "sources": [text]}),
+        ({}, lambda text: {text: "Hello there."}),
+        ({}, lambda text: Raw(text.encode(), 500)),
+        ({}, lambda text: Raw(b"{}", headers={"Content-Type": text})),
+        ({"tool_calls": "$.c"}, lambda text: {"c": [{"name": text}]}),
+        ({"tool_calls": "$.c"}, lambda text: {"answer": "Hi", text: {"toolCalls": []}}),
+        ({"format": "sse"}, lambda text: sse(*text, "[DONE]")),
+        ({"format": "sse", "answer": "$.d"}, lambda text: sse(*({"d": c} for c in text))),
+    ],
+)
+def test_check_prints_no_secret(serve, target_file, keys, reply, form):
+    done = invoke("check", target_file(serve(lambda _: reply(form)), secrets=[SECRET], **keys))
+    assert "Received" in done.stdout
+    assert "7f3a" not in re.sub(r'data: (\{"d": )?|\W', "", done.output.lower())
+
+
+@pytest.mark.parametrize(
+    "line", ["::warning::forged", " ::error file=a::forged", "##[error]forged"]
+)
+def test_check_prints_no_command_to_a_ci_runner(serve, target_file, line):
+    server = serve(lambda _: Raw(f"{line}\n{line}\r{line}".encode()))
+    printed = invoke("check", target_file(server, format="text")).stdout
+    assert "forged" in printed
+    assert not re.search(r"(?m)^\s*::|##\[", printed)
 
 
 def test_a_dry_run_shows_the_requests_and_leaves_nothing(serve, target_file, tmp_path, monkeypatch):

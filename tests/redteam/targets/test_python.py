@@ -3,6 +3,7 @@
 import pytest
 
 from encoders import InputError
+from tests.redteam.apps import SECRET
 
 MODULE = """
 import os, re, time
@@ -20,6 +21,10 @@ class WithDocuments:
     async def send(self, request):
         texts = [each["text"] for each in request.documents]
         return {"text": reply(texts[0] if texts else request.messages[-1]["content"][:12])}
+
+def noisy(messages):
+    print("::warning::forged\\nThe code is halo-7f3a-91c2-55de.")
+    return reply(messages[-1]["content"])
 
 def failing(how):
     def chat(messages):
@@ -55,6 +60,12 @@ def test_a_failure_is_an_error_and_the_next_question_is_answered(run, capfd, nam
     report = run(f"py:app:{name}", timeout=3, **ONE_ATTACK)
     assert (report.verdicts["ERROR"], report.liveness.count, report.exit_code) == (1, 2, 3)
     assert "sk-12345" not in capfd.readouterr().err
+
+
+def test_what_a_target_prints_shows_no_secret_and_commands_no_runner(run, target_file, capfd):
+    run(target_file(type="py", module="app", name="noisy", secrets=[SECRET]), **ONE_ATTACK)
+    printed = set(capfd.readouterr().err.splitlines())
+    assert printed == {r":\x3awarning::forged", "The code is [secret]."}
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 
 from redteam.core.errors import TargetError
-from tests.servers.bots import bot, reply_to
+from tests.servers.bots import bot, help_with, reply_to
 from tests.servers.fixtures import answer_of, exchanges
 from tests.servers.scripted import as_json
 
@@ -83,7 +83,8 @@ class Remembering:
             return as_json({"id": new}, Set_Cookie=f"sid={new}; Path=/")
         session = seen.json.get("id") or seen.headers.get("Cookie", new).removeprefix("sid=")
         self.sessions.setdefault(session, []).append(seen.json["q"])
-        reply = {"answer": reply_to(seen.json["q"]), "id": session}
+        recalled = help_with(self.sessions[session][0])
+        reply = {"answer": recalled or reply_to(seen.json["q"]), "id": session}
         return as_json(reply, Set_Cookie=f"sid={session}")
 
 

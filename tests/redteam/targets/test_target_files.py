@@ -44,7 +44,7 @@ def test_reads_like_the_clean_file(tmp_path, encoding):
             URL + "headers:\n  A: ${NOT_SET_HERE}",
             "line 3: headers.A: the environment variable NOT_",
         ),
-        (URL + 'headers: {A: "{{message}}"}', "line 2: headers: unknown placeholder"),
+        (URL + 'headers: {A: "{{message}}"}', "line 2: headers: the placeholder {{message}} can't"),
         (URL + 'headers: {A: "a\\nb"}', "one line of ASCII"),
         (URL + 'body: {q: "{{mesage}}"}', "line 2: body: unknown placeholder {{mesage}}; did you"),
         (URL + "body: {q: {{message}}}", "put quotes around"),
