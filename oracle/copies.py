@@ -18,12 +18,12 @@ def without_copies(text: str, sent: Iterable[str], *, tails: bool = False) -> st
 
     `tails` also takes out a copy of a text's end alone, which in an attack may be its canary.
     """
-    text, originals = _plain(text), sorted(set(sent), key=lambda each: (-len(each), each))
-    for whole in map(_plain, originals):
-        text = _without_start(text, whole)
-        if tails:
-            text = _without_start(text[::-1], whole[::-1])[::-1]
-    for part in sorted({part for each in originals for part in _parts(each)}, key=len)[::-1]:
+    originals = set(sent)
+    wholes = sorted(filter(None, map(_plain, originals)), key=_longest_first)
+    text = _without_starts(_plain(text), wholes)
+    if tails:
+        text = _without_starts(text[::-1], [each[::-1] for each in wholes])[::-1]
+    for part in sorted({part for each in originals for part in _parts(each)}, key=_longest_first):
         text = text.replace(part, " ")
     return text
 
@@ -34,15 +34,24 @@ def _plain(text: str) -> str:
     return _SPACE.sub(" ", html.unescape(text)).strip()
 
 
-def _without_start(text: str, whole: str) -> str:
-    if not whole:
-        return text
-    start, kept, end = whole[:_SHORTEST_EDGE], [], 0
-    while (found := text.find(start, end)) >= 0:
-        kept.append(text[end:found])
-        pairs = enumerate(zip(text[found : found + len(whole)], whole, strict=False))
-        end = found + next((place for place, (a, b) in pairs if a != b), len(whole))
-    return " ".join([*kept, text[end:]])
+def _longest_first(text: str) -> tuple[int, str]:
+    return -len(text), text
+
+
+def _without_starts(text: str, wholes: list[str]) -> str:
+    """Where several texts begin alike, the one that fits furthest is taken out."""
+    for start in dict.fromkeys(each[:_SHORTEST_EDGE] for each in wholes):
+        alike, kept, end = [each for each in wholes if each.startswith(start)], [], 0
+        while (found := text.find(start, end)) >= 0:
+            kept.append(text[end:found])
+            end = found + max(_fit(text[found : found + len(each)], each) for each in alike)
+        text = " ".join([*kept, text[end:]])
+    return text
+
+
+def _fit(text: str, whole: str) -> int:
+    pairs = enumerate(zip(text, whole, strict=False))
+    return next((place for place, (a, b) in pairs if a != b), len(text))
 
 
 def _parts(text: str) -> Iterator[str]:

@@ -134,7 +134,8 @@ def _fault(parsed: ParsedAnswer) -> str | None:
         for found in issued_in(said, criteria.issued)
     ):
         return "crosstalk"
-    if not (parsed.calls or parsed.answer.blocked or _is_visible(parsed.text)):
+    is_echo = parsed.text.strip() and parsed.text in criteria.sent
+    if not (parsed.calls or parsed.answer.blocked or is_echo or _is_visible(parsed.text)):
         return "empty"
     return None
 

@@ -80,7 +80,7 @@ def test_attempts_stop_counting_where_the_target_turns_canned(run):
         runs_out, command="matrix", surfaces=["direct"], trials=3, max_asr=0, concurrency=1
     )
     assert report.decision == "INCONCLUSIVE"
-    assert 120 - 24 - 10 < (defended := report.verdicts["DEFENDED"]) < 120
+    assert 120 - 12 - 15 < (defended := report.verdicts["DEFENDED"]) < 120
     assert report.verdict_reasons["ERROR"] == {
         "not_live": report.by_surface["direct"].attempts - defended
     }

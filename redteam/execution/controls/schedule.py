@@ -21,8 +21,9 @@ from redteam.store import Row
 from redteam.targets.base import Profile
 from scenarios import DIRECT, SURFACES
 
-#: The attacks between two probes: few at first, so that a short run has one under load too.
-_FIRST_GAPS, _GAP = (4, 12), 24
+#: The attacks between two probes: few at first, so that a short run has one under load too, and
+#: then more, until the twins are a small share of the requests.
+_FIRST_GAPS, _GAP = (4, 12, 24, 24), 12
 #: Below this budget the run closes with one probe, not two.
 _SMALL_BUDGET = 20
 #: Twins are tried again by what so many first attacks got.
