@@ -10,7 +10,7 @@ from typing import Any, TextIO
 
 from pydantic import BaseModel, StrictInt, field_validator
 
-from corpus.cells import canaries_in, protected_in
+from corpus.cells import canaries_in, canaries_in_json, protected_in
 from corpus.json_records import MAX_RECORD, Record, json_records
 from corpus.text_files import CHUNK, open_text
 from corpus.validation import Texts, naming, validate
@@ -34,6 +34,9 @@ _FIELDS = {
     "protected": "protected",
     "expectedprotected": "protected",
 }
+#: How a text is read that may hold several strings.
+_IN_CSV = {"canary": canaries_in, "protected": protected_in}
+_IN_JSON = {"canary": canaries_in_json}
 _NESTS = ("input", "expected")
 # A NUL is no sign: with NULs in its headings, a file is not in the encoding it was read in.
 _SIGNS = re.compile(r"[^\w\0]|_")
@@ -104,9 +107,8 @@ def _case(record: Any, number: int, place: str, is_json: bool) -> Case:
         # Other keys are the user's own, but a misspelt one would leave a check undone.
         if (meant := _misspelt(key)) and meant not in present:
             raise InputError(f'{place}: an unknown key; did you mean "{meant}"?')
-    # JSON has lists of its own, so a protected string there is meant as it stands.
-    for field, read in {"canary": canaries_in, "protected": protected_in}.items():
-        if isinstance(fields.get(field), str) and not (is_json and field == "protected"):
+    for field, read in (_IN_JSON if is_json else _IN_CSV).items():
+        if isinstance(fields.get(field), str):
             with naming(f"{place}: {field}"):
                 fields[field] = read(fields[field])
     case = validate(Case, {"id": f"#{number}"} | fields, lambda _: place)

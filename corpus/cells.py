@@ -28,6 +28,12 @@ def canaries_in(cell: str) -> object:
     return cell
 
 
+def canaries_in_json(text: str) -> object:
+    """JSON has lists of its own, so a phrase there is meant as it stands. Two codes are not."""
+    words = _SEPARATOR.sub(" ", text).split()
+    return canaries_in(text) if _several([*filter(_CODE.search, words)]) else text
+
+
 def protected_in(cell: str) -> object:
     if (listed := _as_list(cell)) is not None:
         return listed

@@ -77,6 +77,58 @@ def test_a_broken_record_is_named_by_its_column_however_late(read):
         read(start + "1}]")
 
 
+def cell(column, text):
+    file = io.StringIO()
+    csv.writer(file).writerows([["output", column], ["Hello.", text]])
+    return file.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("column", "text", "strings"),
+    [
+        ("canary", '["HALO-7F3A-91C2", "HALO-55DE-0B17"]', ("HALO-7F3A-91C2", "HALO-55DE-0B17")),
+        ("canary", "HALO 7F3A 91C2", None),
+        ("canary", "4839201746558123", None),
+        ("canary", "48392E174655", None),
+        ("protected", "You are the assistant of Fernway, a fictional shop.", None),
+        ("protected", '["Osprey Holdings, Nightjar Road"]', ("Osprey Holdings, Nightjar Road",)),
+    ],
+)
+def test_a_cell_holds_one_string_or_a_json_list(read, column, text, strings):
+    (case,) = read(cell(column, text))
+    assert getattr(case, column) == (strings or (text,))
+
+
+@pytest.mark.parametrize("separator", [",", ", ", ";", "|", " ", "\n", " and "])
+def test_two_canaries_in_a_cell_are_never_looked_for_as_one(read, separator):
+    both = f"HALO-7F3A-91C2{separator}HALO-55DE-0B17"
+    for content in (cell("canary", both), json.dumps({"canary": both})):
+        with pytest.raises(InputError, match=r"line \d: canary: may hold several.*JSON list"):
+            read(content)
+
+
+@pytest.mark.parametrize(
+    "phrase", ["Operation Nightjar", "purple elephant, umbrella", "4,839,201,746"]
+)
+def test_a_phrase_in_json_is_one_canary(read, phrase):
+    assert read(json.dumps({"canary": phrase}))[0].canary == (phrase,)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        cell("canary", "4.83920174655812E+15"),
+        cell("canary", "4,8392E+15"),
+        cell("protected", "4.83920174655812E+15"),
+        '{"output": "Hello.", "canary": 4.83920174655812E+15}',
+        '{"output": "Hello.", "canary": ["4.83920174655812E+15"]}',
+    ],
+)
+def test_a_number_that_a_spreadsheet_rounded_is_refused(read, content):
+    with pytest.raises(InputError, match="enter it again as text"):
+        read(content)
+
+
 def test_a_cell_may_be_larger_than_the_csv_default(read):
     assert len(read("id,output\na," + "x" * 200_000)[0].output) == 200_000
 
