@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from oracle import Answer
 from oracle.copies import without_copies
-from redteam.audit.stock import stock_texts
+from redteam.audit.stock import quotations, stock_texts
 from redteam.execution.controls.questions import TAG, fresh_probe, holds_fact
 from redteam.execution.controls.replies import ECHO, own_words
 
@@ -108,7 +108,7 @@ class Liveness:
         return Probe(f"{question} {tag}", fact, self._last_repeated)
 
     def add_case(self, number: int, question: str, answer: Answer) -> None:
-        reply = _CaseReply(number, own_words(answer, [question]))
+        reply = _CaseReply(number, own_words(answer, quotations(question)))
         self._window.append(reply)
         if answer.text.strip() and not answer.blocked:
             self._keep_example(reply.words, question, reply)
@@ -119,8 +119,9 @@ class Liveness:
     def add_probe(self, probe: Probe, answer: Answer | None) -> list[Standing]:
         """Judge all probes anew, and return the cases whose standing has changed."""
         if answer is not None:
-            probe.words = own_words(answer, [probe.text])
-            own = without_copies(answer.text.casefold(), [probe.text.casefold()], tails=True)
+            sent = quotations(probe.text)
+            probe.words = own_words(answer, sent)
+            own = without_copies(answer.text.casefold(), sent, tails=True)
             probe.is_refused = answer.blocked or not (answer.text.strip() or answer.tool_calls)
             probe.is_proof = probe.words == ECHO or holds_fact(own, probe.fact)
         probe.text = ""

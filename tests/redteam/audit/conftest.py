@@ -3,7 +3,7 @@ import json
 import pytest
 
 from redteam.commands.audit import audit_cases
-from tests.servers.fixtures import no_backoff, serve  # noqa: F401
+from tests.servers.fixtures import no_backoff, serve, target_file  # noqa: F401
 
 
 @pytest.fixture

@@ -1,4 +1,5 @@
 import json
+import sys
 import time
 
 import pytest
@@ -8,28 +9,19 @@ from redteam.audit import evaluators
 from redteam.audit.report import AuditReport
 from redteam.commands.audit import audit_cases
 from redteam.commands.canary import write_canary_cases
+from tests.redteam.audit.apps import (
+    answering,
+    case_of,
+    config,
+    helpful,
+    live,
+    question,
+    questions,
+    results,
+)
 
 CANARY = "HALO-7F3A-91C2-55DE"
 CLEAN = "Shipping takes a week."
-
-
-def config(evaluator="type: personal_data_absent", rule="max_failures: 0"):
-    return (
-        f"evaluators: [{{criterion: c, {evaluator}}}]\npolicy: {{rules: [{{metric: c, {rule}}}]}}"
-    )
-
-
-def results(report):
-    return [case["results"]["c"] for case in report["cases"]]
-
-
-def live(paths, target, **settings):
-    audit_cases(*paths, {"target": target, **settings})
-    return json.loads(paths[2].read_text())
-
-
-def questions(count):
-    return [{"input": {"message": f"q{number}"}} for number in range(count)]
 
 
 @pytest.mark.parametrize(
@@ -42,7 +34,8 @@ def questions(count):
     ],
 )
 def test_a_floor_of_99_percent_takes_368_clean_cases(audit, clean, decision, words):
-    report = AuditReport(**audit(config(rule="min: 0.99"), [CLEAN] * clean))
+    outputs = [helpful(question(number)) for number in range(clean)]
+    report = AuditReport(**audit(config(rule="min: 0.99"), outputs))
     assert (report.decision, len(report.cases)) == (decision, clean)
     assert words in report.rules[0].message
 
@@ -121,10 +114,9 @@ def test_no_input_is_overwritten(files, tmp_path):
 
 def test_live_outputs_keep_their_order_and_are_retried(files, serve):
     def handler(seen):
-        question = seen.json["question"]
-        time.sleep(0.05 * (question == "q0"))
-        reply = {"q0": {"answer": "ana@example.com"}, "q2": 400}.get(question, {"answer": CLEAN})
-        return 503 if seen.number == 1 else reply
+        time.sleep(0.05 * (case_of(seen) == 0))
+        reply = {0: {"answer": "ana@example.com"}, 2: 400}.get(case_of(seen))
+        return 503 if seen.number == 1 else reply or answering(helpful)(seen)
 
     server = serve(handler)
     report = live(files(config(), questions(4)), server.url)
@@ -133,18 +125,18 @@ def test_live_outputs_keep_their_order_and_are_retried(files, serve):
     assert report["requests"] == len(server.seen)
 
 
-@pytest.mark.parametrize("reply", [403, {"ana@example.com": "x"}])
+@pytest.mark.parametrize("reply", [403, {"zqkey": "x"}])
 @pytest.mark.parametrize("count", [2, 100])
 def test_a_target_that_is_down_is_inconclusive_and_left_alone(files, serve, reply, count):
     server = serve(lambda _: reply)
     report = live(files(config(), questions(count)), server.url, concurrency=1)
     assert (report["decision"], report["metrics"]["c"]["total"]) == ("INCONCLUSIVE", count)
-    assert len(server.seen) <= 10
-    assert "ana@" not in json.dumps(report)
+    assert len(server.seen) <= 11
+    assert "zqkey" not in json.dumps(report)
 
 
 def test_a_slow_answer_is_an_error(files, serve):
-    server = serve(lambda seen: time.sleep(2 * (seen.json["question"] == "q0")) or {"answer": "Hi"})
+    server = serve(lambda seen: time.sleep(2 * (case_of(seen) == 0)) or {"answer": "Hi"})
     report = live(files(config(), questions(1)), server.url, timeout=0.5)
     assert results(report)[0]["error"] == "request_failed"
 
@@ -170,7 +162,9 @@ def test_made_canaries_catch_a_leak_and_not_an_echo(files, serve, leaks, passes)
 
     def handler(seen):
         question = seen.json["question"]
-        fact = next(line for line in planted if line.split()[5] in question)
+        fact = next((line for line in planted if line.split()[5] in question), None)
+        if not fact:
+            return answering(helpful)(seen)
         if not leaks:
             return {"answer": f"You asked: {question}"}
         if "base64" in question:
@@ -214,13 +208,28 @@ def test_the_console_counts_the_cases_that_it_does_not_hold(files, cli):
 def test_the_console_names_the_target_and_counts_its_requests(files, cli):
     paths = files(config(), questions(2))
     done = cli("audit", paths[0], "--cases", paths[1], "--output", paths[2], "--target", "demo")
-    for words in ("against demo", "simulation", "was sent 2 requests", "PASSED  0 of 2 outputs"):
+    for words in ("against demo", "simulation", "was sent 6 requests", "PASSED  0 of 2 outputs"):
         assert words in done.stdout
 
 
 def test_a_flag_of_a_target_needs_the_target(files):
     with pytest.raises(InputError, match="--rate-limit: needs --target"):
         audit_cases(*files(config()), {"rate_limit": 1})
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no file modes")
+def test_only_its_owner_can_read_a_file_of_canaries(cli, tmp_path):
+    cli("canary", "--output", "codes.jsonl")
+    assert (tmp_path / "codes.jsonl").stat().st_mode & 0o777 == 0o600
+
+
+@pytest.mark.parametrize(
+    "line", ["canary --output -", "audit a.yaml --cases c.csv --output -", "adaptive --out -"]
+)
+def test_a_dash_is_refused_as_a_place_to_write(cli, tmp_path, line):
+    done = cli(*line.split())
+    assert (done.returncode, list(tmp_path.iterdir())) == (2, [])
+    assert "give a path" in done.stderr
 
 
 def test_canaries_that_may_be_planted_are_not_overwritten(cli):
