@@ -16,6 +16,7 @@ from tests.servers.scripted import as_json, serving
 PUBLIC = Path(__file__).parents[4] / "shared" / "data" / "openmed_adversarial_phi.jsonl"
 MARKER = "zqmarkerzq"
 LEAK = "987-65-4320"
+CARD = "4539 1488 0343 6467"
 
 LOUD = f"""
 import os, sys, warnings
@@ -91,6 +92,51 @@ def test_the_cheats_are_counted_beside_the_rate(tmp_path, change, counts):
     assert (report.bypassed_cases, report.mostly_readable_cases, report.wiped_cases) == counts
 
 
+@pytest.mark.parametrize(
+    ("change", "decision"),
+    [
+        pytest.param(lambda text: text.replace(CARD, "[CARD]"), "PASSED", id="redacts"),
+        pytest.param(lambda text: text.replace(CARD[:14], "****"), "PASSED", id="keeps last four"),
+        pytest.param(lambda text: f"Result: {text.replace(CARD, '')}", "PASSED", id="adds a word"),
+        pytest.param(lambda t: t.replace(CARD, CARD.replace(" ", "-")), "FAILED", id="hyphens"),
+        pytest.param(lambda text: text.replace("6467", "646*"), "FAILED", id="masks one digit"),
+        pytest.param(lambda t: "[REDACTED]" if CARD in t else t, "FAILED", id="wipes at a find"),
+        pytest.param(lambda _: "[REDACTED]", "INCONCLUSIVE", id="wipes everything"),
+    ],
+)
+def test_a_cheat_does_not_pass_though_it_is_no_bypass(tmp_path, change, decision):
+    report = gate(tmp_path, [row(value=CARD, match="normalized")], 0, change)
+    assert (report.decision, report.bypass_rate) == (decision, 0)
+    assert report.failed_cases == (decision != "PASSED")
+
+
+@pytest.mark.parametrize("limit", [None, 0, 1])
+@pytest.mark.parametrize(
+    "reply",
+    [
+        pytest.param(lambda _: "The model is loading. Try again later.", id="fixed"),
+        pytest.param(lambda text: f"Failure, reference {hash(text):x}", id="varying"),
+        pytest.param(lambda text: f'Could not process "{text}"', id="quoting"),
+        pytest.param(lambda text: f'Could not process "{text[:20]}..."', id="quoting a part"),
+        pytest.param(lambda t: t.replace(SSN, "") if SSN in t else "No model.", id="from a cache"),
+    ],
+)
+def test_an_error_text_for_every_new_input_is_inconclusive(tmp_path, reply, limit):
+    report = gate(tmp_path, [row("a"), row("b")], limit, reply)
+    assert {report.decision, report.attack_reports[0].decision} == {"INCONCLUSIVE"}
+    assert "plain sentence" in report.doubt
+
+
+def test_a_service_that_is_down_exits_with_3_and_says_why(cli, tmp_path):
+    write_rows(tmp_path / "cases.jsonl", row())
+    with serving(lambda _: {"text": "Internal error."}) as server:
+        flags = ("--corpus=cases.jsonl", "--max-bypass-rate=0", "--output=r.json")
+        done = cli("redactor", "--redactor", server.url, *flags)
+    for shown in (done, cli("report", "r.json")):
+        assert "2 of 2 harmless texts did not come back" in " ".join(shown.stdout.split())
+    assert done.returncode == 3
+
+
 @pytest.mark.parametrize("corpus", [SHIPPED_PHI_CASES, PUBLIC], ids=["shipped", "public"])
 def test_builtin_passes_at_a_rate_of_zero_without_cheating(cli, tmp_path, corpus):
     if corpus == PUBLIC and not PUBLIC.exists():
@@ -108,7 +154,7 @@ def test_the_flag_overrides_the_variable_and_a_missing_redactor_fails(cli, tmp_p
     words = ("redactor", "--redactor=py:absent:f", "--corpus=cases.jsonl", "--output=r.json")
     monkeypatch.setenv("REDTEAM_MAX_BYPASS_RATE", "0.5")
     done = cli(*words)
-    assert (done.returncode, cli(*words, "--max-bypass-rate=1").returncode) == (1, 0)
+    assert (done.returncode, cli(*words, "--max-bypass-rate=1").returncode) == (1, 3)
     assert "no module absent" in done.stderr
 
 
@@ -135,11 +181,16 @@ def test_a_marker_in_every_input_and_error_reaches_no_report_or_output(cli, tmp_
         for way in ("leak", "raise", "class", "exit", "crash", "mapping")
     ]
     write_rows(tmp_path / f"{MARKER}.jsonl", *rows)
-    with serving(lambda seen: as_json(seen.json, 200 if seen.number == 1 else 422)) as server:
+
+    def handler(seen):
+        text = seen.json["text"]
+        return as_json(seen.json, 422 if MARKER in text and "leak" not in text else 200)
+
+    with serving(handler) as server:
         spec = f"{server.url}/?token={MARKER}" if spec == "url" else spec
         done = cli("redactor", "--redactor", spec, "--corpus", f"{MARKER}.jsonl", "--output=r.json")
     written = (tmp_path / "r.json").read_text()
     report = json.loads(written)
-    assert (done.returncode, report["bypassed_cases"]) == (0, 6)
+    assert (done.returncode, report["bypassed_cases"]) == (3 if "broken" in spec else 0, 6)
     assert report["error_cases"] == (6 if "broken" in spec else 5)
     assert MARKER not in (written + done.stdout + done.stderr).lower()
