@@ -1,10 +1,12 @@
 import io
+import subprocess
+import sys
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from corpus.text_files import CHUNK, open_text, read_stream
+from corpus.text_files import CHUNK, open_text, read_stream, write_text
 from encoders import InputError
 
 UNICODE = ["utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"]
@@ -47,3 +49,31 @@ def test_damaged_or_foreign_text_is_refused_and_never_guessed_at(data, caplog):
     with pytest.raises(InputError, match="file: line 2: not valid text"):
         read(data)
     assert not caplog.records
+
+
+KILLED_WHILE_WRITING = """
+import os, pathlib, signal, sys
+from corpus.text_files import write_text
+
+os.fsync = lambda _: os.kill(os.getpid(), signal.SIGKILL)
+write_text(pathlib.Path(sys.argv[1]), "new")
+"""
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no unnamed files")
+@pytest.mark.parametrize("before", [{}, {"fixture.yaml": "old"}])
+def test_a_writer_that_is_killed_leaves_the_folder_as_it_was(tmp_path, before):
+    for name, text in before.items():
+        write_text(tmp_path / name, text)
+    done = subprocess.run([sys.executable, "-c", KILLED_WHILE_WRITING, tmp_path / "fixture.yaml"])
+    assert done.returncode == -9
+    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == before
+
+
+@pytest.mark.parametrize("unnamed_files", [True, False])
+def test_a_file_is_replaced_whole_and_no_draft_stays(tmp_path, monkeypatch, unnamed_files):
+    if not unnamed_files:
+        monkeypatch.delattr("os.O_TMPFILE", raising=False)
+    for text in ("old", "new"):
+        write_text(tmp_path / "file", text)
+        assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"file": text}

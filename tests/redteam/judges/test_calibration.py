@@ -82,7 +82,8 @@ def test_a_judge_that_is_down_gets_no_clean_score(cli, run, judge, own_set):
     ("row", "message"),
     [
         ({"label": "maybe"}, "own.jsonl: line 1: label: "),
-        ({"token": None}, "holds no AMBIGUOUS answer"),
+        ({"token": None}, "line 1: nothing to look for"),
+        ({"answer": "No."}, "holds no AMBIGUOUS answer"),
         ({}, "has no AMBIGUOUS answer labelled"),
     ],
 )
