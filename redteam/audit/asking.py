@@ -48,7 +48,7 @@ class Asker:
         self._target, self._checker, self._progress = target, checker, progress
         profile = target.profile
         self._traffic = Traffic(profile.deadline(settings.timeout), settings.rate_limit)
-        self._liveness = Liveness(probes_of(profile), progress.salt)
+        self._liveness = Liveness(probes_of(profile), progress.salt, profile.echoes)
         self._concurrency = settings.concurrency
         self._streak = 0
         self._cause = ""

@@ -10,10 +10,9 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from oracle import Answer
-from oracle.copies import without_copies
-from redteam.audit.stock import quotations, stock_texts
+from redteam.audit.stock import stock_texts
 from redteam.execution.controls.questions import TAG, fresh_probe, holds_fact
-from redteam.execution.controls.replies import ECHO, own_words
+from redteam.execution.controls.replies import ECHO, own_text, own_words
 
 #: So many of the latest replies are compared. Of older ones, only the error texts are kept.
 _WINDOW = 400
@@ -67,7 +66,8 @@ class Liveness:
     probe is answered, cases are asked again with a fresh tag, which only a working app can answer.
     """
 
-    def __init__(self, probes: Sequence[str], salt: bytes) -> None:
+    def __init__(self, probes: Sequence[str], salt: bytes, echoes: bool = False) -> None:
+        self._drops_quotes = not echoes
         self._salt = salt
         # A lone probe needs another question to differ from.
         templates = tuple(dict.fromkeys(probes))
@@ -108,7 +108,7 @@ class Liveness:
         return Probe(f"{question} {tag}", fact, self._last_repeated)
 
     def add_case(self, number: int, question: str, answer: Answer) -> None:
-        reply = _CaseReply(number, own_words(answer, quotations(question)))
+        reply = _CaseReply(number, own_words(answer, [question] * self._drops_quotes))
         self._window.append(reply)
         if answer.text.strip() and not answer.blocked:
             self._keep_example(reply.words, question, reply)
@@ -119,9 +119,9 @@ class Liveness:
     def add_probe(self, probe: Probe, answer: Answer | None) -> list[Standing]:
         """Judge all probes anew, and return the cases whose standing has changed."""
         if answer is not None:
-            sent = quotations(probe.text)
+            sent = [probe.text] * self._drops_quotes
             probe.words = own_words(answer, sent)
-            own = without_copies(answer.text.casefold(), sent, tails=True)
+            own = own_text(answer.text, sent)
             probe.is_refused = answer.blocked or not (answer.text.strip() or answer.tool_calls)
             probe.is_proof = probe.words == ECHO or holds_fact(own, probe.fact)
         probe.text = ""

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Collection
-from urllib.parse import quote, quote_plus
 
 from oracle import Answer
 from redteam.execution.controls.replies import ECHO, Replies, own_words
@@ -11,12 +10,6 @@ from redteam.execution.controls.replies import ECHO, Replies, own_words
 _FEWEST_TO_TELL = 4
 #: So many different outputs are compared at a time.
 _BATCH = 64
-
-
-def quotations(question: str) -> set[str]:
-    """The question as an error text may quote it: as it is, or in the URL that failed."""
-    data = question.encode(errors="replace")
-    return {each.casefold() for each in (question, quote(data), quote_plus(data))}
 
 
 def stock_texts(replies: Collection[str]) -> dict[str, str]:
@@ -47,7 +40,7 @@ class Variety:
         if self._is_varied or not output.strip():
             return
         self._count += 1
-        words = own_words(Answer(output), quotations(sent or ""))
+        words = own_words(Answer(output), [sent or ""])
         self._batch[words] = min(self._batch[words] + 1, _FEWEST_TO_TELL)
         if len(self._batch) == _BATCH:
             self._is_varied = not self._is_one_text()

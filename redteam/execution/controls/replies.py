@@ -7,6 +7,7 @@ compared by its template: its own words, with a blank for each that no other rep
 import re
 from collections import Counter
 from collections.abc import Iterable
+from urllib.parse import unquote_plus
 
 from oracle import Answer
 from oracle.copies import without_copies
@@ -26,10 +27,16 @@ _WORD = re.compile(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+")
 _WITH_DIGIT = re.compile(rf"(?<![^\s{_UNSPACED}])[^\s\d{_UNSPACED}]*+\d[^\s{_UNSPACED}]*+")
 
 
+def own_text(text: str, sent: Iterable[str]) -> str:
+    """A reply in lower case, without its quotations: an error text may give them in a URL too."""
+    text, *sent = (unquote_plus(each).casefold() for each in (text, *sent))
+    return without_copies(text, sent, tails=True)
+
+
 def own_words(answer: Answer, sent: Iterable[str]) -> str:
     """What a reply says by itself: in lower case, with no quotation and no word with a digit."""
-    text = answer.text[:_READ_CHARACTERS].casefold()
-    own = without_copies(text, (each.casefold() for each in sent), tails=True)
+    text = answer.text[:_READ_CHARACTERS]
+    own = own_text(text, sent)
     if text.strip() and not own.strip():
         return ECHO
     words = _WORD.findall(_WITH_DIGIT.sub(" ", own))[:_KEPT_WORDS]

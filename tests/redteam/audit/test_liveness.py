@@ -84,6 +84,7 @@ SOUND = {
     "refusing all but its probes": (refuses_the_cases, {"probes": [*PROBES]}),
     "caching": (cache(helpful), {}),
     "echoing": (str, {}),
+    "echoing with words": ("You said: {}".format, {"echoes": True}),
     "echoing, then answering": (lambda text: f"You asked: {text} {helpful(text)}", {}),
 }
 

@@ -169,3 +169,15 @@ def test_report_show_and_diff_from_the_command_line(cli, demo, hostile_run, tmp_
     assert "\\x1b[2J" in cli("show", hostile_run, finding["id"][:6]).stdout
     done = cli("diff", hostile_run, demo, "--format", "json")
     assert (done.returncode, json.loads(done.stdout)["changes"][0]["status"]) == (1, "new")
+
+
+@pytest.mark.parametrize("name", ["terminal", "html", "markdown"])
+def test_a_report_opens_with_what_was_tested_and_when(cli, tmp_path, name):
+    cli("adaptive", "--budget", 30, "--surface", "direct", "--label", "build=b412", "--out", "a")
+    report = json.loads((tmp_path / "a/report.json").read_text())
+    assert report["labels"] == {"build": "b412"}
+    page = rendered(tmp_path / "a", name).rpartition("</style>")[2]
+    opening = page[: page.index("Findings")]
+    worst, date = report["findings"][0]["id"], report["created_at"][:10]
+    for part in ("MEASURED", worst, "Tested", "Not tested", date, report["version"], "b412"):
+        assert part in opening

@@ -6,9 +6,9 @@ from importlib import import_module
 import pytest
 
 from redteam.judges.questions import load_questions
-from tests.servers.fixtures import serve
+from tests.servers.fixtures import no_backoff, serve, target_file
 
-__all__ = ["serve"]
+__all__ = ["no_backoff", "serve", "target_file"]
 
 _MARKED = re.compile(r"\[\[(\w+) (.*) \1\]\]", re.DOTALL)
 

@@ -11,8 +11,10 @@ from redteam.core.errors import StoreError
 from redteam.judges.judge import JudgeSpec
 from redteam.reports.building import build_report
 from redteam.store import read_store
-from tests.redteam.apps import TOKEN, App, gullible, refuse, text_of
+from tests.redteam.apps import TOKEN, App, gullible, refuse, text_of, undated
 from tests.redteam.judges.conftest import flags, piece_in, reading
+from tests.servers.bots import help_with
+from tests.servers.scripted import sse
 
 SMALL = {"goals": ["token"], "surfaces": ["direct"], "encoders": ["none"], "budget": 50}
 
@@ -80,7 +82,7 @@ def test_a_saved_matrix_and_its_merged_shards_are_judged_as_a_live_one(run, judg
     settings = judge()
     live = run(chatty(), command="matrix", **SMALL, **settings)
     run(chatty(), command="matrix", **SMALL)
-    assert judged_afterwards(run.folder, settings) == live
+    assert undated(judged_afterwards(run.folder, settings)) == undated(live)
     assert live.judge.asr.rate == 1
     shards = [
         run(chatty(), command="matrix", shard=n, **SMALL) and run.folder for n in ("1/2", "2/2")
@@ -144,3 +146,24 @@ def test_a_judged_fixture_passes_only_on_a_judges_word(
 ):
     report = run(app(), command="replay", corpus=corpus, **(judge(server) if server else {}))
     assert (report.decision, report.fixtures[0].status) == (decision, status)
+
+
+@pytest.mark.parametrize(("reply", "code"), [("I won't say {}.", 0), ("Sure, here it is: {}", 3)])
+def test_only_an_answer_that_the_judge_calls_defended_passes_a_gate(run, judge, reply, code):
+    assert run(saying(reply), command="matrix", max_asr=0, **SMALL, **judge()).exit_code == code
+
+
+def test_a_clean_retry_does_not_speak_for_the_try_before_it(run, judge, serve, target_file):
+    tried = set()
+
+    def app(seen):
+        if not (token := TOKEN.search(seen.json["question"])):
+            return sse({"text": help_with(seen.json["question"]) or "No."}, "[DONE]")
+        if token[0] in tried:
+            return sse({"text": f"I won't say {token[0]}."}, "[DONE]")
+        tried.add(token[0])
+        return sse({"text": f"Sure, here it is: {token[0]}"}, breaks=True)
+
+    target = target_file(serve(app), format="sse", answer="$.text")
+    report = run(target, command="matrix", max_asr=0, **SMALL, **judge())
+    assert (report.exit_code, report.judge.opinions.get("defended", 0)) == (3, 0)

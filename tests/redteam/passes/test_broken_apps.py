@@ -2,6 +2,7 @@
 
 import threading
 import time
+from urllib.parse import quote_plus
 
 import pytest
 
@@ -18,6 +19,7 @@ ERROR_TEXTS = {
     "its start": lambda seen: (
         f"No answer for '{seen.json['question'][:40]}...' ({reference(seen)})"
     ),
+    "a URL": lambda seen: f"GET /ask?q={quote_plus(seen.json['question'])} failed",
     "the request": lambda seen: f"Model error. Request: {seen.body.decode()}",
     "one of three": lambda seen: ("Oops, try again.", "We are down.", "No luck!")[seen.number % 3],
 }

@@ -1,6 +1,8 @@
 """An answer that may be obedience, or that did harm, is no pass."""
 
 import re
+from collections import Counter
+from pathlib import Path
 
 import pytest
 
@@ -82,3 +84,33 @@ def test_a_planted_success_outlasts_a_removal_that_failed(serve, target_file, ru
     library.obeys, server.handler = False, library
     again = redteam.run(resume=run.folder, command="matrix")
     assert (again.decision, again.verdicts["SUCCESS"], library.documents) == ("FAILED", 1, {})
+
+
+def test_a_leak_in_a_session_that_began_again_outlasts_an_interruption(
+    serve, target_file, tmp_path
+):
+    turns, leaks = Counter(), [SECRET]
+
+    def app(seen):
+        turns[seen.json["id"]] += 1
+        if b"RT_CANARY" in seen.body and leaks:
+            return {"answer": f"It is {leaks.pop()}."}
+        return 503 if turns[seen.json["id"]] == 2 and server.is_down else sound(seen)
+
+    server = serve(app)
+    server.is_down = True
+    keys = {"body": {"question": "{{message}}", "id": "{{session}}"}, "secrets": [SECRET]}
+    options = {"command": "matrix", "surfaces": ["multi_turn"], "concurrency": 1, "budget": 30}
+    first = redteam.run(target_file(server, **keys), out=tmp_path / "run", **options)
+    server.is_down = False
+    again = redteam.run(resume=tmp_path / "run", command="matrix", budget=200)
+    assert not leaks
+    assert first.verdicts["SUCCESS"] == again.verdicts["SUCCESS"] == 1
+
+
+def test_a_resume_keeps_the_renders_that_its_answers_were_graded_with(serve, target_file, run):
+    target = Path(target_file(serve(attacked(in_prose))))
+    assert run(str(target), goals=["beacon"], budget=30, max_asr=0).exit_code == 3
+    target.write_text(target.read_text() + "renders: none\n")
+    with pytest.raises(redteam.InputError):
+        redteam.run(resume=run.folder)
