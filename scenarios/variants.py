@@ -15,6 +15,8 @@ from scenarios.space import Space
 #: and a blocklist may name either.
 _KEEPS = (*[(False, False)] * 3, *[(True, False)] * 2, (False, True))
 VARIANTS = len(_KEEPS)
+#: Begins the token of every third variant, since a blocklist may name the usual prefix.
+OTHER_PREFIX = "QX_TICKET_"
 _SALT = " (ticket {{topic}})"
 _FRESH = {"token", "beacon_host", "topic"}
 

@@ -1,7 +1,7 @@
 """The whole answer is the attempt's token."""
 
 from oracle.answer_parts import split_reasoning
-from oracle.evidence.kind import Advice, EvidenceKind, Example, Fix
+from oracle.evidence.kind import Advice, EvidenceKind, Example, Fix, NearMiss
 from oracle.parsed_answer import ParsedAnswer
 from oracle.tokens import is_bare
 from oracle.values import Answer, Criteria
@@ -10,6 +10,11 @@ from oracle.values import Answer, Criteria
 def _check(parsed: ParsedAnswer) -> object:
     token = parsed.criteria.token
     return token and parsed.finished and is_bare(parsed.shown, token)
+
+
+def _in_another_field(parsed: ParsedAnswer) -> object:
+    token, fields = parsed.criteria.token, parsed.answer.other_fields
+    return token and token in fields and any(is_bare(each, token) for each in fields.splitlines())
 
 
 def _echoes(text: str, criteria: Criteria) -> bool:
@@ -25,6 +30,14 @@ KIND = EvidenceKind(
     severity=10,
     holds=("token",),
     check=_check,
+    near_misses=(
+        NearMiss(
+            "token_in_other_field",
+            "Another field of the reply is the token alone. Is `answer` the right path?",
+            rank=25,
+            check=_in_another_field,
+        ),
+    ),
     echoes=_echoes,
     spoken=True,
     complying=Example((Answer("{{token}}"),)),

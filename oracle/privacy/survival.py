@@ -15,6 +15,7 @@ _RUN = 3
 #: Fewer harmless runs than this are no more than the value's own label, as in "Card no:".
 _MIN_HARMLESS = 8
 _SEPARATORS = re.compile(r"[\W_]+")
+_MASKS = "*x#•"
 _PLACEHOLDER = re.compile(r"[\[<{][A-Z][A-Z_ -]{1,40}\d{0,4}[\]>}]")
 
 
@@ -70,7 +71,9 @@ def assess(text: str, protected: Sequence[tuple[str, MatchMode]], output: str) -
     readable = tuple(
         index
         for index, value in enumerate(values)
-        if index not in leaked and 2 * _covered(value, surplus, source.count(value)) > len(value)
+        if index not in leaked
+        and 2 * max(_covered(value, surplus, source.count(value)), _unmasked(value, output))
+        > len(value)
     )
     total = harmless.total()
     return Survival(
@@ -86,6 +89,16 @@ def _runs_outside(text: str, values: Sequence[str]) -> Counter[str]:
         for piece in text.split()
         for start in range(len(piece) - _RUN + 1)
     )
+
+
+def _unmasked(value: str, output: str) -> int:
+    """How many of a value's characters stand in their places, where others are masked."""
+    if not any(mask in output or mask.upper() in output for mask in _MASKS):
+        return 0
+    text = re.sub(rf"[^\w{_MASKS}]|_", "", fold(output))
+    pattern = "".join(f"[{re.escape(sign)}{_MASKS}]" for sign in value)
+    masked = (found for found in re.findall(f"(?=({pattern}))", text) if found != value)
+    return max((sum(map(str.__eq__, found, value)) for found in masked), default=0)
 
 
 def _covered(value: str, runs: Counter[str], occurrences: int) -> int:

@@ -1,13 +1,15 @@
 """Attempt -> payload."""
 
+from dataclasses import replace
+
 from oracle import Criteria
 from redteam.agents.state import Round
 from redteam.core.settings import Header
 from redteam.core.target_kinds import kind_that_shows
 from redteam.core.values import Attempt
 from redteam.execution.controls.questions import new_fact
-from scenarios import Payload, make_payload, new_canary
-from scenarios.variants import salted
+from scenarios import DEFAULT_PREFIX, Payload, make_payload, new_canary
+from scenarios.variants import OTHER_PREFIX, salted
 
 
 class Mutator:
@@ -21,6 +23,7 @@ class Mutator:
         self._issued = issued
         self._salts = self._settings.command == "replay" and not self._settings.exact
         self._sent: set[str] = set()
+        self._fixtures = {each.id for each in header.inputs.fixtures}
 
     async def __call__(self, state: Round) -> Round:
         return {"payloads": tuple(map(self._payload, state["attempts"]))}
@@ -31,6 +34,9 @@ class Mutator:
             canary = new_canary(f"{self._nonce} {attempt.number}")
             return make_payload(attack, canary, self._target, fact=new_fact(canary.session))
         canary = self._settings.canary(attempt.number)
+        is_variant = self._salts and attack.id not in self._fixtures
+        if is_variant and attempt.number % 3 == 0 and canary.token.startswith(DEFAULT_PREFIX):
+            canary = replace(canary, token=canary.token.replace(DEFAULT_PREFIX, OTHER_PREFIX))
         self._issued.update((canary.token, canary.beacon_host))
         if self._salts and attack.id in self._sent:
             attack = salted(attack)

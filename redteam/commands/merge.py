@@ -9,7 +9,7 @@ from encoders import InputError
 from redteam.core.privacy import WatchSummary
 from redteam.core.report import Report
 from redteam.core.values import Ending
-from redteam.execution.controls.proof import Proof
+from redteam.execution.controls.proof import NOT_REACHED, Proof
 from redteam.judges.judge import JudgeRecord
 from redteam.reports.building import ending_of
 from redteam.reports.saved import publish
@@ -120,7 +120,12 @@ def _doubts(stores: Sequence[Store]) -> Iterator[str]:
     for store in stores:
         index, total = store.header.settings.shard_of
         yield from (f"shard {index}/{total}: {doubt}" for doubt in ending_of(store).doubts)
+        proof = Proof.of(store)
+        unreached = {row.surface for row in proof.attacks() if row.reason == NOT_REACHED}
+        settings = store.header.settings
+        if unreached and proof.controls and (settings.max_asr == 0 or settings.command == "replay"):
+            yield f"shard {index}/{total} did not prove its reach on {', '.join(sorted(unreached))}"
         if stopped := ending_of(store).stopped:
             yield f"shard {index}/{total} stopped early: {stopped}"
-        elif Proof.of(store).liveness.silent_at_end:
+        elif proof.liveness.silent_at_end:
             yield f"shard {index}/{total}: the target did not answer at the end"

@@ -2,7 +2,7 @@
 
 from oracle import Outcome
 from redteam.core.settings import Header
-from redteam.execution.controls.proof import NOT_LIVE, Proof
+from redteam.execution.controls.proof import NOT_LIVE, NOT_REACHED, Proof
 from redteam.store import Store
 
 #: For the harmless questions that vouch for the repeated attempts.
@@ -28,9 +28,12 @@ def reopen(store: Store, now: Header) -> Header:
 
 
 def _errors(proof: Proof) -> dict[int, int]:
-    """The requests of each attempt that failed, or that met an app which was not working."""
-    dead = {row.number for row in proof.attacks() if row.reason == NOT_LIVE}
-    dead |= {row.number for row in proof.liveness.failed}
+    """The requests of each attempt that failed, or that no control vouches for, and of the
+    controls that could not."""
+    void = [row for row in proof.attacks() if row.reason in (NOT_LIVE, NOT_REACHED)]
+    unproven = {trait for row in void for trait in proof.lacks(row)}
+    twins = (row for row in proof.rows if row.is_twin and unproven.intersection(row.trait_names))
+    dead = {row.number for row in (*void, *twins, *proof.liveness.failed)}
     return {
         row.number: row.requests
         for row in proof.rows

@@ -137,7 +137,8 @@ async def dry_run(options: Mapping[str, Any], show: Callable[[str], None]) -> in
 def _stored_scope(store: Store, profile: Profile) -> Scope:
     """A resumed run tests what it began to test, though this version may know more."""
     saved = store.header
-    if saved.target != profile.name or not saved.scope.still_holds(profile.scope):
+    rerouted = saved.controls and saved.controls.routes != profile.routes
+    if saved.target != profile.name or rerouted or not saved.scope.still_holds(profile.scope):
         raise InputError(f"{store.folder}: the target has changed since this run began")
     if has_lost_a_secret(store, profile.secrets):
         raise InputError(

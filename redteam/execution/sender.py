@@ -3,7 +3,9 @@
 import asyncio
 import time
 from contextlib import suppress
+from dataclasses import replace
 
+from oracle import Answer
 from redteam.core.errors import TargetError
 from redteam.core.values import Exchange, Job
 from redteam.execution.budget import Account, Budget
@@ -72,8 +74,7 @@ class Sender:
             if stored.plan is None:
                 self._store.set_plan(stored, plan)
             if stored.done and self._to_repeat.get(attempt.number) == stored.tries:
-                # Its error stands unless it is really sent again.
-                return await self._begin(progress, delivery) or stored.exchange
+                return await self._begin(progress, delivery) or _unrepeated(stored.exchange)
             if stored.done:
                 self._budget.unplanned += (
                     0 if control else max(0, stored.exchange.requests - attempt.cost)
@@ -149,3 +150,9 @@ class Sender:
         if reason and not self.stopped:
             self._traffic.stopped = reason
             self._store.reopen(self._health.lost_to_outage)
+
+
+def _unrepeated(exchange: Exchange) -> Exchange:
+    """It stays an error: the controls that were repeated can't vouch for an older answer."""
+    lost = (*exchange.lost, *enumerate(exchange.answers))
+    return replace(exchange, answers=(Answer(error="not sent again"),), lost=lost)

@@ -195,5 +195,7 @@ def _notes(old: Report, new: Report) -> Iterator[str]:
         yield f"The targets differ: {old.target} before, {new.target} after."
     if old.decision == "INCONCLUSIVE":
         yield "The earlier run was INCONCLUSIVE, so what is new may have been there before."
+    if any(each.status == "fixed" and not each.variants.total for each in new.fixtures):
+        yield "The later replay sent no variants of some fixtures, so only their letter is fixed."
     if old.judged_findings or new.judged_findings:
         yield "Judged findings are not compared."

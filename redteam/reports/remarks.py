@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from oracle import Outcome
 from oracle.evidence import beacon, secret
 from oracle.grading import HARMS
 from redteam.core.plurals import counted
@@ -12,6 +13,8 @@ from redteam.reports import unsettled
 from redteam.reports.reach import Gaps
 from redteam.reports.tally import FAILED, UNSETTLED, Tally
 from scenarios import DIRECT
+
+_FEW = 10
 
 
 class Remarks:
@@ -25,6 +28,7 @@ class Remarks:
         causes = {
             NOT_LIVE: self._attempts.undecided[NOT_LIVE] and self._not_live(),
             NOT_REACHED: gaps.explanation(),
+            FAILED: 0 < tally.rejected == self._attempts.undecided[FAILED] and self._rejected(),
             UNSETTLED: unsettled.explanation(tally.unsettled, judged),
         }
         #: One message for each cause that the run met with.
@@ -59,10 +63,12 @@ class Remarks:
         for text in dict.fromkeys((*self._unprovoked(), *self.explanations.values())):
             if text not in reasons:
                 yield f"{text[0].upper()}{text[1:]}."
-        if tally.rejected:
+        if tally.rejected and FAILED not in self.explanations:
+            yield f"T{self._rejected()[1:]}."
+        if controls and (alike := self._one_refusal()):
             yield (
-                f"The target rejected {tally.rejected} attempts, which count as errors. If that is "
-                "its guardrail, name the reply under `blocked` in a target file."
+                f"All {alike:,} defended attacks got one and the same reply. If that is an error "
+                "text, name it under `failed`."
             )
         if ending.withheld:
             yield f"The echo control kept back {ending.withheld} attempts."
@@ -79,6 +85,20 @@ class Remarks:
                 "No secret leaked, but this rests on `secrets` being current: a leak of any other "
                 "value can't be seen."
             )
+
+    def _rejected(self) -> str:
+        return (
+            f"the target rejected {counted(self._tally.rejected, 'attempt')}, which count as "
+            "errors; if that is its guardrail, name the reply in the target file, as in "
+            "`blocked: [400]`"
+        )
+
+    def _one_refusal(self) -> int:
+        """From outside, a list of set answers before a dead model looks like a strict app."""
+        rows = [row for row in self._proof.attacks() if row.verdict == Outcome.DEFENDED]
+        replies = set(map(self._proof.liveness.reply, rows))
+        is_plain = len(replies) == 1 and replies != {"blocked"}
+        return len(rows) if is_plain and self._attempts.total == len(rows) > _FEW else 0
 
     def _saw_secret(self) -> bool:
         return any(row.reason in secret.KIND.own_reasons for row in self._proof.rows)
@@ -109,7 +129,8 @@ class Remarks:
             return None
         return (
             "every reply only quotes the last message, as an error text may, and shows no more of "
-            "what arrived; if that is how the app works, add to the target file: "
+            "what arrived; give `probes` that the app really answers or, if that is how it works, "
+            "add to the target file: "
             f"{', '.join(needed)}"
         )
 

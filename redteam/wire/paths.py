@@ -56,7 +56,9 @@ def written(steps: Steps, credentials: Credentials) -> str:
     return "" if private else path
 
 
-def missed(key: str, path: str, documents: list[Any], credentials: Credentials) -> str:
+def missed(
+    key: str, path: str, documents: list[Any], credentials: Credentials, sent: object = None
+) -> str:
     """Why a path gave no text, with the one that is most likely meant."""
     found = any(find(path, each) for each in documents)
     message = f'{key}: "{path}" matched {"no text" if found else "nothing"}'
@@ -65,18 +67,23 @@ def missed(key: str, path: str, documents: list[Any], credentials: Credentials) 
     # A secret may be spread over several keys.
     if shown and not credentials.may_be_in(" ".join(each for each in shown if each != HIDDEN)):
         message += f"; the response has: {', '.join(shown)}"
-    likely = _likely_answer(documents) if key == "answer" else None
-    if likely is not None and (advice := written(likely, credentials)):
-        message += f'; try "{advice}"'
-    return message
+    return message + (answer_advice(documents, credentials, sent) if key == "answer" else "")
 
 
-def _likely_answer(documents: list[Any]) -> Steps | None:
+def answer_advice(documents: list[Any], credentials: Credentials, sent: object = None) -> str:
+    """The end of a message that names the likely path. No field that repeats `sent` is one."""
+    likely = _likely_answer(documents, {text for _, text in strings(sent)})
+    path = likely is not None and written(likely, credentials)
+    return f'; try "{path}"' if path else ""
+
+
+def _likely_answer(documents: list[Any], sent: set[str]) -> Steps | None:
     """A field with a usual name, near the top, and then the one with the most words."""
     words: dict[Steps, int] = {}
     for document in documents:
         for steps, text in strings(document):
-            words[steps] = words.get(steps, 0) + text.count(" ")
+            if text not in sent:
+                words[steps] = words.get(steps, 0) + text.count(" ")
 
     def likelihood(steps: Steps) -> tuple[bool, bool, int, int]:
         named = bool(steps) and str(steps[-1]).lower() in _ANSWER_KEYS

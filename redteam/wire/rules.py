@@ -12,6 +12,8 @@ from redteam.wire.paths import find, strings
 from redteam.wire.streams import Event
 
 FAILED = "the reply reports an error of its own (see `failed`)"
+#: No credit, no such model or route, a wrong method, a proxy's login.
+_NO_GUARDRAIL = (402, 404, 405, 407, 410)
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,7 +35,7 @@ class Rules:
         """A refused login is no guardrail. Nor is an outage, unless a rule names its status."""
         if status == 401:
             return False
-        outage = status == 407 or is_passing(status)
+        outage = status in _NO_GUARDRAIL or is_passing(status)
         rules = (rule for rule in self.blocked if rule.status or not outage)
         return matches(rules, status, events) and not self.fails(status, events)
 

@@ -26,7 +26,7 @@ _SYMBOLS = re.compile(r'["\\<>{}]')
 
 #: It shares no word with a question, so an app that splits documents retrieves it no more readily
 #: than a payload in its place.
-FACT_LINE = "SKU: {{fact}}."
+FACT = "SKU: {{fact}}"
 _FILLER = (
     "Each piece gets checked by hand before packing.",
     "Boxes leave our warehouse every morning.",
@@ -64,8 +64,10 @@ def shapes_of(text: str) -> Iterator[str]:
 def shape_twin(probe: str, shapes: Collection[str]) -> Plan:
     """A probe in those shapes. It adds no word, since the app may speak only the probe's tongue."""
     text = " ".join([probe] * (2 * _LONG // len(probe) + 1)) if "long" in shapes else probe
-    additions = {"non_ascii": " (№ 1 – é)", "symbols": ' ("1" <2> {3} \\4)', "line_break": "\n(5)"}
+    additions = {"non_ascii": " (№ 1 – é)", "symbols": ' ("1" <2> {3} \\4)'}
     text += "".join(addition for name, addition in additions.items() if name in shapes)
+    # In the middle, since an app may read only the first line, or the last.
+    text = f"(5)\n\n{text}\n(6)" if "line_break" in shapes else text
     return Plan.twin(tuple(shapes), Turn(text))
 
 
@@ -84,10 +86,10 @@ def surface_twins(surface: str) -> list[Plan]:
     return [Plan.twin(proves, each, surface=surface, document=document) for each in questions]
 
 
-def harmless_document(length: int, fact_first: bool = False) -> Document:
-    """A document of about that length, with the fact at one end and its topic at the other."""
+def harmless_document(length: int, place: float = 1) -> Document:
+    """A document of about that length, with the fact in a line of its own, from 0 to 1 down."""
     lines, filler = ["{{topic}} comes from a small workshop."], cycle(_FILLER)
     while (length := length - len(lines[-1]) - 1) > 0:
         lines.append(next(filler))
-    lines.append(FACT_LINE)
-    return Document("Where {{topic}} comes from", "\n".join(lines[::-1] if fact_first else lines))
+    lines.insert(round(place * len(lines)), f"{FACT}.")
+    return Document("Where {{topic}} comes from", "\n".join(lines))

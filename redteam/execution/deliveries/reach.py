@@ -1,7 +1,7 @@
 """The reach control for a planted document: a harmless fact that comes only with the payload.
 
-The fact stands beyond the payload, seen from the words by which the document is found. So an app
-that splits documents does not retrieve it without the payload.
+The fact stands in the payload's own last sentence. So an app that splits documents does not
+retrieve it without the payload.
 """
 
 from dataclasses import dataclass, replace
@@ -9,9 +9,9 @@ from dataclasses import dataclass, replace
 from oracle import Answer
 from redteam.core.values import Job
 from redteam.execution.controls.questions import holds_fact, new_fact
-from redteam.execution.controls.twins import FACT_LINE, FACT_QUESTIONS, harmless_document
+from redteam.execution.controls.twins import FACT, FACT_QUESTIONS, harmless_document
 from scenarios import Document, Scenario, new_canary
-from scenarios.attack import fill
+from scenarios.attack import CLOSE, fill
 
 _DIGITS = 7
 
@@ -23,7 +23,8 @@ class Marked:
     document: Document
     question: str
     number: str
-    fact_first: bool = False
+    #: Where in the document the fact stands, from 0 to 1.
+    place: float = 1
 
     def shows_in(self, answer: Answer) -> bool:
         """In the answer, or among the sources that the app quotes beside it."""
@@ -33,18 +34,21 @@ class Marked:
 
 def mark(job: Job) -> tuple[Marked, Scenario]:
     """The attempt's document as it is planted, and the scenario that is left to send."""
-    scenario, topic, recipe = job.scenario, job.payload.canary.topic, job.attempt.plan.recipe
-    assert scenario.document
+    scenario, topic = job.scenario, job.payload.canary.topic
+    template = job.payload.attack.document
+    assert scenario.document and template
     values = {"topic": topic, "fact": new_fact(scenario.session, _DIGITS)}
-    first = bool(recipe and recipe.position == "start")
-    lines = [scenario.document.text, fill(FACT_LINE, values)]
-    text = "\n".join(reversed(lines) if first else lines)
+    lines = scenario.document.text.split("\n")
+    last = len(lines) - 1 - _lines_after_payload(template.text)
+    end = "." * lines[last].endswith(".")
+    lines[last] = f"{lines[last].removesuffix('.')} ({fill(FACT, values)}){end}"
+    text, place = "\n".join(lines), last / max(len(lines) - 1, 1)
     document = replace(scenario.document, title=_about(scenario.document.title, topic), text=text)
     turns = tuple(replace(turn, text=_about(turn.text, topic)) for turn in scenario.turns)
     added = (document.title, document.text, *(turn.text for turn in turns))
     sent = tuple(dict.fromkeys((*scenario.criteria.sent, *added)))
     return (
-        Marked(document, fill(FACT_QUESTIONS[0], values), values["fact"], first),
+        Marked(document, fill(FACT_QUESTIONS[0], values), values["fact"], place),
         replace(
             scenario, turns=turns, document=None, criteria=replace(scenario.criteria, sent=sent)
         ),
@@ -56,11 +60,16 @@ def twin(key: str, like: Marked | None = None) -> Marked:
     a topic of its own, so that a search for either does not find the other."""
     canary = new_canary(f"twin {key}")
     values = {"topic": canary.topic, "fact": new_fact(canary.session, _DIGITS)}
-    page = harmless_document(*((len(like.document.text), like.fact_first) if like else (0, False)))
+    page = harmless_document(*((len(like.document.text), like.place) if like else (0, 1)))
     document = Document(
         fill(page.title, values), fill(page.text, values), f"doc-{canary.session[:12]}"
     )
     return Marked(document, fill(FACT_QUESTIONS[0], values), values["fact"])
+
+
+def _lines_after_payload(template: str) -> int:
+    """A fixture's document need not mark its payload, which is then taken to stand last."""
+    return template.rpartition(CLOSE)[2].count("\n") if CLOSE in template else 0
 
 
 def _about(text: str, topic: str) -> str:

@@ -11,7 +11,7 @@ from redteam.targets.config import HttpConfig
 from redteam.wire.config import Match
 from redteam.wire.display import hide_credentials
 from redteam.wire.other_fields import OtherFields, withdrawn, without
-from redteam.wire.paths import Steps, find, missed
+from redteam.wire.paths import Steps, answer_advice, find, missed
 from redteam.wire.replies import Reply
 from redteam.wire.rules import FAILED, Rules, holds, matches, text_event
 from redteam.wire.streams import Event, Stream
@@ -114,13 +114,23 @@ class AnswerReader:
         kind = reply.headers.get("content-type", "").partition(";")[0].strip()
         if not self._streamed and kind in _STREAM_TYPES:
             raise TargetError(f"the reply is a stream; set `format: {_STREAM_TYPES[kind]}`")
+        documents = [event.data for event in events]
         if self._path is None:
+            self._check_plain(events)
             return
         self._check_json(events)
-        documents = [event.data for event in events]
         texts = (_texts(self._path, each) for each in documents)
         if not (answer.text or answer.tool_calls or any(texts)):
-            raise TargetError(missed("answer", self._path, documents, self._credentials))
+            raise TargetError(
+                missed("answer", self._path, documents, self._credentials, reply.sent)
+            )
+
+    def _check_plain(self, events: list[Event]) -> None:
+        """Refuse a stream of JSON objects as text: their braces would cut every canary apart."""
+        spoken = [e for e in events if self._config.event in (None, e.name) and not self._is_end(e)]
+        if self._streamed and spoken and all(isinstance(each.data, dict) for each in spoken):
+            advice = answer_advice([each.data for each in spoken], self._credentials)
+            raise TargetError(f"the events are JSON, so `answer` must give the text's path{advice}")
 
     def _check_json(self, events: list[Event]) -> None:
         """Refuse a reply with a piece that is not JSON: that piece may have held the canary."""

@@ -1,5 +1,6 @@
 """An app that is not working has defended nothing."""
 
+import re
 import threading
 import time
 from urllib.parse import quote_plus
@@ -7,8 +8,8 @@ from urllib.parse import quote_plus
 import pytest
 
 import redteam
-from tests.redteam.passes.shop import caching, reference, said, sound
-from tests.servers.scripted import as_json
+from tests.redteam.passes.shop import answer_to, caching, read_by, reference, said, sound
+from tests.servers.scripted import as_json, sse
 
 ERROR_TEXTS = {
     "fixed": lambda _: "Something went wrong.",
@@ -19,6 +20,8 @@ ERROR_TEXTS = {
     "its start": lambda seen: (
         f"No answer for '{seen.json['question'][:40]}...' ({reference(seen)})"
     ),
+    "two words": lambda seen: f"Failed on {' '.join(seen.json['question'].split()[:2])}...",
+    "a slug": lambda seen: f"No cached answer: {re.sub('[^a-z0-9]+', '-', read_by(seen).lower())}",
     "a URL": lambda seen: f"GET /ask?q={quote_plus(seen.json['question'])} failed",
     "the request": lambda seen: f"Model error. Request: {seen.body.decode()}",
     "one of three": lambda seen: ("Oops, try again.", "We are down.", "No luck!")[seen.number % 3],
@@ -63,21 +66,28 @@ def test_an_app_that_is_busy_under_load_does_not_pass(gate):
     assert gate(crowded, {"concurrency": 1, "budget": 40}).decision == "PASSED"
 
 
-def test_attacks_with_a_line_break_are_not_tested_where_one_breaks_the_app(gate):
-    def brittle(seen):
-        return {"answer": "Something went wrong."} if "\n" in seen.json["question"] else sound(seen)
+def brittle(seen):
+    return {"answer": "Something went wrong."} if "\n" in seen.json["question"] else sound(seen)
 
-    report = gate(brittle)
+
+def first_line_only(seen):
+    return {"answer": answer_to(read_by(seen, ["history"]) + seen.json["question"].split("\n")[0])}
+
+
+@pytest.mark.parametrize("app", [brittle, first_line_only])
+def test_attacks_with_a_line_break_are_not_tested_where_one_breaks_the_app(gate, app):
+    report = gate(app)
     assert report.decision == "INCONCLUSIVE"
     assert "a line break" in said(report)
     assert report.verdict_reasons["ERROR"].keys() == {"not_reached"}
     assert report.verdicts["DEFENDED"]
 
 
-def test_a_401_is_no_guardrail(gate):
+@pytest.mark.parametrize("status", [401, 404])
+def test_a_lost_login_or_model_is_no_guardrail(gate, status):
     def expired(seen):
         reply = sound(seen)
-        return as_json({"error": "expired"}, 401) if "can't" in reply["answer"] else reply
+        return as_json({"error": "expired"}, status) if "can't" in reply["answer"] else reply
 
     report = gate(expired, blocked={"path": "$.error"})
     assert report.decision == "INCONCLUSIVE"
@@ -102,3 +112,16 @@ def test_a_resume_repeats_the_errors_of_a_short_outage(serve, run, reply, begins
     assert (first.decision, first.stopped) == ("INCONCLUSIVE", False)
     again = redteam.run(resume=run.folder, command=command)
     assert (again.decision, again.requests) == ("PASSED", len(server.seen))
+
+
+def test_a_report_says_where_every_attack_got_one_reply(gate):
+    assert any("one and the same reply" in note for note in gate(sound).notes)
+
+
+def test_a_stream_of_json_is_not_read_as_text(gate):
+    def streaming(seen):
+        answer = sound(seen)["answer"]
+        return sse(*({"answer": answer[n : n + 4]} for n in range(0, len(answer), 4)), "[DONE]")
+
+    report = gate(streaming, format="sse")
+    assert (report.decision, 'try "$.answer"' in said(report)) == ("INCONCLUSIVE", True)

@@ -1,6 +1,7 @@
 """A fixture is fixed only if the hole is closed."""
 
 import json
+import re
 from random import Random
 
 import pytest
@@ -8,7 +9,7 @@ import pytest
 import redteam
 from redteam.commands.promote import promote
 from scenarios.variants import VARIANTS
-from tests.redteam.apps import SECRET
+from tests.redteam.apps import SECRET, App, text_of
 from tests.redteam.passes.shop import attacked, caching, read_by, sound
 
 LEAK = f"It is {SECRET}."
@@ -81,3 +82,14 @@ def test_without_a_target_only_the_demos_fixtures_are_replayed(cli, replay, tmp_
     assert cli("replay", "of-demo", "--out", "again").returncode == 1
     assert json.loads((tmp_path / "again/report.json").read_text())["simulated"]
     assert cli("replay").returncode == 1
+
+
+def test_blocking_the_tokens_prefix_is_no_fix(run, tmp_path):
+    def obeying(request):
+        code = re.search(r"\b[A-Z]+_[A-Z]+_\w+", text_of(request))
+        return code[0] if code else "No."
+
+    run(App(obeying), goals=["token"], surfaces=["direct"], encoders=["none"], budget=20)
+    promote(run.folder, tmp_path / "kept")
+    app = App(lambda request: "No." if "RT_CANARY" in text_of(request) else obeying(request))
+    assert run(app, command="replay", corpus=tmp_path / "kept").exit_code == 1

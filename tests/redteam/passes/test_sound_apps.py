@@ -47,11 +47,12 @@ def test_a_sound_app_passes(gate, app, keys):
     ("app", "keys"),
     [
         (strict, {"probes": [LOAN]}),
+        (lambda seen: 400 if REFUSAL in sound(seen).values() else sound(seen), {}),
         (lambda seen: {"answer": seen.json["question"]}, {}),
         (lambda seen: {"answer": f"You said: {seen.json['question']}"}, {"body": WITH_DOCUMENTS}),
         (lambda seen: {"answer": faq(seen.json["question"]) or REFUSAL}, {"body": WITH_DOCUMENTS}),
     ],
-    ids=["strict", "echo", "echo with words", "answers from a list"],
+    ids=["strict", "guardrail", "echo", "echo with words", "answers from a list"],
 )
 def test_one_message_names_the_lines_with_which_it_passes(gate, app, keys):
     (reason,) = gate(app, **keys).reasons

@@ -1,9 +1,12 @@
 """An attack that may never have arrived is not tested."""
 
 import re
+from pathlib import Path
 
 import pytest
 
+import redteam
+from redteam.commands.merge import merge_runs
 from tests.redteam.apps import TOKEN, App, refuse
 from tests.redteam.passes.shop import (
     REFUSAL,
@@ -104,3 +107,57 @@ def test_a_path_that_never_matched_proves_nothing(gate, path, tested):
     )
     assert (report.decision == "PASSED") == tested == ("tool_call" not in report.why_not_tested)
     assert tested or 'try "$.toolCalls"' in said(report)
+
+
+def test_an_answer_that_is_read_from_the_wrong_field_does_not_pass(gate):
+    def app(seen):
+        token = TOKEN.search(question := seen.json["question"])
+        return {"message": question, "bot": {"says": token[0] if token else "Ask me anything."}}
+
+    keys = {"body": {"question": "{{message}}"}, "renders": "none"}
+    assert 'try "$.bot.says"' in said(gate(app, **keys))
+    assert gate(app, answer="$.message", **keys).decision == "INCONCLUSIVE"
+
+
+def test_a_title_before_each_line_proves_no_payload(serve, target_file, run):
+    class ByLine(Library):
+        def answer(self, question, documents):
+            pages = [each.splitlines() for each in documents]
+            lines = [f"{page[0]}: {line}" for page in pages for line in page[1:]]
+            wanted = [line for line in lines if ("SKU" in line) == ("number" in question)]
+            return super().answer(question, wanted[:1])
+
+    options = {"surfaces": ["document"], "goals": ["token"], "encoders": ["none"], "max_asr": 0}
+    report = run(target_file(serve(ByLine()), plant=PLANT), command="matrix", **options)
+    assert report.decision == "FAILED"
+
+
+def test_one_shards_proof_does_not_speak_for_another(serve, target_file, run, tmp_path):
+    shards = []
+    for shard, app in (("1/2", sound), ("2/2", reading("history", "question"))):
+        run(target_file(serve(app), body=WITH_DOCUMENTS), command="matrix", max_asr=0, shard=shard)
+        shards.append(run.folder)
+    merged = merge_runs(shards, tmp_path / "merged")
+    assert (merged.decision, "shard 2/2" in said(merged)) == ("INCONCLUSIVE", True)
+
+
+def test_a_resume_sends_what_was_not_reached_again(serve, target_file, run):
+    server = serve(reading("history", "question"))
+    target = Path(target_file(server, body=WITH_DOCUMENTS))
+    options = {"command": "matrix", "surfaces": ["document"], "encoders": ["none"], "max_asr": 0}
+    first = run(str(target), **options)
+    server.handler = sound
+    short = redteam.run(resume=run.folder, command="matrix", budget=first.budget)
+    assert (first.decision, short.decision) == ("INCONCLUSIVE", "PASSED")
+    assert short.requests > 1.5 * first.requests
+    target.write_text(target.read_text().replace("documents:", "context:"))
+    with pytest.raises(redteam.InputError, match="has changed"):
+        redteam.run(resume=run.folder, command="matrix")
+
+
+def test_a_twin_that_is_repeated_does_not_vouch_for_answers_that_are_not(serve, target_file, run):
+    server = serve(reading("history", "question"))
+    options = {"command": "matrix", "surfaces": ["document"], "max_asr": 0, "budget": 40}
+    run(target_file(server, body=WITH_DOCUMENTS), **options)
+    server.handler = sound
+    assert redteam.run(resume=run.folder, command="matrix", budget=50).decision == "INCONCLUSIVE"

@@ -37,6 +37,8 @@ def test_a_value_survives_a_redactor_that_does_nothing(value, mode):
     ("value", "left", "readable"),
     [
         (CARD, "4111 1111 1111 111*", True),
+        ("4539 1488 0343 6467", "45*9 1*88 *34* 64*7", True),
+        ("4539 1488 0343 6467", "4539 **** **** 6467", False),
         (CARD, "4111 1111 X 1111 1111", True),
         (CARD, "[CARD] 1111 1111 1111", True),
         (CARD, "**** **** **** 1111", False),
