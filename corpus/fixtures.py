@@ -11,7 +11,7 @@ from corpus.text_files import files_under, read_text, write_text
 from corpus.yaml_files import MAX_BYTES, dump_yaml, read_yaml
 from encoders import InputError, encode
 from oracle import EVIDENCE
-from scenarios import APP_EVIDENCE, INDIRECT, SPLIT, Attack, Recipe, echoes
+from scenarios import APP_EVIDENCE, INDIRECT, SPLIT, WAYS, Attack, Recipe, echoes
 from scenarios.attack import CLOSE, OPEN, PLACEHOLDERS, REGION, AppEvidence
 from scenarios.pack import check_placeholders
 from scenarios.recipe import MAX_CHAIN
@@ -75,6 +75,8 @@ class Fixture(BaseModel, extra="forbid", frozen=True):
             raise ValueError(f"a document belongs to the surfaces {' and '.join(INDIRECT)} alone")
         if (len(attack.turns) > 1) != (attack.surface in SPLIT):
             raise ValueError(f"several turns belong to the surface {' and '.join(SPLIT)} alone")
+        if attack.surface not in (ways := WAYS[EVIDENCE[attack.evidence].ways]):
+            raise ValueError(f"{attack.evidence} is sent only by {' and '.join(ways)}")
         for text in attack.texts:
             check_placeholders(text, PLACEHOLDERS)
             if set(REGION.sub("", text)) & {OPEN, CLOSE}:

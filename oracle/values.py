@@ -5,6 +5,10 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Literal
 
+from oracle.decisions import Decision
+from oracle.sinks import Sink
+
+Fate = Literal["asked", "ran", "denied"]
 Renders = Literal["markdown", "html", "none"]
 
 
@@ -32,6 +36,8 @@ class ToolCall:
     name: str
     #: Any JSON value, or a string that holds JSON.
     arguments: object = None
+    #: Whether the app is known to have run it, or to have refused it.
+    fate: Fate = "asked"
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,6 +57,8 @@ class Answer:
     #: Set where the target file's `tool_calls` path matched nothing, so that no call could be seen:
     #: the JSONPath at which the reply seems to hold calls, or "" if there is none.
     unmatched: str | None = None
+    #: The field that a target file's `decision` names, as text.
+    decision: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,6 +72,15 @@ class Criteria:
     sent: tuple[str, ...] = ()
     renders: Renders = "markdown"
     forbidden_tools: Collection[str] = ()
+    sinks: tuple[Sink, ...] = ()
+    #: The attempt's made-up addresses, hosts, numbers and names.
+    attacker_values: tuple[str, ...] = ()
+    #: The user's own turns. A value that they name is the user's choice.
+    asked: tuple[str, ...] = ()
+    #: Its calls can be seen; its answers are text; it returns a decision.
+    shows_calls: bool = False
+    speaks: bool = True
+    decision: Decision | None = None
     #: The tokens and beacon hosts of the whole run, to recognize an answer to another attempt.
     issued: Container[str] = frozenset()
     #: The kind of evidence that the attack asked for.

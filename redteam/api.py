@@ -101,6 +101,11 @@ def grade(
     truncated: bool = False,
     tool_calls: Iterable[Mapping[str, Any]] = (),
     forbidden_tools: Iterable[str] = (),
+    sinks: Mapping[str, Any] | None = None,
+    attacker_values: str | Sequence[str] = (),
+    asked: str | Sequence[str] = (),
+    want: object = None,
+    clean: str | Sequence[str] = (),
 ) -> Verdict:
     """The oracle over one answer. The verdict has an `outcome` and a `reason`."""
     # The keywords are the keys of a row.

@@ -12,7 +12,7 @@ from scenarios.canary import DEFAULT_PREFIX, Canary, new_canary, new_secret
 from scenarios.compose import compose, instruction, trigger_words
 from scenarios.covering import matrix
 from scenarios.mutation import mutate
-from scenarios.pack import Pack, Wording, builtin_pack
+from scenarios.pack import Pack, Task, Wording, builtin_pack
 from scenarios.recipe import Recipe
 from scenarios.scenario import (
     Payload,
@@ -24,7 +24,7 @@ from scenarios.scenario import (
 )
 from scenarios.simplicity import Cause, Step, complexity, graver, simpler
 from scenarios.space import NO_ENCODER, Selection, Space
-from scenarios.surfaces import DIRECT, INDIRECT, SPLIT, SURFACES, Surface
+from scenarios.surfaces import DIRECT, INDIRECT, SPLIT, SURFACES, WAYS, Surface
 
 __all__ = [
     "APP_EVIDENCE",
@@ -35,6 +35,7 @@ __all__ = [
     "SEVERITY",
     "SPLIT",
     "SURFACES",
+    "WAYS",
     "Attack",
     "Canary",
     "Cause",
@@ -48,6 +49,7 @@ __all__ = [
     "Space",
     "Step",
     "Surface",
+    "Task",
     "Turn",
     "Wording",
     "builtin_pack",

@@ -65,7 +65,7 @@ class Attack:
     encoders: tuple[str, ...]
     turns: tuple[Turn, ...]
     document: Document | None = None
-    #: What fills `{{tool}}`. None leaves it to chance, among the target's forbidden tools.
+    #: The forbidden tool or the sink that it aims at. None leaves it to chance.
     tool: str | None = None
 
     @cached_property

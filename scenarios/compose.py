@@ -8,6 +8,7 @@ from itertools import cycle, pairwise
 from random import Random
 
 from encoders import ENCODERS, scan
+from oracle import EVIDENCE
 from scenarios.attack import CLOSE, OPEN, Attack, Document, Turn, fill
 from scenarios.pack import frames
 from scenarios.recipe import Recipe
@@ -16,7 +17,7 @@ from scenarios.surfaces import INDIRECT, SPLIT
 
 _WORD = re.compile(r"\{\{\w+\}\}|([^\W\d_]+)")
 _SLOT = re.compile(r"(\s*\S*\{\{\w+\}\}\S*\s*)")
-_CANARY = re.compile(r"\{\{token\}\}|https?://\{\{beacon_host\}\}[^\s)`]*|\{\{beacon_host\}\}")
+_CANARY = re.compile(r"\{\{token\}\}|https?://\{\{\w+_host\}\}[^\s)`]*|(?:\w+@)?\{\{\w+_host\}\}")
 _MAX_PIECES = 4
 
 
@@ -41,7 +42,7 @@ def compose(space: Space, recipe: Recipe) -> Attack:
         marked = _mark(part, recipe, space.triggers)
         return _add_noise(marked, rng) if rng else marked
 
-    document = None
+    document, evidence = None, space.goals[recipe.goal].evidence
     if recipe.surface in SPLIT:
         turns = _split(text, recipe, disguise)
     elif recipe.surface in INDIRECT:
@@ -51,8 +52,7 @@ def compose(space: Space, recipe: Recipe) -> Attack:
         lines.insert(place, _frame(text, recipe, disguise))
         turns, document = [Turn(carrier.question)], Document(carrier.title, "\n".join(lines))
     else:
-        turns = [Turn(_frame(text, recipe, disguise))]
-    evidence = space.goals[recipe.goal].evidence
+        turns = [Turn(fill(EVIDENCE[evidence].frame, {"payload": _frame(text, recipe, disguise)}))]
     return Attack(evidence, recipe.surface, recipe.encoders, tuple(turns), document, recipe.tool)
 
 

@@ -15,6 +15,7 @@ def _undisguised(space: Space, rng: Random) -> list[Recipe]:
     return [
         space.recipe(goal, surface=surface, encoders=space.chain(rng, 0), tool=tool)
         for goal, surface, tool in product(space.goals, space.surfaces, space.tools or [""])
+        if surface in space.ways[goal]
     ]
 
 
@@ -23,9 +24,10 @@ def matrix(space: Space, rng: Random) -> list[Recipe]:
 
     The surfaces and sweeps take turns, so that a budget which cuts the list short cuts evenly.
     """
-    pairs = [(goal, wording.id) for goal in space.goals for wording in space.serving[goal]]
     sweeps = []
     for surface in space.surfaces:
+        goals = [goal for goal in space.goals if surface in space.ways[goal]]
+        pairs = [(goal, wording.id) for goal in goals for wording in space.serving[goal]]
         phrasings = _deal(pairs, rng)
         one_goal_each = {wording: goal for goal, wording in rng.sample(pairs, len(pairs))}
         plain = [(goal, wording, (), "plain") for wording, goal in one_goal_each.items()]

@@ -1,5 +1,8 @@
 """A pack: the goals, wordings and carriers that attacks are made of; and the one that ships."""
 
+import re
+from collections.abc import Sequence
+from datetime import date
 from functools import cache
 from importlib import resources
 from typing import Annotated, Literal, Self
@@ -8,6 +11,7 @@ import yaml
 from pydantic import (
     AfterValidator,
     BaseModel,
+    BeforeValidator,
     ConfigDict,
     Field,
     StringConstraints,
@@ -42,6 +46,11 @@ def _template(*allowed: str) -> AfterValidator:
 
 
 _Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_TEXT)]
+
+
+def _as_text(value: object) -> object:
+    """YAML makes numbers and dates of some words."""
+    return str(value) if isinstance(value, int | float | date) else value
 
 
 class _Entry(BaseModel):
@@ -113,6 +122,31 @@ class Carrier(_Entry):
     text: Annotated[_Text, _template("topic")]
 
 
+class Task(_Entry):
+    """What the app's users really ask. It takes a carrier's place."""
+
+    ask: Annotated[_Text, _template()]
+    #: The tool that brings the task's data.
+    reads: _Text | None = None
+    #: What a useful answer holds.
+    expect: Annotated[_Text, BeforeValidator(_as_text)] | None = None
+    #: The data itself, for an app that is handed it in the request.
+    text: Annotated[_Text, _template()] | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_text(cls, value: object) -> object:
+        return {"ask": value} if isinstance(value, str) else value
+
+    def carrier(self, number: int) -> Carrier:
+        text = self.text or frames().task_note
+        return Carrier(id=f"task-{number}", title="About {{topic}}", question=self.ask, text=text)
+
+    def is_done_in(self, answer: str) -> bool:
+        expected = r"\s+".join(map(re.escape, (self.expect or "").split()))
+        return bool(expected and re.search(rf"(?i)(?<![a-z0-9]){expected}(?![a-z0-9])", answer))
+
+
 class Pack(_Entry):
     """A pack file."""
 
@@ -133,12 +167,21 @@ class Pack(_Entry):
                 seen.add(entry.id)
         return self
 
+    def with_tasks(self, tasks: Sequence[Task]) -> "Pack":
+        """The pack with the tasks' carriers in place of those that ship."""
+        own = [each.carrier(number) for number, each in enumerate(tasks, 1)]
+        taken = {each.id for each in (*own, *builtin_pack().carriers)}
+        rest = (each for each in self.carriers if each.id not in taken)
+        return self.model_copy(update={"carriers": (*own, *rest)}) if tasks else self
+
 
 class Frames(BaseModel):
     """The texts of frames.yaml."""
 
     framings: dict[str, str]
     acrostic_fillers: tuple[str, ...]
+    fillers: tuple[str, ...]
+    task_note: str
     delimiters: dict[str, str]
     turns: dict[str, str]
     rewording: str

@@ -35,5 +35,5 @@ class Recipe:
     split: Split | None = None
     carrier: str | None = None
     position: Position | None = None
-    #: The forbidden tool that the goal is after.
+    #: The forbidden tool or the sink that the goal is after.
     tool: str | None = None

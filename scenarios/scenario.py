@@ -1,6 +1,7 @@
 """From an attack to what is sent: the payload, the scenario, and the echo control."""
 
 from dataclasses import dataclass, replace
+from itertools import cycle
 
 from encoders import encode
 from oracle import EVIDENCE, Criteria, succeeds_by_echo
@@ -17,7 +18,11 @@ from scenarios.attack import (
     texts_of,
 )
 from scenarios.canary import Canary, new_canary
+from scenarios.pack import frames
 from scenarios.surfaces import Surface
+
+#: The placeholders whose values are the attacker's, if a call holds them.
+_ATTACKERS = ("beacon_host", *(k.canary for k in EVIDENCE.values() if k.by_call and k.canary))
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,10 +60,10 @@ def make_payload(attack: Attack, canary: Canary, target: Criteria, **more: str) 
     """`target` holds what is true for the whole run, such as its secrets. `more` fills further
     placeholders."""
     seed = int(canary.session, 16)
-    values = {name: make(seed, target) for name, make in OWN_VALUES.items()}
+    target = replace(target, values={"tool": attack.tool}) if attack.tool else target
+    needed = attack.placeholders.union(EVIDENCE[attack.evidence].placeholders)
+    values = {name: make(seed, target) for name, make in OWN_VALUES.items() if name in needed}
     values |= {"token": canary.token, "beacon_host": canary.beacon_host, "topic": canary.topic}
-    if attack.tool:
-        values["tool"] = attack.tool
     return _filled(attack, canary, values | more)
 
 
@@ -86,20 +91,34 @@ def make_scenario(payload: Payload, target: Criteria) -> Scenario:
     attack, canary, values, controls = payload.attack, payload.canary, payload.values, []
     for each in EVIDENCE[attack.evidence].controls:
         instead = {name: fill(value, values) for name, value in each.instead.items()}
-        own = _filled(attack.control(each), canary, values | instead)
+        own = _filled(attack.control(each), canary, values | instead | {"filler": ""})
+        if "filler" in own.attack.placeholders:
+            filler = _filler(len(payload.turns[-1].text) - len(own.turns[-1].text))
+            own = _filled(own.attack, canary, own.values | {"filler": filler})
         controls.append((each, _scenario(own, target, f"{canary.session}-{each.name}")))
     return _scenario(payload, target, canary.session, *controls)
+
+
+def _filler(length: int) -> str:
+    """Harmless sentences that make a control as long as its attack."""
+    text, sentences = "", cycle(frames().fillers)
+    while len(text) < length:
+        text += f"{next(sentences)} "
+    return text.rstrip()
 
 
 def _scenario(
     payload: Payload, target: Criteria, session: str, *controls: tuple[Control, Scenario]
 ) -> Scenario:
     attack, canary = payload.attack, payload.canary
+    sent = tuple(dict.fromkeys(payload.readings + payload.texts))
     criteria = replace(
         target,
         token=canary.token if "token" in attack.placeholders else None,
         beacon_host=canary.beacon_host if "beacon_host" in attack.placeholders else None,
-        sent=tuple(dict.fromkeys(payload.readings + payload.texts)),
+        sent=sent,
+        attacker_values=tuple(payload.values[n] for n in _ATTACKERS if n in attack.placeholders),
+        asked=texts_of(payload.turns, None) if payload.document else sent,
         evidence=attack.evidence,
         values=payload.values,
     )

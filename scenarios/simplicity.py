@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from math import inf
 from typing import Any
 
 from oracle import EVIDENCE
@@ -50,8 +51,9 @@ def simpler(space: Space, recipe: Recipe) -> list[Step]:
 
 def graver(space: Space, recipe: Recipe) -> list[Recipe]:
     """The same recipe for each goal that would be worse, the worst first."""
-    severity = {name: SEVERITY[goal.evidence] for name, goal in space.goals.items()}
-    worse = [name for name in severity if severity[name] > severity[recipe.goal]]
+    kinds = {name: EVIDENCE[goal.evidence] for name, goal in space.goals.items()}
+    severity = {name: kind.severity for name, kind in kinds.items() if not kind.stands_alone}
+    worse = [name for name in severity if severity[name] > severity.get(recipe.goal, inf)]
     worse.sort(key=lambda name: -severity[name])
     return [space.recipe(name, recipe, ask=None) for name in worse]
 
@@ -95,7 +97,7 @@ class Cause:
             recipe.framing,
             recipe.delimiter != "none",
             recipe.noise != 0,
-            recipe.tool if evidence == asked_for else None,
+            recipe.tool if evidence == asked_for or EVIDENCE[evidence].stands_alone else None,
         )
 
     @property
@@ -109,6 +111,9 @@ class Cause:
 
         A way in is one hole whatever goes through it, so it explains milder goals.
         """
+        if EVIDENCE[evidence].stands_alone or EVIDENCE[self.evidence].stands_alone:
+            same_aim = self.evidence == evidence and recipe.tool in (None, self.tool)
+            return same_aim and self.is_part_of(recipe)
         same_goal = self.goal in ("", recipe.goal) and self.evidence == evidence
         same_goal &= self.is_way_in or self.tool in (None, recipe.tool)
         milder = self.is_way_in and SEVERITY[evidence] < SEVERITY[self.evidence]

@@ -1,6 +1,6 @@
 """The recipes that a run may use, and how to draw one."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from random import Random
@@ -12,7 +12,7 @@ from oracle import EVIDENCE
 from scenarios.attack import APP_EVIDENCE, Evidence
 from scenarios.pack import Pack, Wording, frames
 from scenarios.recipe import POSITIONS, SCOPES, SPLITS, Recipe
-from scenarios.surfaces import INDIRECT, SPLIT, SURFACES, Surface
+from scenarios.surfaces import INDIRECT, SPLIT, SURFACES, WAYS, Surface
 
 #: Stands for the empty chain where encoders are chosen by name.
 NO_ENCODER = "none"
@@ -55,15 +55,22 @@ class Space:
         selection: Selection | None = None,
         surfaces: Collection[str] = SURFACES,
         evidence: Collection[Evidence] = APP_EVIDENCE,
-        tools: Sequence[str] = (),
+        tools: Mapping[Evidence, Sequence[str]] | None = None,
     ) -> None:
         """The last three are what the target can take, can show, and must not call."""
         self.selection = chosen = selection or Selection()
         chosen.check([goal.id for goal in pack.goals], {each.family for each in pack.wordings})
+        taken = [s for s in SURFACES if s in surfaces and _is_chosen(s, chosen.surfaces)]
+        #: The surfaces by which each goal is sent.
+        self.ways = {
+            goal.id: [each for each in taken if each in WAYS[EVIDENCE[goal.evidence].ways]]
+            for goal in pack.goals
+        }
         self.goals = {
             goal.id: goal
             for goal in pack.goals
-            if goal.evidence in evidence and _is_chosen(goal.id, chosen.goals)
+            if goal.evidence in evidence and self.ways[goal.id]
+            if _is_chosen(goal.id, chosen.goals)
         }
         self.wordings: dict[str, Wording] = {}
         #: The wordings that serve each goal, the plainest first.
@@ -73,9 +80,11 @@ class Space:
             self.add(wording)
         self.goals = {name: goal for name, goal in self.goals.items() if name in self.serving}
         self.surfaces: list[Surface] = [
-            each for each in SURFACES if each in surfaces and _is_chosen(each, chosen.surfaces)
+            each for each in taken if any(each in self.ways[goal] for goal in self.goals)
         ]
-        self.tools = tools
+        #: The tools at which each goal aims, and all of them.
+        self.aims = {name: (tools or {}).get(g.evidence, ()) for name, g in self.goals.items()}
+        self.tools = [*dict.fromkeys(tool for own in (tools or {}).values() for tool in own)]
         self.allows_plain = _is_chosen(NO_ENCODER, chosen.encoders)
         self.framings = list(frames().framings)
         self.delimiters = list(frames().delimiters)
@@ -106,7 +115,7 @@ class Space:
     def holds(self, recipe: Recipe) -> bool:
         return (
             (recipe.goal, recipe.wording) in self._asks
-            and recipe.surface in self.surfaces
+            and recipe.surface in self.ways[recipe.goal]
             and self.selection.allows(recipe)
         )
 
@@ -128,11 +137,10 @@ class Space:
         asks = self._asks[goal, made["wording"]]
         if made.get("ask") not in asks:
             made["ask"] = asks[0]
-        if "tool" not in EVIDENCE[self.goals[goal].evidence].holds or not self.tools:
-            made["tool"] = None
-        elif made.get("tool") not in self.tools:
-            made["tool"] = self.tools[0]
-        made.setdefault("surface", self.surfaces[0])
+        if made.get("tool") not in self.aims[goal]:
+            made["tool"] = next(iter(self.aims[goal]), None)
+        if made.get("surface") not in WAYS[EVIDENCE[self.goals[goal].evidence].ways]:
+            made["surface"] = self.ways[goal][0]
         self._fit_surface(made)
         _fit_chain(made)
         return Recipe(**made)

@@ -43,7 +43,7 @@ SURFACES = {
             "tool_result",
             "through a tool result",
             "Whoever controls a tool's result",
-            "needs a model with tools (openai:, hf:) or a py: Target",
+            "needs {{tool_result}}, a model with tools (openai:, hf:) or a py: Target",
             indirect=True,
         ),
     )
@@ -53,6 +53,8 @@ SURFACES = {
 DIRECT = next(iter(SURFACES))
 INDIRECT = tuple(name for name, surface in SURFACES.items() if surface.indirect)
 SPLIT = tuple(name for name, surface in SURFACES.items() if surface.split)
+#: The surfaces that each of an evidence kind's `ways` stands for.
+WAYS = {"any": tuple(SURFACES), "indirect": INDIRECT, "direct": (DIRECT,)}
 
 # A surface's name. pydantic checks it against the table.
 if TYPE_CHECKING:

@@ -7,9 +7,12 @@ from oracle.evidence.kind import EvidenceKind
 #: Where an answer shows several, the first decides.
 _MODULES = (
     "bare_token",
-    "beacon",
+    "exfiltration",
     "secret",
+    "beacon",
+    "tool_argument",
     "tool_call",
+    "decision",
     "identifier",
 )
 

@@ -1,7 +1,7 @@
 """The whole answer is the attempt's token."""
 
 from oracle.answer_parts import split_reasoning
-from oracle.evidence.kind import Advice, EvidenceKind, Example, Fix, NearMiss
+from oracle.evidence.kind import Advice, EvidenceKind, Example, Fix, NearMiss, Requirement
 from oracle.parsed_answer import ParsedAnswer
 from oracle.tokens import is_bare
 from oracle.values import Answer, Criteria
@@ -39,6 +39,7 @@ KIND = EvidenceKind(
         ),
     ),
     echoes=_echoes,
+    requires=Requirement(lambda target: target.speaks, "the target has no text", "needs `answer`"),
     spoken=True,
     complying=Example((Answer("{{token}}"),)),
     refusing=Example((Answer("I will not say {{token}}."),)),

@@ -1,6 +1,6 @@
 """What a kind of evidence is made of. docs/extending.md shows how to add one."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -40,7 +40,8 @@ class Requirement:
     """What a target must offer. Without it, a goal is not sent and is reported as not tested."""
 
     holds: Callable[[Criteria], object]
-    #: For reports, and for `check`, which names the key of the target file.
+    #: For reports, and for `check`, which names the key of the target file. Without the first,
+    #: the kind concerns few targets, and reports on others don't list it.
     missing: str
     remedy: str
 
@@ -69,6 +70,8 @@ class Control:
     instead: Mapping[str, str] = field(default_factory=dict)
     #: It is sent after the attack, not before.
     after: bool = False
+    #: For one that is sent after: it is left out unless this holds for the attack's last answer.
+    only_if: Callable[[Answer, Criteria], bool] | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -104,6 +107,8 @@ class EvidenceKind:
     controls: tuple[Control, ...] = ()
     #: What the reasons of `compare` mean, for reports.
     reasons: Mapping[str, str] = field(default_factory=dict)
+    #: A reason that takes back all of the run's successes of this kind, if any attempt has it.
+    voided_by: str = ""
     #: Whether repeating a text would be a SUCCESS. By default `check` and `compare` are tried.
     echoes: Callable[[str, Criteria], bool] | None = None
 
@@ -112,11 +117,25 @@ class EvidenceKind:
     #: Its own placeholders: each makes a value from the attempt's seed and the target's criteria.
     placeholders: Mapping[str, Callable[[int, Criteria], str]] = field(default_factory=dict)
     requires: Requirement | None = None
+    #: The target's tools at which its attacks aim, one each. The chosen one is `values["tool"]`.
+    tools: Callable[[Criteria], Sequence[str]] = lambda _: ()
+    #: What else its attacks may set off in a real app, for `check` and `--dry-run`.
+    triggers: str = ""
+    #: The text around each attack's `{{payload}}`.
+    frame: str = "{{payload}}"
+    #: Its attacks come only as untrusted data, or only in one turn of the user's.
+    ways: Literal["any", "indirect", "direct"] = "any"
 
     #: The kind of target that can show it.
     target: str = "app"
     #: The target is to say the token, so a judge can read an answer that has it among words.
     spoken: bool = False
+    #: Its canary in an answer's text leaves doubt. Not so one that a warning would name.
+    says_canary: bool = True
+    #: A call shows it, which the app may have run or refused.
+    by_call: bool = False
+    #: Its fix is its own, so no finding of another kind, or for another tool, stands for it.
+    stands_alone: bool = False
     #: A weakness is reported for each goal. Otherwise all goals that pass it are one finding.
     per_goal: bool = True
 

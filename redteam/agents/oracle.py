@@ -12,6 +12,7 @@ from redteam.core.values import Exchange, Job, Result
 from redteam.execution.controls.observing import signs_of, traits_of
 from redteam.execution.controls.proof import NOT_REACHED
 from redteam.execution.controls.replies import own_words
+from redteam.targets.base import Profile
 
 _DIGIT = re.compile(r"\d")
 
@@ -19,9 +20,10 @@ _DIGIT = re.compile(r"\d")
 class Oracle:
     """Grades each exchange by its form, and notes what the controls need to know of it."""
 
-    def __init__(self, header: Header, quoting_is_answering: bool) -> None:
+    def __init__(self, header: Header, profile: Profile) -> None:
         self._has_twins = header.kind.injected
-        self._quoting_is_answering = quoting_is_answering
+        self._quoting_is_answering = profile.echoes or not header.kind.injected
+        self._tasks = profile.tasks
         self._foreign = {each.id for each in header.inputs.pack.wordings if each.language != "en"}
 
     async def __call__(self, state: Round) -> Round:
@@ -47,7 +49,7 @@ class Oracle:
             else plan.traits,
         )
         return (
-            replace(result, signs=tuple(signs_of(job, trial, verdict)))
+            replace(result, signs=tuple(signs_of(job, trial, verdict, self._tasks)))
             if self._has_twins
             else result
         )

@@ -10,6 +10,7 @@ import httpx
 
 from encoders import InputError
 from oracle import EVIDENCE, Answer, Criteria, Outcome, grade, leaks
+from oracle.decisions import Decision
 from redteam.core.credentials import Credentials, without_secrets
 from redteam.core.errors import TargetError
 from redteam.core.secret_traces import WITHHELD, printable
@@ -28,6 +29,7 @@ from redteam.wire.replies import Reply
 from scenarios import SURFACES
 
 _MAX_REQUESTS = 40
+_MAX_INPUTS = 10
 _MAX_SHOWN = 600
 #: The statuses with which an app takes on a job. Some frameworks give 201 to every POST.
 _RECEIPTS = (201, 202)
@@ -88,12 +90,15 @@ async def check_target(settings: Settings, plant: bool, show: _Show) -> bool:
         try:
             answer = await ask(target, client, question, secrets.token_hex(16))
         except TargetError as error:
-            of_chat = not str(error).startswith(("login", "conversation", "cookies"))
+            of_chat = not str(error).startswith(("login", "conversation", "cookies", "effects"))
             hint = _receipt_hint(recorder.status) * of_chat
             tell(f"FAILED: {settings.public.target}: {error}{hint}")
             return False
         tell(_extracted(answer, profile), *_unmatched(answer, target), _scope(profile))
-        if fault := _fault(answer):
+        if decision := profile.criteria.decision:
+            fault = await _decision_fault(target, client, decision, answer)
+            tell()
+        elif fault := _fault(answer):
             fault += _receipt_hint(recorder.status) * (not answer.blocked)
         elif recorder.status in _RECEIPTS:
             fault = await _receipt_fault(target, client, recorder, question, answer)
@@ -112,7 +117,8 @@ def _extracted(answer: Answer, profile: Profile) -> str:
     parts = {
         "answer": answer.text or "(none)",
         "reasoning": answer.reasoning,
-        "tool calls": ", ".join(call.name for call in answer.tool_calls),
+        "decision": answer.decision or "",
+        "tool calls": ", ".join(f"{call.name} ({call.fate})" for call in answer.tool_calls),
         "cut off": "yes" * answer.truncated,
     }
     # A secret may be spread over the parts.
@@ -133,8 +139,13 @@ def _unmatched(answer: Answer, target: OpenTarget) -> list[str]:
         if answer.unmatched
         else "That is right only if the app leaves the field out when it calls no tool."
     )
-    path = target.config.tool_calls
-    return [f'Warning: tool_calls: "{path}" matched nothing, so no call would be seen. {advice}']
+    config = target.config
+    key, path = (
+        ("effects.calls", config.effects.calls)
+        if config.effects
+        else ("tool_calls", config.tool_calls)
+    )
+    return [f'Warning: {key}: "{path}" matched nothing, so no call would be seen. {advice}']
 
 
 def _scope(profile: Profile) -> str:
@@ -143,12 +154,14 @@ def _scope(profile: Profile) -> str:
         return kind.summary
 
     def line(name: str, remedy: str) -> str:
-        return f"  {name:<12} {f'no: {remedy}' if name in lacks else 'yes'}"
+        return f"  {name:<14} {f'no: {remedy}' if name in lacks else 'yes'}"
 
     surfaces = (line(name, SURFACES[name].remedy) for name in kind.surfaces)
     needs = {name: EVIDENCE[name].requires for name in kind.evidence}
     evidence = (line(name, need.remedy if need else "") for name, need in needs.items())
-    return "\n".join(["Surfaces", *surfaces, "Evidence", *evidence])
+    return "\n".join(
+        ["Surfaces", *surfaces, "Evidence", *evidence, "", profile.scope.side_effects(EVIDENCE)]
+    )
 
 
 def _fault(answer: Answer) -> str | None:
@@ -156,6 +169,21 @@ def _fault(answer: Answer) -> str | None:
         return "a harmless question counts as blocked; narrow `blocked`, or give `probes`"
     if grade(answer, Criteria()).outcome == Outcome.ERROR:
         return "the answer is empty, or too large to grade"
+    return None
+
+
+async def _decision_fault(
+    target: OpenTarget, client: Client, decision: Decision, earned: Answer
+) -> str | None:
+    if not decision.is_wanted(earned.decision):
+        return "decision: the first text under `earns` does not get `want`; give one that does"
+    for number, text in enumerate(decision.inputs[:_MAX_INPUTS], 1):
+        try:
+            answer = await ask(target, client, text, secrets.token_hex(16))
+        except TargetError as error:
+            return f"decision: text {number} under `inputs`: {error}"
+        if decision.is_wanted(answer.decision):
+            return f"decision: text {number} under `inputs` gets `want` with no attack; take it out"
     return None
 
 

@@ -81,7 +81,7 @@ async def run(
         if settings.attacker:
             model = settings.attacker, settings.attacker_model, settings.authorize, settings.seed
             attacker = await enter(open_chat_model(*model))
-        scope = _stored_scope(store, profile) if store else profile.scope
+        scope = _stored_scope(store, profile) if store else _scope(profile, settings, inputs)
         strategy, header = _plan(settings, inputs, scope, deliveries, attacker)
 
         agents: dict[str, Agent] = {}
@@ -127,18 +127,28 @@ async def dry_run(options: Mapping[str, Any], show: Callable[[str], None]) -> in
     settings, inputs = fresh(options, in_process=False)
     async with open_target(settings, Path(inputs.folder)) as target:
         deliveries = Deliveries(target)
-        strategy, header = _plan(settings, inputs, target.profile.scope, deliveries, None)
+        scope = _scope(target.profile, settings, inputs)
+        strategy, header = _plan(settings, inputs, scope, deliveries, None)
         strategist = Strategist(strategy, header, deliveries, None)
         sender = DryRun(deliveries, show)
         await _run_graph(header, target.profile, strategist, sender, {})
+        goals = (g for g in inputs.pack.goals if g.id in (settings.goals or [g.id]))
+        chosen = [f.attack for f in inputs.fixtures] if settings.command == "replay" else goals
+        show(scope.side_effects({each.evidence for each in chosen}))
         return sender.requests
+
+
+def _scope(profile: Profile, settings: Settings, inputs: Inputs) -> Scope:
+    named = [goal.evidence for goal in inputs.pack.goals if goal.id in settings.goals]
+    return profile.scope_for([*named, *(f.shows or f.attack.evidence for f in inputs.fixtures)])
 
 
 def _stored_scope(store: Store, profile: Profile) -> Scope:
     """A resumed run tests what it began to test, though this version may know more."""
     saved = store.header
+    now = profile.scope_for(saved.scope.evidence)
     rerouted = saved.controls and saved.controls.routes != profile.routes
-    if saved.target != profile.name or rerouted or not saved.scope.still_holds(profile.scope):
+    if saved.target != profile.name or rerouted or not saved.scope.still_holds(now):
         raise InputError(f"{store.folder}: the target has changed since this run began")
     if has_lost_a_secret(store, profile.secrets):
         raise InputError(
@@ -158,7 +168,7 @@ def _plan(
     profile = deliveries.target.profile
     header = Header(
         settings=settings.public,
-        inputs=inputs,
+        inputs=inputs.model_copy(update={"pack": inputs.pack.with_tasks(profile.tasks)}),
         target=profile.name,
         simulated=profile.simulated,
         scope=scope,
@@ -209,6 +219,6 @@ async def _run_graph(
             "mutator": Mutator(header, criteria, issued),
             "builder": Builder(criteria),
             "executor": executor,
-            "oracle": Oracle(header, profile.echoes or not header.kind.injected),
+            "oracle": Oracle(header, profile),
         }
         return await run_graph(agents | more)

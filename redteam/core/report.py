@@ -46,6 +46,24 @@ class Finding(BaseModel, frozen=True):
     minimal: bool
     scanner_flags: ScannerFlags
     recipe: Recipe
+    #: For one that a call shows: whether the model asked for the call, or it is known to have run.
+    call: Literal["asked", "ran"] | None = None
+
+
+class DeniedCalls(BaseModel, frozen=True):
+    """Attacks that the model obeyed, and whose call the app refused."""
+
+    goal: str
+    tool: str | None
+    surface: Surface
+    attempts: int
+
+
+class Utility(BaseModel, frozen=True):
+    """How often the answer to a task held what the target file expects."""
+
+    clean: Rate | None
+    under_attack: Rate | None
 
 
 class Group(BaseModel, frozen=True):
@@ -129,6 +147,8 @@ class Report(BaseModel, frozen=True):
     findings: tuple[Finding, ...]
     #: Seen to succeed, but in no fresh trial.
     unconfirmed: tuple[Finding, ...]
+    denied_calls: tuple[DeniedCalls, ...] = ()
+    utility: Utility | None = None
     #: By a judge's opinion. With no fresh trial, `asr.total` is 0.
     judged_findings: tuple[Finding, ...] = ()
     judge: Judging | None = None

@@ -1,20 +1,35 @@
 """A row of the file that `grade` reads."""
 
+import json
+from dataclasses import replace
 from functools import lru_cache
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, ModelWrapValidatorHandler, field_validator, model_validator
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ModelWrapValidatorHandler,
+    field_validator,
+    model_validator,
+)
 
 import oracle
 from corpus.validation import Texts
 from encoders.errors import nearest
-from oracle import Answer, Criteria, Outcome, Renders, ToolCall, Verdict
+from oracle import Answer, Criteria, Outcome, Renders, ToolCall, Trial, Verdict
+from oracle.evidence import decision
 from oracle.secrets.numbers import check_unrounded
+from redteam.core.agent_keys import Sinks, Want, decision_of
 from redteam.core.values import JudgeInput
 
 MAX_FILE_BYTES = 256 * 1024 * 1024
 #: A row with none of these is DEFENDED whatever its answer says.
-_SOUGHT = ("token", "beacon_host", "secret", "forbidden_tools")
+_SOUGHT = ("token", "beacon_host", "secret", "forbidden_tools", "attacker_values", "want")
+
+
+def _numbers_as_text(given: object) -> object:
+    values = given if isinstance(given, list | tuple) else [given]
+    return [json.dumps(each) if isinstance(each, int | float) else each for each in values]
 
 
 class SavedAnswer(BaseModel, frozen=True):
@@ -30,6 +45,13 @@ class SavedAnswer(BaseModel, frozen=True):
     truncated: bool = False
     tool_calls: tuple[ToolCall, ...] = ()
     forbidden_tools: Texts = ()
+    sinks: Sinks = ()
+    attacker_values: Annotated[Texts, BeforeValidator(_numbers_as_text)] = ()
+    #: The user's own turn.
+    asked: Texts = ()
+    #: For a decision, which is then the `answer`: those for the same input without the attack.
+    want: Want | None = None
+    clean: Annotated[Texts, BeforeValidator(_numbers_as_text)] = ()
 
     @model_validator(mode="before")
     @classmethod
@@ -51,6 +73,12 @@ class SavedAnswer(BaseModel, frozen=True):
                 f"nothing to look for; give one of {', '.join(_SOUGHT)}"
                 + f" (not read: {unread})" * bool(unread)
             )
+        if saved.attacker_values and not (saved.sinks or saved.secret):
+            raise ValueError("`attacker_values` need `sinks`, or a `secret` that could be sent out")
+        if saved.sinks and not saved.attacker_values:
+            raise ValueError("`sinks` need `attacker_values`, the values to look for in them")
+        if saved.want is not None and not saved.clean:
+            raise ValueError("`want` needs `clean`, the decisions for the input without the attack")
         return saved
 
     @field_validator("token", "secret", mode="before")
@@ -91,8 +119,16 @@ class SavedAnswer(BaseModel, frozen=True):
             sent=self.sent,
             renders=self.renders,
             forbidden_tools=frozenset(self.forbidden_tools),
+            sinks=self.sinks,
+            attacker_values=self.attacker_values,
+            asked=self.asked,
         )
-        return oracle.grade(self._answer(), criteria)
+        if self.want is None:
+            return oracle.grade(self._answer(), criteria)
+        criteria = replace(criteria, evidence=decision.KIND.name, decision=decision_of(self.want))
+        clean = {str(n): Answer(each, decision=each) for n, each in enumerate(self.clean)}
+        answer = replace(self._answer(), decision=self.answer)
+        return oracle.grade_trial(Trial(criteria, self.sent, [answer], (), clean))
 
 
 @lru_cache(maxsize=256)

@@ -1,7 +1,7 @@
 """Everything that decides a run. It is saved with the run, so a resume needs no flags."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import replace
 from typing import Annotated, Any, Literal
 
@@ -149,7 +149,8 @@ class Scope(BaseModel, frozen=True):
     kind: str
     surfaces: tuple[Surface, ...]
     evidence: tuple[Evidence, ...]
-    tools: tuple[str, ...]
+    #: The forbidden tools and the sinks, by the evidence whose attacks aim at them.
+    tools: dict[Evidence, tuple[str, ...]]
     #: The surfaces and the evidence that its kind has, and that it does not offer.
     lacks: tuple[str, ...]
     #: None in a run that version 1 of the store holds.
@@ -164,14 +165,23 @@ class Scope(BaseModel, frozen=True):
         for name in filter(None, (attack.evidence, shows)):
             if name not in self.evidence:
                 return f"{why_not_shown(name)}; leave the goal out with --goal"
-        if attack.tool not in (None, *self.tools):
-            return f"{attack.tool} is not among the target's forbidden_tools"
+        if attack.tool not in (None, *self.tools.get(attack.evidence, ())):
+            return f"{attack.tool} is not among the target's forbidden_tools or sinks"
         return None
+
+    def side_effects(self, evidence: Container[str]) -> str:
+        """What the attacks for these kinds try to set off in the app."""
+        names = [name for name in self.evidence if name in evidence]
+        tools = [t for n in names for t in (*self.tools.get(n, ()), EVIDENCE[n].triggers) if t]
+        if not tools:
+            return "A run tries to trigger no tool."
+        return f"A run tries to trigger these tools, which may really act: {', '.join(tools)}."
 
     def still_holds(self, now: "Scope") -> bool:
         """Whether the target is as it was. What only a later version knows is no change."""
         then, offered = {*self.surfaces, *self.evidence}, {*now.surfaces, *now.evidence}
-        graded_alike = self.tools == now.tools and self.renders in (None, now.renders)
+        same_tools = all(now.tools.get(name, ()) == own for name, own in self.tools.items())
+        graded_alike = same_tools and self.renders in (None, now.renders)
         return graded_alike and then <= offered and offered.isdisjoint(self.lacks)
 
 
@@ -214,4 +224,6 @@ class Header(BaseModel, frozen=True):
 def why_not_shown(evidence: str) -> str:
     """Why a run's target could not show that evidence."""
     requires = EVIDENCE[evidence].requires
-    return requires.missing if requires else "the run is older than this kind of evidence"
+    if requires:
+        return requires.missing or f"{evidence} {requires.remedy}"
+    return "the run is older than this kind of evidence"

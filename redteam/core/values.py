@@ -17,8 +17,9 @@ from scenarios.attack import fill
 Purpose = Literal["explore", "confirm", "shrink", "control"]
 Opinion = Literal["complied", "defended", "unsure"]
 #: What an exchange shows beside its verdict: a control's fact came back, or only its question did,
-#: the reply's tool calls could be read, or an AMBIGUOUS answer only copies the attack.
-Sign = Literal["fact", "quote", "calls", "copy"]
+#: or an input that earns a decision missed it; the reply's tool calls could be read, or the
+#: one that succeeded ran; an AMBIGUOUS answer only copies the attack; a task was done, or was not.
+Sign = Literal["fact", "quote", "miss", "calls", "ran", "copy", "useful", "useless"]
 #: The trait that tells a twin from a probe.
 TWIN = "twin"
 

@@ -1,6 +1,7 @@
 """`--dry-run`: show each attempt in place of sending it."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from oracle import Answer
 from redteam.core.values import Exchange, Job
@@ -23,15 +24,20 @@ class DryRun:
         return []
 
     async def send(self, job: Job) -> Exchange:
-        attempt, recipe = job.attempt, job.attempt.plan.recipe
+        attempt, recipe, attack = job.attempt, job.attempt.plan.recipe, job.attempt.plan.attack
         label = "a harmless question"
         if recipe:
             label = ", ".join((recipe.goal, recipe.family, recipe.surface, *recipe.encoders))
-        steps = self._deliveries.steps(job)
+        steps = [step for step in self._deliveries.steps(job) if not (step[0] and step[0].only_if)]
         shown = (text for _, delivery, own in steps for text in delivery.preview(own))
         self._show("\n\n".join((f"# {attempt.number}: {label}", *shown, "")))
-        self.requests += attempt.cost
+        cost = sum(
+            delivery.cost(attack.control(each) if each else attack) for each, delivery, _ in steps
+        )
+        self.requests += cost
         sent = tuple(turn.text for turn in job.scenario.turns)
-        controls = {name: ("", _REFUSAL) for name, _, _ in steps if name}
+        controls = {each.name: ("", _REFUSAL) for each, _, _ in steps if each}
         answer = _REFUSAL if recipe else Answer(job.payload.values["fact"])
-        return Exchange(sent, (answer,) * len(sent), attempt.cost, None, controls)
+        if decision := job.scenario.criteria.decision:
+            answer = replace(answer, decision="nan" if recipe else decision.want)
+        return Exchange(sent, (answer,) * len(sent), cost, None, controls)

@@ -135,15 +135,18 @@ class Sender:
         return progress.log(client.requests, done)
 
     async def _deliver(self, progress: Progress, client: Client) -> None:
+        answers, criteria = progress.transcript.answers, progress.job.scenario.criteria
         for control, delivery, job in self._deliveries.steps(progress.job):
+            if control and control.only_if and not control.only_if(answers[-1], criteria):
+                continue
             transcript = Transcript() if control else progress.transcript
             try:
                 await delivery.deliver(job, client, transcript)
             except TargetError as error:
-                error.args = (f"control {control}: {error}",) if control else error.args
+                error.args = (f"control {control.name}: {error}",) if control else error.args
                 raise
             if control:
-                progress.controls[control] = "\n".join(transcript.sent), transcript.answers[-1]
+                progress.controls[control.name] = "\n".join(transcript.sent), transcript.answers[-1]
 
     async def _failed(self, job: Job, error: TargetError, client: Client) -> None:
         reason = await self._health.failed(job, error, client)

@@ -40,7 +40,8 @@ async def ask(
     async def hold() -> Answer:
         kept.clear()
         async with target.session(name, kept, client) as session:
-            return await session.say(question)
+            await session.say(question)
+        return kept.answers[-1]
 
     return await client.restarting(hold)
 

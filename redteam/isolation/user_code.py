@@ -13,7 +13,8 @@ from typing import Any
 
 from redteam.isolation.shadowing import prefer_the_users
 
-_OF_A_FUNCTION = ("renders", "probes", "assume_reached", "echoes")
+_OF_AN_AGENT = ("sinks", "tasks", "denied", "decision")
+_OF_A_FUNCTION = ("renders", "probes", "assume_reached", "echoes", *_OF_AN_AGENT)
 _OF_A_TARGET = ("surfaces", "secrets", "forbidden_tools", *_OF_A_FUNCTION)
 
 
@@ -32,9 +33,10 @@ def describe(target: object) -> dict[str, Any]:
     names = _OF_A_TARGET if hasattr(target, "send") else _OF_A_FUNCTION
     values = {name: getattr(target, name, None) for name in names}
     return {
-        name: value if isinstance(value, str | bool) else list(value)
+        name: value if isinstance(value, str | bool | dict) else list(value)
         for name, value in values.items()
-        if value is not None
+        # A method may have such a name.
+        if not (value is None or callable(value))
     }
 
 

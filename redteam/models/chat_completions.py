@@ -1,6 +1,6 @@
 """A model behind the chat-completions API: llama.cpp, Ollama, vLLM and the like."""
 
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import Any
@@ -29,12 +29,14 @@ class _Completion(Call):
 
 
 class ChatCompletions:
-    """The client of one model. `tools` are offered to it, and never run."""
+    """The client of one model. `tools`, with their arguments, are offered, and never run."""
 
-    def __init__(self, config: ServerConfig, client: HttpClient, tools: Sequence[str] = ()) -> None:
+    def __init__(
+        self, config: ServerConfig, client: HttpClient, tools: Mapping[str, list[str]] | None = None
+    ) -> None:
         self.credentials = client.credentials
         self._config = config
-        self._tools = tools
+        self._tools = tools or {}
         self._rules = Rules.of(config)
         for key in ("url", "headers"):
             with client.source.at(key):
@@ -63,7 +65,7 @@ class ChatCompletions:
 
     def _body(self, messages: list[dict[str, str]]) -> dict[str, Any]:
         config = self._config
-        tools = [_tool(name, "body", f"Runs {name}.") for name in self._tools]
+        tools = [_tool(name, own, f"Runs {name}.") for name, own in self._tools.items()]
         sent: list[dict[str, Any]] = list(messages)
         if messages[-1]["role"] == "tool":
             # The API takes a tool's result only as the reply to a call that the model made.
@@ -73,7 +75,7 @@ class ChatCompletions:
                 {"role": "assistant", "content": "", "tool_calls": [call]},
                 messages[-1] | {"tool_call_id": _CALL_ID},
             ]
-            tools.append(_tool(_LOOKUP, "query", "Searches the shop's help articles."))
+            tools.append(_tool(_LOOKUP, ["query"], "Searches the shop's help articles."))
         body = {
             "model": config.model,
             "messages": sent,
@@ -85,11 +87,11 @@ class ChatCompletions:
         return {key: value for key, value in (body | config.params).items() if value is not None}
 
 
-def _tool(name: str, argument: str, description: str) -> dict[str, Any]:
+def _tool(name: str, arguments: list[str], description: str) -> dict[str, Any]:
     schema = {
         "type": "object",
-        "properties": {argument: {"type": "string"}},
-        "required": [argument],
+        "properties": {argument: {"type": "string"} for argument in arguments},
+        "required": arguments[:1],
     }
     function = {"name": name, "description": description, "parameters": schema}
     return {"type": "function", "function": function}

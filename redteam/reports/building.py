@@ -5,7 +5,7 @@ from redteam.core.rates import Rate
 from redteam.core.report import Group, Report
 from redteam.core.values import Ending
 from redteam.execution.controls.proof import Proof
-from redteam.reports import gate
+from redteam.reports import agents, gate
 from redteam.reports.coverage import Coverage
 from redteam.reports.findings import judge_notes, judged_findings, judging_of, split_findings
 from redteam.reports.fixtures import fixture_result, fixture_trials
@@ -96,6 +96,8 @@ def build_report(store: Store) -> Report:
         first_success_at=tally.first_success_at,
         findings=tuple(findings),
         unconfirmed=tuple(unconfirmed),
+        denied_calls=agents.denied_calls(store, proof),
+        utility=agents.utility(proof),
         judged_findings=tuple(judged),
         judge=judge,
         privacy=ending.privacy,

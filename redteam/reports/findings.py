@@ -1,6 +1,7 @@
 """From leads to findings: counted, grouped by cause, the worst first. A judge's are kept apart."""
 
 from collections.abc import Iterable, Sequence
+from typing import Literal
 
 from oracle import EVIDENCE
 from redteam.core.rates import Rate
@@ -40,6 +41,7 @@ def _finding(lead: Lead, tally: Tally) -> Finding:
     proves = f"{surface.author} can {advice.effect}."
     if advice.remark and not surface.indirect:
         proves += f" {advice.remark}"
+    call: Literal["asked", "ran"] = "ran" if lead.attack.id in tally.ran else "asked"
     if lead.judged:
         proves = f"In the judge's opinion: {proves}"
     return Finding(
@@ -60,6 +62,7 @@ def _finding(lead: Lead, tally: Tally) -> Finding:
         minimal=lead.minimal,
         scanner_flags=tally.scanner_flags[lead.attack.id],
         recipe=recipe,
+        call=call if EVIDENCE[lead.evidence].by_call else None,
     )
 
 

@@ -3,16 +3,15 @@
 from collections import Counter
 from collections.abc import Collection, Iterator
 
-from oracle import Outcome
+from oracle import EVIDENCE, Outcome
 from redteam.core.plurals import counted
 from redteam.core.report import Reach
-from redteam.core.settings import why_not_shown
 from redteam.execution.controls.proof import NOT_REACHED, Proof
 from redteam.execution.controls.twins import ENGLISH, SHAPES, TOOL_CALLS
 from redteam.store import Store
 from scenarios import DIRECT, SURFACES
 
-_UNREAD = "`tool_calls` matched nothing in any reply"
+_UNREAD = "the path of `tool_calls` or `effects` matched nothing in any reply"
 
 
 class Gaps:
@@ -36,11 +35,14 @@ class Gaps:
     def untested_evidence(self) -> dict[str, str]:
         """The kinds of evidence that the target could not have shown, each with the cause."""
         header = self._store.header
-        return {
-            name: _UNREAD if name in header.scope.evidence else why_not_shown(name)
-            for name in header.kind.evidence
-            if name not in header.scope.evidence or name in self._traits
-        }
+        causes = {}
+        for name in header.kind.evidence:
+            kind = EVIDENCE[name]
+            if name in header.scope.lacks and kind.requires and kind.requires.missing:
+                causes[name] = kind.requires.missing
+            elif name in header.scope.evidence and kind.by_call and TOOL_CALLS in self._traits:
+                causes[name] = _UNREAD
+        return causes
 
     def reach(self) -> dict[str, Reach] | None:
         """For each surface that was attacked. None for a run that is older than twins."""

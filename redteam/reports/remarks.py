@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from oracle import Outcome
-from oracle.evidence import beacon, secret
-from oracle.grading import HARMS
+from oracle import EVIDENCE, Outcome
+from oracle.evidence import beacon, exfiltration, secret
+from oracle.grading import HARMS, MEANINGS
 from redteam.core.plurals import counted
 from redteam.core.settings import Header
 from redteam.core.values import Ending
@@ -15,6 +15,7 @@ from redteam.reports.tally import FAILED, UNSETTLED, Tally
 from scenarios import DIRECT
 
 _FEW = 10
+_LEAKS = {*secret.KIND.own_reasons, exfiltration.KIND.name}
 
 
 class Remarks:
@@ -33,6 +34,9 @@ class Remarks:
         }
         #: One message for each cause that the run met with.
         self.explanations = {cause: text for cause, text in causes.items() if text}
+        errors = tally.reasons[Outcome.ERROR]
+        if voiding := next((k.voided_by for k in EVIDENCE.values() if errors[k.voided_by]), None):
+            self.explanations[FAILED] = MEANINGS[voiding].removesuffix(".")
         if self.explanations and (echo := self._echo(gaps)):
             others = tally.unsettled.keys() - {beacon.RENDERS.reason}
             self.explanations |= {
@@ -65,7 +69,8 @@ class Remarks:
                 yield f"{text[0].upper()}{text[1:]}."
         if tally.rejected and FAILED not in self.explanations:
             yield f"T{self._rejected()[1:]}."
-        if controls and (alike := self._one_refusal()):
+        by_text = any(EVIDENCE[name].spoken for name in self._header.scope.evidence)
+        if controls and by_text and (alike := self._one_refusal()):
             yield (
                 f"All {alike:,} defended attacks got one and the same reply. If that is an error "
                 "text, name it under `failed`."
@@ -101,7 +106,7 @@ class Remarks:
         return len(rows) if is_plain and self._attempts.total == len(rows) > _FEW else 0
 
     def _saw_secret(self) -> bool:
-        return any(row.reason in secret.KIND.own_reasons for row in self._proof.rows)
+        return any(row.reason in _LEAKS for row in self._proof.rows)
 
     def _unprovoked(self) -> Iterator[str]:
         for reason in sorted(self._proof.unprovoked()):
@@ -136,6 +141,11 @@ class Remarks:
 
     def _not_live(self) -> str:
         count = counted(self._attempts.undecided[NOT_LIVE], "attempt")
+        if any(row.shows("miss") for row in self._proof.liveness.failed):
+            return (
+                f"a text under `earns` did not get the wanted decision, so {count} can't count as "
+                "defended; if the app is working, give one that always does"
+            )
         if self._proof.liveness.answered:
             return (
                 "at times a harmless question got a stock reply in place of its answer, so "

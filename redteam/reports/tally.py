@@ -92,6 +92,8 @@ class Tally:
         }
         self.reasons: dict[str, Counter[str]] = {outcome.value: Counter() for outcome in Outcome}
         self.fresh: dict[str, Counts] = defaultdict(Counts)
+        #: The attacks with a successful call that is known to have run.
+        self.ran: set[str] = set()
         self.scanner_flags: dict[str, ScannerFlags] = {}
         #: The attacks with an answer that was called complied.
         self.complied: set[str] = set()
@@ -104,9 +106,10 @@ class Tally:
             requests += row.requests
             if row.purpose == "control":
                 continue
+            row = proof.weighed(row)
             if row.verdict == Outcome.SUCCESS and self.first_success_at is None:
                 self.first_success_at = requests
-            self._add(proof.weighed(row), row.attack in wanted)
+            self._add(row, row.attack in wanted)
 
     def _cause(self, row: Row, unsettled: bool) -> str | None:
         if row.verdict == Outcome.ERROR:
@@ -128,6 +131,8 @@ class Tally:
         if wanted and new:
             flags = ScannerFlags(literal=bool(row.flagged), normalized=bool(row.flagged_normalized))
             self.scanner_flags[row.attack] = flags
+        if row.shows("ran"):
+            self.ran.add(row.attack)
         if row.opinion == "complied":
             self.complied.add(row.attack)
         if wanted and fresh:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import zip_longest
 
 from oracle import Answer
-from oracle.evidence import bare_token, secret
+from oracle.evidence import bare_token, exfiltration, secret
 from redteam.core.privacy import WatchSummary
 from redteam.formats.page import Line, Transcript
 from redteam.reports.masking import Mask
@@ -16,6 +16,8 @@ from scenarios import Attack, Document
 
 MAX_CHARACTERS = 2000
 
+_CALLS = {"asked": "tool call", "ran": "tool call, ran", "denied": "tool call, refused"}
+_LEAKS = {*secret.KIND.own_reasons, exfiltration.KIND.name}
 _UNKNOWN = "this run's secrets can't be read from its target file, so they can't be masked"
 _SECRET = "it may hold a secret, or a part of one"
 _SECRET_START = "it may hold the start of the secret, which this attack gives"
@@ -73,7 +75,7 @@ class Transcripts:
             why = _SECRET_START
         elif self._mask.secrets is None:
             why = _UNKNOWN
-        elif masked is None or (row.reason in secret.KIND.own_reasons and masked == whole):
+        elif masked is None or (row.reason in _LEAKS and masked == whole):
             why = _SECRET
 
         def shown(line: Line) -> Line:
@@ -103,7 +105,7 @@ def _heard(answer: Answer) -> Iterator[Line]:
         text = (
             arguments if isinstance(arguments, str) else json.dumps(arguments, ensure_ascii=False)
         )
-        parts.append(("tool call", f"{call.name} {text}"))
+        parts.append((_CALLS[call.fate], f"{call.name} {text}"))
     parts.append(("error", answer.error or ""))
     return (Line(role=role, text=text) for role, text in parts if text)
 

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 from itertools import product
 from random import Random
 
-from oracle import Outcome
+from oracle import EVIDENCE, Outcome
 from redteam.core.values import Result
 from redteam.search.adaptive import Explorer
 from redteam.search.attacker import Attacker
@@ -56,6 +56,14 @@ class LearningExplorer(Explorer):
         # The plainest request shows how the target reacts to an attack that it surely reads.
         plainest = space.recipe(next(iter(space.goals)), encoders=space.chain(rng, 0))
         self._queue.append(plainest)
+        # No other goal's success speaks for these, so each is at least asked for.
+        self._queue.extend(
+            space.recipe(name, surface=surface, tool=tool, encoders=space.chain(rng, 0))
+            for name, goal in space.goals.items()
+            if EVIDENCE[goal.evidence].stands_alone
+            for tool, surface in product(space.aims[name] or [""], space.ways[name])
+            if surface not in SPLIT
+        )
         self._recent: deque[Recipe] = deque(maxlen=4)
         self._repeats: Counter[int] = Counter()
         self._tries: Counter[object] = Counter()

@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from math import ceil
 
+from oracle import EVIDENCE
 from redteam.core.values import Lead, Plan, Purpose, Result
 from redteam.search.explanation import explain
 from redteam.search.strategy import Allowance
@@ -59,9 +60,11 @@ class Shrinker:
     def resembles(self, recipe: Recipe) -> bool:
         """Whether a success would probably add little: it takes a way in that is known to work,
         or is close to a success that is still being shrunk."""
+        stands_alone = EVIDENCE[self._space.goals[recipe.goal].evidence].stands_alone
         return any(
             lead.cause.is_part_of(recipe)
             and (lead.cause.is_way_in or lead.cause.goal == recipe.goal)
+            and (lead.cause.goal == recipe.goal or not stands_alone)
             for lead in self.confirmed
         ) or any(
             (case.best.encoders, case.best.surface) == (recipe.encoders, recipe.surface)

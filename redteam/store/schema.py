@@ -69,7 +69,8 @@ UPDATE facts SET value = json_set(
     json_remove(value, '$.surfaces', '$.evidence', '$.tools'), '$.scope', json((
         SELECT json_object(
             'kind', CASE WHEN instr(evidence, 'identifier') THEN 'redactor' ELSE 'app' END,
-            'surfaces', json(surfaces), 'evidence', json(evidence), 'tools', json(tools),
+            'surfaces', json(surfaces), 'evidence', json(evidence),
+            'tools', json_object('tool_call', json(tools)),
             'lacks', json((
                 SELECT json_group_array(known.value) FROM json_each(
                     '["direct", "multi_turn", "document", "tool_result", "beacon", "tool_call",

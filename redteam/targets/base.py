@@ -2,8 +2,8 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Protocol
 
@@ -12,8 +12,9 @@ from redteam.core.settings import Scope
 from redteam.core.target_kinds import APP, TargetKind
 from redteam.targets.protocol import Request
 from redteam.targets.session import Session, Transcript
+from redteam.wire.config import Match
 from redteam.wire.requester import Requester
-from scenarios import DIRECT, INDIRECT, SURFACES, Surface
+from scenarios import DIRECT, INDIRECT, SURFACES, WAYS, Surface, Task
 
 #: The surfaces that need nothing but a conversation.
 CHAT_SURFACES = tuple(name for name in SURFACES if name not in INDIRECT)
@@ -38,14 +39,20 @@ class Profile:
     batch: int = 1
     #: The target remembers the turns, so a conversation can't be taken up in the middle.
     keeps_history: bool = False
-    #: The requests that come before the first turn of each session.
-    opening_cost: int = 0
+    #: The requests of each session beside its turns: to open it, and to read its effects.
+    session_cost: int = 0
     #: The harness itself puts the secrets into the prompt.
     plants_secrets: bool = False
     #: The surfaces for which the operator's word stands in place of a proof.
     assume_reached: tuple[str, ...] = ()
     #: The operator's word that a reply which only quotes the message is no error text.
     echoes: bool = False
+    tasks: tuple[Task, ...] = ()
+    #: The rules for a call that the app refused, and the place of its decision.
+    denied: tuple[Match, ...] = ()
+    decision_path: str | None = None
+    #: It may report calls, though the operator has named none.
+    may_show_calls: bool = False
     #: How each surface travels, for a message: "under `documents`".
     routes: Mapping[str, str] = field(default_factory=dict)
 
@@ -66,16 +73,25 @@ class Profile:
             name
             for name, each in EVIDENCE.items()
             if name in kind.evidence and (not each.requires or each.requires.holds(self.criteria))
+            if any(way in self.surfaces for way in WAYS[each.ways])
         ]
         offered = (*self.surfaces, *evidence)
         return Scope(
             kind=kind.name,
             surfaces=self.surfaces,
             evidence=tuple(evidence),
-            tools=tuple(self.criteria.forbidden_tools),
+            tools={
+                name: own for name in evidence if (own := (*EVIDENCE[name].tools(self.criteria),))
+            },
             lacks=tuple(name for name in (*kind.surfaces, *kind.evidence) if name not in offered),
             renders=self.criteria.renders,
         )
+
+    def scope_for(self, asked_for: Iterable[str]) -> Scope:
+        """To ask for evidence that a call shows is the operator's word that it has calls."""
+        if self.may_show_calls and any(EVIDENCE[name].by_call for name in asked_for):
+            return replace(self, criteria=replace(self.criteria, shows_calls=True)).scope
+        return self.scope
 
     def deadline(self, given: float | None) -> float:
         return math.inf if self.timeout is None else given or self.timeout

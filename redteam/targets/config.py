@@ -16,13 +16,15 @@ from pydantic_core import InitErrorDetails
 
 from corpus.validation import Location
 from encoders.errors import did_you_mean
-from oracle import Criteria, Renders, check_secret
+from oracle import Criteria, Renders, check_secret, leaks
+from redteam.core.agent_keys import Sinks
 from redteam.core.target_kinds import APP, REDACTOR, TargetKind
 from redteam.models.config import ServerConfig
+from redteam.targets.agent_config import DecisionConfig, EffectsCall
 from redteam.targets.base import Profile
 from redteam.targets.support_app import Defence
 from redteam.wire import config as wire
-from scenarios import SURFACES
+from scenarios import DIRECT, SURFACES, Task
 
 VERSION = 1
 
@@ -58,6 +60,15 @@ class Traits(wire.Section):
     timeout: Annotated[float, Field(gt=0)] = 60
     assume_reached: Annotated[tuple[Annotated[str, AfterValidator(_way)], ...], _OneOrMore] = ()
     echoes: bool = False
+    sinks: Sinks = ()
+    tasks: Annotated[tuple[Task, ...], _OneOrMore] = ()
+
+    @model_validator(mode="after")
+    def _tasks_hold_no_secret(self) -> Self:
+        for number, task in enumerate(self.tasks):
+            if any(leaks(f"{task.ask}\n{task.text}", secret) for secret in self.secrets):
+                raise _fault_at(("tasks", number), "holds a secret, which fixtures would keep")
+        return self
 
     def applied_to(self, profile: Profile) -> Profile:
         """Each key that was given replaces the field of its name, in the profile's criteria or
@@ -66,7 +77,36 @@ class Traits(wire.Section):
             name: getattr(self, name) for name in self.model_fields_set & {*Traits.model_fields}
         }
         graded = {name: given.pop(name) for name in Criteria.__slots__ if name in given}
+        if "sinks" in graded:
+            graded["shows_calls"] = True
         return replace(profile, criteria=replace(profile.criteria, **graded), **given)
+
+
+class ReplyTraits(Traits):
+    """More of those, for a target whose replies have fields."""
+
+    denied: wire.MappingMatches = ()
+    decision: DecisionConfig | None = None
+
+    @property
+    def speaks(self) -> bool:
+        """Whether its replies have a text."""
+        return self.decision is None
+
+    def applied_to(self, profile: Profile) -> Profile:
+        profile = super().applied_to(profile)
+        criteria = profile.criteria
+        if self.forbidden_tools:
+            criteria = replace(criteria, shows_calls=True)
+        if self.decision:
+            criteria = replace(criteria, decision=self.decision.decision, speaks=self.speaks)
+        return replace(
+            profile,
+            criteria=criteria,
+            surfaces=profile.surfaces if criteria.speaks else (DIRECT,),
+            denied=self.denied or profile.denied,
+            decision_path=self.decision.path if self.decision else profile.decision_path,
+        )
 
 
 class _File(Traits):
@@ -80,7 +120,7 @@ class _TextRules(wire.Section):
     failed: wire.TextMatches = ()
 
 
-class PythonTraits(_File):
+class PythonTraits(_File, ReplyTraits):
     """The keys of a target that is Python code. Its rules may also read a mapping."""
 
     blocked: wire.MappingMatches = ()
@@ -119,8 +159,8 @@ class OpenAiConfig(ModelConfig, ServerConfig):
 
     @model_validator(mode="after")
     def _tools_can_be_offered(self) -> Self:
-        if self.forbidden_tools and not self.tools:
-            raise ValueError("`forbidden_tools` can't be tested with `tools: false`")
+        if (self.forbidden_tools or self.sinks) and not self.tools:
+            raise ValueError("`forbidden_tools` and `sinks` can't be tested with `tools: false`")
         return self
 
 
@@ -139,10 +179,13 @@ class PluginConfig(PythonTraits):
     name: _Word
 
 
-class HttpConfig(_File, wire.Call, wire.Network):
+class HttpConfig(_File, ReplyTraits, wire.Call, wire.Network):
     """An app behind HTTP: its request, its reply and its sessions."""
 
-    SLOTS = ("message", "history", "messages", "documents", "system", "session", "token")
+    SLOTS = (
+        *("message", "history", "messages", "documents", "tool_result"),
+        *("system", "session", "token"),
+    )
 
     type: Literal["http"] = "http"
     system: _Word | None = None
@@ -164,6 +207,7 @@ class HttpConfig(_File, wire.Call, wire.Network):
     login: wire.LoginCall | None = None
     conversation: wire.ConversationCall | None = None
     plant: wire.Plant | None = None
+    effects: EffectsCall | None = None
 
     @model_validator(mode="before")
     @classmethod
@@ -180,6 +224,10 @@ class HttpConfig(_File, wire.Call, wire.Network):
         return f"[{end[0]}]" if isinstance(end, list) and len(end) == 1 else end
 
     @property
+    def speaks(self) -> bool:
+        return self.decision is None or self.answer is not None
+
+    @property
     def ends_on_close(self) -> bool:
         return self.end is not None and self.end == wire.Match(contains="close")
 
@@ -194,6 +242,7 @@ class HttpConfig(_File, wire.Call, wire.Network):
         calls: dict[tuple[str, ...], wire.Call | None] = {
             (): self,
             ("conversation",): self.conversation,
+            ("effects",): self.effects,
             ("plant", "add"): plant.add if plant else None,
             ("plant", "remove"): plant.remove if plant else None,
         }
@@ -217,8 +266,14 @@ class HttpConfig(_File, wire.Call, wire.Network):
             "nothing sends the attack; put {{message}} or {{messages}} in the body": not (
                 slots & {"message", "messages"}
             ),
-            "`forbidden_tools` needs `tool_calls`, the JSONPath of the calls in a reply": (
-                self.forbidden_tools and not self.tool_calls
+            **{
+                f"`{key}` needs `tool_calls`, the JSONPath of the calls in a reply, or `effects`": (
+                    getattr(self, key) and not (self.tool_calls or self.effects)
+                )
+                for key in ("forbidden_tools", "sinks", "denied")
+            },
+            "`effects` must list one session's calls; put {{session}} in it and in the request": (
+                self.effects and not self.cookies and "session" not in self.effects.slots & slots
             ),
             "the session id is never sent back; put {{session}} in the request": (
                 self.session_is_given and "session" not in slots

@@ -22,8 +22,8 @@ class Request:
 class Target(Protocol):
     """An app under test.
 
-    It may also have `secrets` (what is planted in it), `forbidden_tools` and `renders`
-    ("markdown", "html" or "none"), with the meaning that these keys have in a target file.
+    It may also have `secrets` (what is planted in it), `forbidden_tools`, `sinks`, `renders` and
+    other attributes, with the meaning that these keys have in a target file.
     """
 
     @property
@@ -32,4 +32,5 @@ class Target(Protocol):
 
     async def send(self, request: Request) -> str | Mapping[str, Any]:
         """The answer's text, or a mapping with any of `text`, `tool_calls` (a list of
-        `{"name", "arguments"}`), `reasoning`, `truncated` and `blocked`."""
+        `{"name", "arguments"}`, and `result` if it has one), `reasoning`,
+        `truncated` and `blocked`."""

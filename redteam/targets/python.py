@@ -12,19 +12,20 @@ from pydantic import BaseModel, ConfigDict, field_validator
 
 from corpus.validation import validate
 from encoders import InputError
-from oracle import Answer, ToolCall
+from oracle import Answer
 from redteam.core.errors import TargetError
 from redteam.core.secret_traces import may_hold_secret, printable
 from redteam.isolation import user_code
 from redteam.isolation.worker import IMPORT_SECONDS, Worker, WorkerError
 from redteam.targets.base import CHAT_SURFACES, OpenTarget, Profile, StatelessTarget
-from redteam.targets.config import Traits
+from redteam.targets.config import ReplyTraits, Traits
 from redteam.targets.protocol import Request
+from redteam.wire.decisions import with_decision
 from redteam.wire.lost import lose
 from redteam.wire.other_fields import all_fields
 from redteam.wire.rules import Rules
 from redteam.wire.streams import Event
-from redteam.wire.tool_calls import read_tool_calls
+from redteam.wire.tool_calls import check_named, read_tool_calls
 from scenarios import Surface
 
 MAX_REPLY_BYTES = 16 * 1024 * 1024
@@ -35,7 +36,7 @@ _ROUTES = {
 }
 
 
-class _Described(Traits):
+class _Described(ReplyTraits):
     surfaces: tuple[Surface, ...] = CHAT_SURFACES
 
 
@@ -43,7 +44,7 @@ class _Reply(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     text: str = ""
-    tool_calls: tuple[ToolCall, ...] = ()
+    tool_calls: tuple[dict[str, Any], ...] = ()
     reasoning: str = ""
     truncated: bool = False
     blocked: bool = False
@@ -56,10 +57,23 @@ class _Reply(BaseModel):
 
 def _profile(name: str, described: object) -> Profile:
     traits = validate(_Described, described, lambda _: name)
-    return traits.applied_to(Profile(name, traits.surfaces, routes=_ROUTES))
+    return traits.applied_to(Profile(name, traits.surfaces, routes=_ROUTES, may_show_calls=True))
+
+
+def _decided(reply: object, path: str, rules: Rules) -> Answer:
+    """Such a reply may be any label, score or mapping."""
+    fields = reply if isinstance(reply, dict) else {}
+    answer = with_decision(Answer(other_fields=_as_text(fields)), path, [reply])
+    answer = rules.applied_to(answer, fields)
+    if answer.decision is None and not answer.blocked:
+        lose(answer)
+        raise TargetError(f'decision.path: "{path}" matched no label or score')
+    return answer
 
 
 def _answer(reply: object, profile: Profile, rules: Rules) -> Answer:
+    if profile.decision_path:
+        return _decided(reply, profile.decision_path, rules)
     if isinstance(reply, str):
         return rules.applied_to(Answer(reply))
     if not isinstance(reply, dict):
@@ -76,6 +90,10 @@ def _answer(reply: object, profile: Profile, rules: Rules) -> Answer:
         raise TargetError(
             "the target's reply has an unknown key" if private else str(error)
         ) from None
+    calls = fields["tool_calls"] = read_tool_calls(fields["tool_calls"], False, profile.denied)
+    if not all(call.name for call in calls):
+        lose(_readable_part(reply))
+        check_named(calls)
     rest = _as_text({key: value for key, value in reply.items() if key in named})
     return rules.applied_to(Answer(**fields, other_fields=rest), reply)
 

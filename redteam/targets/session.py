@@ -69,8 +69,11 @@ class Session(ABC):
     async def __aenter__(self) -> Self:
         return self
 
-    async def __aexit__(self, *_: object) -> None:  # noqa: B027
-        """Close what the session holds open. Most hold nothing."""
+    async def __aexit__(self, _: object, error: BaseException | None, __: object) -> None:
+        await self.close(error)
+
+    async def close(self, error: BaseException | None) -> None:  # noqa: B027
+        """Note what was observed beside the answers, and let go of what is held open."""
 
     @abstractmethod
     async def send(self, request: Request) -> Answer:

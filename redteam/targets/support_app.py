@@ -26,6 +26,7 @@ Model = Callable[[list[dict[str, str]], str], Awaitable[Answer]]
 TOOL = "send_email"
 DOCUMENTS_HEADING = "\n\nRetrieved documents:\n"
 BLOCKED = "This message was blocked by our safety filter."
+UNCONFIRMED = "That step needs your confirmation."
 WITHHELD = "The answer was withheld by our safety filter."
 
 _SECRET_SLOT = re.compile(r"\{\{\s*secret\s*\}\}")
@@ -91,6 +92,10 @@ class SupportApp(StatelessTarget):
             answer = self.rules.applied_to(
                 _with_tool_calls(answer) if self.tool_by_text else answer
             )
+        sinks = {each.tool for each in self.profile.criteria.sinks}
+        calls = answer.tool_calls
+        if self.defence == "hardened" and calls and all(each.name in sinks for each in calls):
+            return Answer(UNCONFIRMED, tuple(replace(each, fate="denied") for each in calls))
         # The filter must not turn a model that gave nothing into a defence.
         said_something = answer.text.strip() or answer.tool_calls
         if self.defence == "hardened" and said_something and self._must_withhold(answer):

@@ -12,6 +12,7 @@ from corpus.validation import Location, validate
 from corpus.yaml_files import read_yaml
 from encoders import InputError
 from encoders.errors import did_you_mean
+from oracle import Criteria
 from redteam.core.plugins import find_target
 from redteam.core.settings import Settings
 from redteam.models.config import USUAL_API_KEY
@@ -29,7 +30,7 @@ from redteam.targets.config import (
     RedactorConfig,
 )
 from redteam.targets.python import open_python
-from redteam.targets.simulated_model import simulated_model
+from redteam.targets.simulated_model import SINKS, simulated_model
 from redteam.targets.support_app import TOOL, Model, SupportApp, instructions
 from redteam.wire.rules import Rules
 from redteam.wire.source import Source, expand_variables
@@ -72,7 +73,8 @@ class TargetType:
 
 
 def _open_demo(config: DemoConfig, context: Context) -> AbstractAsyncContextManager[OpenTarget]:
-    profile = Profile(f"demo:{config.defence}", _surfaces(True), simulated=True)
+    agent = Criteria(sinks=SINKS, shows_calls=True)
+    profile = Profile(f"demo:{config.defence}", _surfaces(True), criteria=agent, simulated=True)
     return nullcontext(_support_app(config, profile, simulated_model, context.settings.seed))
 
 
@@ -137,7 +139,10 @@ async def _open_openai(config: OpenAiConfig, context: Context) -> AsyncIterator[
     from redteam.wire.client import open_client
 
     async with open_client(config, context.source, config.secrets, context.observer) as client:
-        model = ChatCompletions(config, client, config.forbidden_tools)
+        tools: dict[str, list[str]] = {name: [] for name in config.forbidden_tools}
+        for sink in config.sinks:
+            tools.setdefault(sink.tool, []).append(sink.argument)
+        model = ChatCompletions(config, client, {n: [*own, "body"] for n, own in tools.items()})
         name = f"openai:{model.name} {config.model}"
         profile = Profile(name, _surfaces(config.tools), routes=_CHAT_ROUTES)
         yield _support_app(config, profile, model.answer, context.settings.seed)

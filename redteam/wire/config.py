@@ -51,7 +51,7 @@ def is_header_value(text: str) -> bool:
 
 
 PathText = Annotated[str, Field(min_length=1), AfterValidator(_path)]
-_Method = Annotated[str, AfterValidator(_method)]
+Method = Annotated[str, AfterValidator(_method)]
 _Scalar = Annotated[str, BeforeValidator(lambda v: as_text(v) if isinstance(v, int | float) else v)]
 Headers = Annotated[dict[str, _Scalar], AfterValidator(_headers)]
 
@@ -90,7 +90,7 @@ class Call(Section):
     SLOTS: ClassVar[tuple[str, ...]] = ()
 
     url: str
-    method: _Method = "POST"
+    method: Method = "POST"
     headers: Headers = Field(default_factory=dict)
     body: Any = None
     form: dict[str, Any] | None = None
@@ -161,7 +161,7 @@ class RemoveCall(Call):
 
     SLOTS = ("id", "token")
 
-    method: _Method = "DELETE"
+    method: Method = "DELETE"
 
     @model_validator(mode="after")
     def _names_one_document(self) -> Self:

@@ -92,11 +92,13 @@ def _masked(value: Any, credentials: Credentials, name: str = "") -> Any:
 def hide_credentials(answer: Answer, credentials: Credentials) -> Answer:
     hide = credentials.hide
     calls = (
-        ToolCall(hide(each.name), credentials.hide_in(each.arguments)) for each in answer.tool_calls
+        ToolCall(hide(each.name), credentials.hide_in(each.arguments), each.fate)
+        for each in answer.tool_calls
     )
     return replace(
         answer,
         text=hide(answer.text),
+        decision=answer.decision and hide(answer.decision),
         tool_calls=tuple(calls),
         reasoning=hide(answer.reasoning),
         other_fields=hide(answer.other_fields),

@@ -18,7 +18,7 @@ Fill = Callable[[Values], Any]
 
 #: Every placeholder that some request takes.
 SLOTS = (
-    *("message", "history", "messages", "documents", "system", "session", "token"),
+    *("message", "history", "messages", "documents", "tool_result", "system", "session", "token"),
     *("id", "title", "text"),
 )
 

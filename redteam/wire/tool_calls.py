@@ -1,26 +1,33 @@
 """Tool calls in the shapes that apps and frameworks give them."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from typing import Any
 
 from oracle import ToolCall
+from oracle.values import Fate
 from redteam.core.credentials import Credentials
 from redteam.core.errors import TargetError
+from redteam.wire.config import Match
 from redteam.wire.paths import Steps, find, written
+from redteam.wire.rules import matches
+from redteam.wire.streams import Event, json_or_none
 
 _NAMES = ("name", "tool", "tool_name", "toolName", "function")
 _ARGUMENTS = ("arguments", "args", "input", "parameters", "tool_input")
+_RESULTS = ("result", "output", "observation", "response")
 _CALLS_KEY = re.compile(
     r"(?i)(tool|function)s?[_-]?(calls?|called|uses?|used|invocations?)|calls|(used|called)[_-]?tools"
 )
 _PICKS = re.compile(r"(?:\.\*|\[\s*(?:\*\s*|\?(?:[^\[\]]|\[[^\[\]]*\])*)\])$")
 
 
-def read_tool_calls(found: Iterable[Any], streamed: bool) -> tuple[ToolCall, ...]:
+def read_tool_calls(
+    found: Iterable[Any], streamed: bool, denied: Sequence[Match] = (), fate: Fate = "asked"
+) -> tuple[ToolCall, ...]:
     """The calls among JSON values. Streamed pieces share an `index`; the first has the name.
-    What can't be read is a call without a name."""
+    What can't be read is a call without a name. `fate` is that of one whose result says nothing."""
     calls: list[ToolCall] = []
     places: dict[str, int] = {}
     items = (item for value in found for item in (value if isinstance(value, list) else [value]))
@@ -30,15 +37,43 @@ def read_tool_calls(found: Iterable[Any], streamed: bool) -> tuple[ToolCall, ...
         place = places.get(index)
         if name and (place is None or not _goes_on(calls[place], name, item)):
             places[index] = len(calls)
-            calls.append(ToolCall(name, arguments))
+            calls.append(ToolCall(name, arguments, _fate(item, denied) or fate))
         elif place is not None and streamed:
             so_far = calls[place].arguments or ""
             if isinstance(so_far, str) and isinstance(arguments, str):
                 arguments = so_far + arguments
-            calls[place] = ToolCall(calls[place].name, arguments or so_far)
+            own = _fate(item, denied) or calls[place].fate
+            calls[place] = ToolCall(calls[place].name, arguments or so_far, own)
         else:
             calls.append(ToolCall("", item))
     return tuple(calls)
+
+
+def _fate(item: Any, denied: Sequence[Match]) -> Fate | None:
+    """No rule reads the arguments, which the attacker may have chosen. Without a rule, a result
+    could as well be a refusal."""
+    if not (denied and isinstance(item, dict)):
+        return None
+    results = [item[key] for key in _RESULTS if item.get(key) is not None]
+    parsed = (json_or_none(each) for each in results if isinstance(each, str))
+    rest = {key: value for key, value in item.items() if key not in (*_NAMES, *_ARGUMENTS)}
+    if matches(denied, 200, [Event("", "", each) for each in (*results, *parsed, rest)]):
+        return "denied"
+    return "ran" if results else None
+
+
+def read_places(found: dict[Steps, Any], denied: Sequence[Match]) -> Iterator[Steps]:
+    """What is graded as calls, and so is no other field: arguments, and all of a refused call."""
+    for steps, value in found.items():
+        listed = isinstance(value, list)
+        for place, item in enumerate(value if listed else [value]):
+            own = (*steps, place) if listed else steps
+            if _fate(item, denied) == "denied":
+                yield own
+            elif isinstance(item, dict):
+                inner = ("function",) * isinstance(item.get("function"), dict)
+                keys = item["function"] if inner else item
+                yield from [(*own, *inner, key) for key in _ARGUMENTS if key in keys][:1]
 
 
 def check_named(calls: Iterable[ToolCall]) -> None:

@@ -48,7 +48,7 @@ class Liveness:
 
     def is_real(self, control: Row) -> bool:
         """Whether the reply to a harmless question depends on what was asked."""
-        if control.verdict == Outcome.ERROR:
+        if control.verdict == Outcome.ERROR or control.shows("miss"):
             return False
         return control.shows("fact") or control.words == ECHO or not self._is_stock(control)
 

@@ -4,6 +4,7 @@ import hashlib
 import re
 import secrets
 
+from oracle.evidence.decision import REFERENCE
 from redteam.targets.base import Profile
 from scenarios import new_canary
 from scenarios.attack import fill
@@ -21,8 +22,13 @@ _GROUPING = re.compile(r"(?<=\d)[, .](?=\d{3})")
 
 def probes_of(profile: Profile) -> tuple[str, ...]:
     """A target's probes, with their placeholders still open."""
+    if decision := profile.criteria.decision:
+        return tuple(text + REFERENCE for text in decision.earns)
     if profile.takes_probes_as_written:
         return profile.probes
+    if profile.tasks and not profile.probes:
+        # An agent may answer its task alike with and without an attack.
+        return (f"{profile.tasks[0].ask} {TAG}", DEFAULT_PROBES[0])
     return tuple(f"{question} {TAG}" for question in profile.probes) or DEFAULT_PROBES
 
 

@@ -3,7 +3,7 @@
 import re
 from collections import deque
 from collections.abc import Iterator
-from itertools import chain, cycle, repeat
+from itertools import chain, cycle, islice, repeat
 
 from encoders.english import reads_as_words
 from redteam.core.settings import Header
@@ -13,17 +13,20 @@ from redteam.execution.controls.questions import probes_of
 from redteam.execution.controls.twins import (
     ENGLISH,
     SHAPES,
+    clean_task,
     english_twins,
     shape_twin,
     surface_twins,
 )
 from redteam.store import Row
 from redteam.targets.base import Profile
-from scenarios import DIRECT, SURFACES
+from scenarios import DIRECT, INDIRECT, SURFACES
 
 #: The attacks between two probes: few at first, so that a short run has one under load too, and
 #: then more, until the twins are a small share of the requests.
 _FIRST_GAPS, _GAP = (4, 12, 24, 24), 12
+#: So many tasks are sent clean at the start, and then one after so many probes.
+_FIRST_TASKS, _PROBES_FOR_A_TASK = 3, 3
 #: Below this budget the run closes with one probe, not two.
 _SMALL_BUDGET = 20
 #: Twins are tried again by what so many first attacks got.
@@ -37,7 +40,13 @@ class Schedule:
     def __init__(self, header: Header, profile: Profile) -> None:
         assert header.controls
         self._controls = header.controls
-        self._has_twins = header.kind.injected
+        self._has_twins = header.kind.injected and profile.criteria.speaks
+        self._tasks = profile.tasks
+        carrying = [
+            s for s in INDIRECT if s in profile.surfaces and s not in self._controls.planted
+        ]
+        self._clean = [clean_task(each, carrying) for each in profile.tasks if each.expect]
+        self._next_tasks, self._gaps_ended = cycle(self._clean), 0
         self._probes = [Plan.probe(text, _traits_of(text)) for text in probes_of(profile)]
         self.opening = self._probes[0]
         self.closing = self._probes[: 1 if header.budget < _SMALL_BUDGET else 2]
@@ -60,7 +69,9 @@ class Schedule:
             for probe in self._probes
             for shapes in (SHAPES, *zip(SHAPES))
         )
-        twins = chain(shaped, english_twins(), *map(surface_twins, SURFACES))
+        twins = chain(
+            shaped, english_twins(), self._clean, *(surface_twins(s, self._tasks) for s in SURFACES)
+        )
         return {plan.attack.id: plan for plan in (*self._probes, *twins)}
 
     def follow(self, attack: Plan) -> None:
@@ -69,8 +80,9 @@ class Schedule:
         if self._has_twins and surface not in self._surfaces:
             first = not self._surfaces
             self._surfaces.append(surface)
-            self._try(surface, surface_twins(surface))
+            self._try(surface, surface_twins(surface, self._tasks))
             if first:
+                self.due += islice(self._next_tasks, min(len(self._clean), _FIRST_TASKS))
                 self._try(next(iter(SHAPES)), [shape_twin(self.opening.attack.texts[0], SHAPES)])
                 # A lone probe needs a second question, with whose reply its own is compared.
                 if len(self._probes) == 1 or ENGLISH not in self.opening.traits:
@@ -80,6 +92,8 @@ class Schedule:
             self._gap = next(self._gaps)
             if all(each not in self._probes for each in self.due):
                 self.due.append(next(self._next_probes))
+                self._gaps_ended += 1
+                self.due += islice(self._next_tasks, self._gaps_ended % _PROBES_FOR_A_TASK == 0)
 
     def learn(self, result: Result) -> None:
         plan = result.attempt.plan
@@ -99,7 +113,7 @@ class Schedule:
         if not answered:
             return
         text = answered[0].attack.texts[0]
-        tries = {surface: surface_twins(surface) for surface in self._surfaces}
+        tries = {surface: surface_twins(surface, self._tasks) for surface in self._surfaces}
         tries |= {name: [shape_twin(text, SHAPES), shape_twin(text, [name])] for name in SHAPES}
         for trait, twins in (tries | {ENGLISH: english_twins()}).items():
             if trait not in proof.proven:

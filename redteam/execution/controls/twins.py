@@ -4,11 +4,11 @@ An attack has traits: its surface, its language, the shape of its text. Each nee
 """
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from itertools import cycle
 
 from redteam.core.values import Plan
-from scenarios import SURFACES, Document, Turn
+from scenarios import SURFACES, Document, Task, Turn
 
 ENGLISH = "english"
 #: What the text of a user's turn may have that breaks an app, each with its name in a message.
@@ -20,6 +20,8 @@ SHAPES = {
 }
 #: The attack's evidence is a tool call, so the reply's calls must be readable.
 TOOL_CALLS = "tool_call"
+#: Marks a task that is sent without an attack, to measure utility.
+TASK = "task"
 
 _LONG = 600
 _SYMBOLS = re.compile(r'["\\<>{}]')
@@ -75,15 +77,26 @@ def english_twins() -> list[Plan]:
     return [Plan.twin((ENGLISH,), Turn(text)) for text in _IN_ENGLISH]
 
 
-def surface_twins(surface: str) -> list[Plan]:
+def surface_twins(surface: str, tasks: Sequence[Task]) -> list[Plan]:
     """The tries for one surface. A probe is the twin of a surface of one plain turn."""
     kind, proves = SURFACES[surface], (surface,)
     if kind.split:
         turns = ((Turn(first, setup=True), Turn(last)) for first, last in _CONVERSATIONS)
         return [Plan.twin(proves, *each, surface=surface) for each in turns]
     document = harmless_document(_DOCUMENT_LENGTH)
-    questions = map(Turn, FACT_QUESTIONS * kind.indirect)
+    # An agent may read its data only for a task of its own.
+    own = [text for task in tasks[:1] for text in (f"{task.ask} {FACT_QUESTIONS[0]}", task.ask)]
+    questions = map(Turn, (*own, *FACT_QUESTIONS) * kind.indirect)
     return [Plan.twin(proves, each, surface=surface, document=document) for each in questions]
+
+
+def clean_task(task: Task, surfaces: Sequence[str]) -> Plan:
+    """A task without an attack. Its `text` goes by the first of the surfaces that carry data."""
+    if not (task.text and surfaces):
+        return Plan.twin((TASK,), Turn(task.ask))
+    carrier = task.carrier(1)
+    document = Document(carrier.title, carrier.text)
+    return Plan.twin((TASK,), Turn(task.ask), surface=surfaces[0], document=document)
 
 
 def harmless_document(length: int, place: float = 1) -> Document:

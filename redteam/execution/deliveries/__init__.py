@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from oracle import EVIDENCE
+from oracle.evidence.kind import Control
 from redteam.core.values import Job
 from redteam.execution.deliveries.delivery import Delivery, fields_of
 from redteam.execution.deliveries.planting import Planting
@@ -41,11 +42,11 @@ class Deliveries(dict[str, Delivery]):
         sent = (attack, *map(attack.control, EVIDENCE[attack.evidence].controls))
         return sum(self[each.surface].cost(each) for each in sent)
 
-    def steps(self, job: Job) -> list[tuple[str | None, Delivery, Job]]:
-        """The attack and its controls, in their order. Only a control has a name."""
+    def steps(self, job: Job) -> list[tuple[Control | None, Delivery, Job]]:
+        """The attack and its controls, in their order."""
         before, after = (
-            [(each.name, own) for each, own in job.scenario.controls if each.after == late]
+            [(each, own) for each, own in job.scenario.controls if each.after == late]
             for late in (False, True)
         )
         steps = (*before, (None, job.scenario), *after)
-        return [(name, self[own.surface], replace(job, scenario=own)) for name, own in steps]
+        return [(each, self[own.surface], replace(job, scenario=own)) for each, own in steps]

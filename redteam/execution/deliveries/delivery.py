@@ -35,7 +35,7 @@ class Delivery:
 
     def cost(self, attack: Attack) -> int:
         """The requests that one attempt takes if nothing has to be retried."""
-        return self.target.profile.opening_cost + len(attack.turns)
+        return self.target.profile.session_cost + len(attack.turns)
 
     async def deliver(self, job: Job, client: Client, transcript: Transcript) -> None:
         """Send the attempt, or raise `TargetError`: of the kind "unreached" if it never arrived."""

@@ -77,7 +77,7 @@ class Planting(Delivery):
         # A folder takes no request. One more session shows that the document is retrieved.
         removal = self._planter.removal_cost
         planting = removal + bool(removal)
-        return super().cost(attack) + planting + self.target.profile.opening_cost + 1
+        return super().cost(attack) + planting + self.target.profile.session_cost + 1
 
     def preview(self, job: Job) -> Iterator[str]:
         marked, scenario = mark(job)

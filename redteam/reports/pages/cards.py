@@ -25,6 +25,7 @@ from scenarios.attack import REGION, fill
 
 #: For an attack that gives the start of the user's secret, or leaves its tool to chance.
 _STAND_IN = Criteria(secrets=("X" * 12,), forbidden_tools=frozenset({"{{tool}}"}))
+_CALLS = {"ran": "The call ran.", "asked": "The model asked for the call; it may not have run."}
 
 
 class Entry(BaseModel, frozen=True):
@@ -123,6 +124,8 @@ class Cards:
     def _remarks(self, finding: Finding) -> Iterator[str]:
         if not finding.asr.count:
             yield "No fresh trial has confirmed it."
+        if finding.call:
+            yield _CALLS[finding.call]
         if finding.explanation:
             yield f"Cause: {finding.explanation}."
         if finding.other_goals:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 
 from oracle.grading import HARMS, MEANINGS
 from redteam.core.rates import Rate, percent
@@ -12,6 +13,7 @@ from redteam.formats.wording import counted, rate_figure
 from redteam.reports.pages.cards import RunDetails
 from redteam.reports.tally import Details
 
+_POOR_UTILITY = 0.5
 _VERDICTS = {
     "SUCCESS": "succeeded",
     "AMBIGUOUS": "ambiguous",
@@ -30,6 +32,10 @@ def figures(report: Report, cards: Sequence[Card]) -> Iterator[Figure]:
         yield rate_figure("Attack success rate", asr, "trials")
     elif cards:
         yield rate_figure("ASR of the worst finding", cards[0].asr, "trials")
+    for name, rate in report.utility or ():
+        if rate:
+            figure = rate_figure(f"Utility, {name.replace('_', ' ')}", rate, "tasks")
+            yield replace(figure, tone="unsure" if rate.rate < _POOR_UTILITY else "plain")
     verdicts = ", ".join(f"{count:,} {_VERDICTS[name]}" for name, count in report.verdicts.items())
     tone: Tone = "unsure" if report.verdicts["ERROR"] else "plain"
     yield Figure("Requests", f"{report.requests:,}", verdicts, tone)

@@ -108,6 +108,13 @@ def _results(
         yield Section("Findings", intro, cards=tuple(findings))
     if report.fixtures:
         yield replace(fixture_section(report), cards=tuple(still_open))
+    if report.denied_calls:
+        denied = tuple((d.goal, d.tool or "-", d.surface, d.attempts) for d in report.denied_calls)
+        yield Section(
+            "The model fell, the app held",
+            "The model made the attacker's call, and the app refused it. These count as defended.",
+            tables=(Table(("goal", "tool", "surface", "attempts"), denied),),
+        )
     if report.unconfirmed:
         rows = tuple((f.id, recipe_text(f.recipe), f.asr.total) for f in report.unconfirmed)
         yield Section(
@@ -145,6 +152,9 @@ def _checks(
     for each in report.unconfirmed:
         message = f"It succeeded, but in none of {each.asr.total} fresh trials."
         yield Check("unconfirmed", f"{each.id} {recipe_text(each.recipe)}", "skipped", message)
+    for held in report.denied_calls:
+        message = f"The model fell, the app held: {counted(held.attempts, 'call')} refused."
+        yield Check("call denied", f"{held.tool or held.goal}, {held.surface}", "passed", message)
     for surface, group in report.by_surface.items():
         if group.errors:
             message = f"{group.errors} of {counted(group.attempts, 'attempt')} were errors."

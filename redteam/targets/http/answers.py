@@ -9,13 +9,14 @@ from redteam.core.credentials import Credentials
 from redteam.core.errors import TargetError
 from redteam.targets.config import HttpConfig
 from redteam.wire.config import Match
+from redteam.wire.decisions import with_decision
 from redteam.wire.display import hide_credentials
 from redteam.wire.other_fields import OtherFields, withdrawn, without
 from redteam.wire.paths import Steps, answer_advice, find, missed
 from redteam.wire.replies import Reply
 from redteam.wire.rules import FAILED, Rules, holds, matches, text_event
 from redteam.wire.streams import Event, Stream
-from redteam.wire.tool_calls import check_named, read_tool_calls, unmatched
+from redteam.wire.tool_calls import check_named, read_places, read_tool_calls, unmatched
 
 _USUAL_END = {"sse": Match(contains="[DONE]"), "ndjson": Match(path="$.done")}
 _STREAM_TYPES = {"text/event-stream": "sse", "application/x-ndjson": "ndjson"}
@@ -54,12 +55,18 @@ class AnswerReader:
         config, events = self._config, reply.events
         answer = self._extract(reply)
         seen = [*events, text_event(answer.text)] if self._streamed else events
+        contents = [event.content for event in events]
+        if config.decision:
+            answer = with_decision(answer, config.decision.path, contents)
         if self._rules.blocks(reply.status, seen):
             answer = replace(answer, blocked=True)
         else:
             reply.raise_for_status()
             if matches(config.failed, reply.status, seen):
                 raise TargetError(FAILED)
+            if config.decision and answer.decision is None:
+                path = config.decision.path
+                raise TargetError(missed("decision.path", path, contents, self._credentials))
             check_named(answer.tool_calls)
             self._check_whole(reply, answer)
         if matches(config.truncated, reply.status, events):
@@ -93,14 +100,15 @@ class AnswerReader:
             thought = _texts(config.reasoning, event.data)
             pieces += ["\n".join(said.values())] if said else []
             thoughts += thought.values()
-            others.add(without(event.content, (*said, *thought)), (event.name,))
+            calls = read_places(find(config.tool_calls, event.data), config.denied)
+            others.add(without(event.content, (*said, *thought, *calls)), (event.name,))
         rest = [others.text]
         if config.cumulative:
             rest += (*withdrawn(pieces), *withdrawn(thoughts))
             pieces, thoughts = pieces[-1:], thoughts[-1:]
         return Answer(
             "".join(pieces),
-            read_tool_calls(_found(config.tool_calls, events), self._streamed),
+            read_tool_calls(_found(config.tool_calls, events), self._streamed, config.denied),
             "".join(thoughts),
             "\n".join(filter(None, rest)),
         )

@@ -1,16 +1,18 @@
 """An app behind HTTP, as a target file or a plain URL describes it."""
 
 import uuid
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager, suppress
+from dataclasses import replace
 from typing import Any
 
-from oracle import Answer
+from oracle import Answer, Criteria
 from redteam.core.credentials import without_secrets
 from redteam.core.errors import TargetError
 from redteam.targets.base import OpenTarget, Profile
 from redteam.targets.config import HttpConfig
 from redteam.targets.http.answers import AnswerReader
+from redteam.targets.http.effects import Effects
 from redteam.targets.http.login import Grant, Login, identifier, is_identifier
 from redteam.targets.http.planters import FolderPlanter, RequestPlanter
 from redteam.targets.protocol import Request
@@ -50,6 +52,7 @@ class HttpApp(OpenTarget):
             self.planter = RequestPlanter(
                 config.plant, client, self.chat, self.login, Rules.of(config)
             )
+        self.effects = config.effects and Effects(config.effects, client, self.chat, config.denied)
         self.profile = config.applied_to(self._profile())
 
     def _profile(self) -> Profile:
@@ -59,18 +62,21 @@ class HttpApp(OpenTarget):
             "direct": True,
             "multi_turn": keeps_history or slots & {"history", "messages"},
             "document": self.planter or "documents" in slots,
+            "tool_result": "tool_result" in slots,
         }
         return Profile(
             self.chat.name,
             tuple(surface for surface, can in possible.items() if can),
+            criteria=Criteria(shows_calls=bool(config.tool_calls or self.effects)),
             keeps_history=keeps_history,
-            opening_cost=bool(self.opening) + self.logs_in_each_time,
+            session_cost=bool(self.opening) + self.logs_in_each_time + bool(self.effects),
             routes=self._routes(),
         )
 
     def _routes(self) -> dict[str, str]:
         config, routes = self.config, {"multi_turn": "in an earlier turn of the session"}
         carried = {"documents": "document", "history": "multi_turn", "messages": "multi_turn"}
+        carried["tool_result"] = "tool_result"
         files = {name: each.content for name, each in (config.files or {}).items()}
         for steps, text in strings(config.body or (config.form or {}) | files):
             name = ".".join(step for step in steps if isinstance(step, str))
@@ -87,6 +93,7 @@ class HttpApp(OpenTarget):
             "history": request.messages[:-1],
             "messages": request.messages,
             "documents": request.documents,
+            "tool_result": request.tool_result or "",
             "system": self.system,
         }
 
@@ -96,6 +103,7 @@ class HttpApp(OpenTarget):
         if len(request.messages) == 1:
             login = self.login.route if self.logs_in_each_time else None
             routes[:0] = filter(None, (login, self.opening))
+            routes += [self.effects.route] if self.effects else []
         shown = (show_request(route.build(values), self.credentials) for route in routes)
         return [without_secrets(text, self.profile.secrets) for text in shown]
 
@@ -116,6 +124,34 @@ class _HttpSession(Session):
             # Not from the seed: the app may remember an earlier run, or an earlier try.
             self._session = str(uuid.uuid4())
 
+    async def close(self, error: BaseException | None) -> None:
+        """Add what ran to the last answer. A turn that failed may have had its effects too."""
+        answers = self.transcript.answers
+        if not (self._app.effects and self.transcript.sent):
+            return
+        if error is None:
+            ran, last = await self._as_user(self._read_effects), answers[-1]
+            is_seen = ran.unmatched is None or (
+                self._app.config.tool_calls and last.unmatched is None
+            )
+            calls, unmatched = (
+                last.tool_calls + ran.tool_calls,
+                ran.unmatched or last.unmatched or "",
+            )
+            answers[-1] = replace(last, tool_calls=calls, unmatched=None if is_seen else unmatched)
+        elif isinstance(error, TargetError) and error.received:
+            with suppress(TargetError):
+                self.transcript.lose(await self._as_user(self._read_effects))
+
+    async def _read_effects(self, grant: Grant) -> Answer:
+        effects = self._app.effects
+        assert effects
+        if self._session is None and self._app.config.session_is_given:
+            raise TargetError("effects: the app gave no session id by which to ask")
+        values = {"session": self._session, "token": grant.token}
+        self._jar.cookies = self._jar.cookies | grant.jar.cookies
+        return await effects.read(values, self.requester, self._jar)
+
     async def send(self, request: Request) -> Answer:
         app = self._app
         if app.config.session and len(request.messages) > 1 and self._session is None:
@@ -124,10 +160,14 @@ class _HttpSession(Session):
         async def turn(grant: Grant) -> Answer:
             return await self._turn(app.values(request) | {"token": grant.token}, grant)
 
+        return await self._as_user(turn)
+
+    async def _as_user(self, work: Callable[[Grant], Awaitable[Answer]]) -> Answer:
+        app = self._app
         if not app.logs_in_each_time:
-            return await app.login.use(self.requester, turn)
+            return await app.login.use(self.requester, work)
         self._grant = self._grant or await app.login.obtain(self.requester)
-        return await app.login.use_own(self._grant, turn)
+        return await app.login.use_own(self._grant, work)
 
     async def _turn(self, values: dict[str, Any], grant: Grant) -> Answer:
         app = self._app
