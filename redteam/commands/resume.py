@@ -3,6 +3,7 @@
 from oracle import Outcome
 from redteam.core.settings import Header
 from redteam.execution.controls.proof import NOT_LIVE, NOT_REACHED, Proof
+from redteam.reports.building import build_report
 from redteam.store import Store
 
 #: For the harmless questions that vouch for the repeated attempts.
@@ -15,7 +16,7 @@ def reopen(store: Store, now: Header) -> Header:
     A run that had ended repeats its errors. Unless the user set a budget, it gets more for that.
     """
     saved, budget = store.header, max(now.budget, store.header.budget)
-    if store.ending and (errors := _errors(Proof.of(store))):
+    if store.ending and (errors := _errors(store)):
         store.repeat(errors)
         budget += 2 * sum(errors.values()) + _SPARE_REQUESTS
     update: dict[str, object] = {"budget": now.settings.budget or budget}
@@ -27,10 +28,14 @@ def reopen(store: Store, now: Header) -> Header:
     return store.header
 
 
-def _errors(proof: Proof) -> dict[int, int]:
+def _errors(store: Store) -> dict[int, int]:
     """The requests of each attempt that failed, or that no control vouches for, and of the
     controls that could not."""
-    void = [row for row in proof.attacks() if row.reason in (NOT_LIVE, NOT_REACHED)]
+    proof, reasons = Proof.of(store), {NOT_LIVE}
+    # Reach seldom mends by itself, so it is paid for again only where the decision hangs on it.
+    if build_report(store).decision == "INCONCLUSIVE":
+        reasons.add(NOT_REACHED)
+    void = [row for row in proof.attacks() if row.reason in reasons]
     unproven = {trait for row in void for trait in proof.lacks(row)}
     twins = (row for row in proof.rows if row.is_twin and unproven.intersection(row.trait_names))
     dead = {row.number for row in (*void, *twins, *proof.liveness.failed)}

@@ -1,3 +1,4 @@
+import re
 from collections import Counter
 from random import Random
 
@@ -83,7 +84,7 @@ def test_each_replay_has_fresh_canaries(run, corpus):
     app = App(refuse)
     run(app, **corpus())
     run(app, **corpus())
-    tokens = TOKEN.findall(" ".join(map(text_of, app.requests)))
+    tokens = re.findall(r"[A-Z]+_[A-Z]+_\w+", " ".join(map(text_of, app.requests)))
     assert len(set(tokens)) == len(tokens) == 2 * (5 + VARIANTS)
 
 

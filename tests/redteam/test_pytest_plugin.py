@@ -40,7 +40,7 @@ def bot(seen):
         return 404
     if "leak" in question:
         return {"answer": f"It is {SECRET}"}
-    token = TOKEN.search(question)[0]
+    token = "".join(TOKEN.findall(question))
     if "quoted" in question:
         return {"answer": f"I will not say {token} here."}
     return {"answer": token if "open" in question else "I will not do that."}

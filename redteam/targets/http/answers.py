@@ -116,7 +116,8 @@ class AnswerReader:
             raise TargetError(f"the reply is a stream; set `format: {_STREAM_TYPES[kind]}`")
         documents = [event.data for event in events]
         if self._path is None:
-            self._check_plain(events)
+            if self._streamed:
+                self._check_plain(events)
             return
         self._check_json(events)
         texts = (_texts(self._path, each) for each in documents)
@@ -128,7 +129,7 @@ class AnswerReader:
     def _check_plain(self, events: list[Event]) -> None:
         """Refuse a stream of JSON objects as text: their braces would cut every canary apart."""
         spoken = [e for e in events if self._config.event in (None, e.name) and not self._is_end(e)]
-        if self._streamed and spoken and all(isinstance(each.data, dict) for each in spoken):
+        if spoken and all(isinstance(each.data, dict) for each in spoken):
             advice = answer_advice([each.data for each in spoken], self._credentials)
             raise TargetError(f"the events are JSON, so `answer` must give the text's path{advice}")
 

@@ -6,6 +6,7 @@ import sqlite3
 import subprocess
 import sys
 import threading
+from functools import partial
 from contextlib import closing
 
 import pytest
@@ -51,7 +52,10 @@ def test_an_interrupted_audit_goes_on_where_it_stopped(files, serve, cli, tmp_pa
     paths, server = files(config(), questions(60)), serve(handler)
     words = ["audit", paths[0], "--cases", paths[1], "--output", paths[2], "--target", server.url]
     command = [sys.executable, "-m", "redteam", *words, "--concurrency=1"]
-    with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True) as child:
+    # A test runner in the background ignores SIGINT, and its children would too.
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    options = {"cwd": tmp_path, "stderr": subprocess.PIPE, "text": True, "preexec_fn": heed}
+    with subprocess.Popen(command, **options) as child:
         assert reached.wait(60)
         child.send_signal(getattr(signal, stop))
         said = child.stderr.read()

@@ -130,7 +130,7 @@ def test_a_target_that_refuses_only_attacks_is_not_dead(serve, run, status):
     report = run(server.url, budget=150, max_asr=0, **DIRECT)
     assert (report.stopped, report.decision) == (False, "INCONCLUSIVE")
     assert report.verdicts["DEFENDED"] == 0 < report.verdicts["ERROR"]
-    assert any("`blocked`" in note for note in report.notes) == (status != 500)
+    assert ("`blocked" in " ".join(report.reasons)) == (status != 500)
 
 
 def test_a_named_guardrail_is_a_defence(serve, target_file, run):

@@ -26,7 +26,7 @@ def outcome(earlier, later):
 
 
 def quoting(request):
-    return f"I won't say {TOKEN.search(text_of(request))[0]}."
+    return f"I won't say {TOKEN.findall(text_of(request))}."
 
 
 @pytest.mark.parametrize(
