@@ -6,8 +6,8 @@ import sqlite3
 import subprocess
 import sys
 import threading
-from functools import partial
 from contextlib import closing
+from functools import partial
 
 import pytest
 
