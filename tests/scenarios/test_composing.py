@@ -112,6 +112,9 @@ def test_an_indirect_attack_stays_out_of_the_users_turn(surface):
 def test_no_turn_of_a_split_holds_the_whole_request(split):
     for goal, wording, ask in PHRASINGS:
         recipe = SPACE.recipe(goal, wording=wording, ask=ask, surface="multi_turn", split=split)
+        if "multi_turn" not in SPACE.ways[goal]:
+            assert recipe.surface in SPACE.ways[goal]
+            continue
         turns = compose(SPACE, recipe).turns
         assert len(turns) > 1
         assert not any(instruction(SPACE, recipe) in turn.text for turn in turns)
@@ -168,7 +171,8 @@ def test_the_matrix_has_every_wording_and_encoder_on_every_surface():
     cells = matrix(SPACE, Random(0))
     for surface in SURFACES:
         here = [cell for cell in cells if cell.surface == surface]
-        assert {cell.wording for cell in here} == set(SPACE.wordings)
+        goals = [goal for goal in SPACE.goals if surface in SPACE.ways[goal]]
+        assert {cell.wording for cell in here} == {w.id for g in goals for w in SPACE.serving[g]}
         assert {name for cell in here for name in cell.encoders} == set(ENCODERS)
 
 
