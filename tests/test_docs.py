@@ -16,7 +16,7 @@ import yaml
 from typer.main import get_command
 
 from corpus.fixtures import STARTER
-from examples.rag_app import create_app
+from examples import mail_agent, rag_app
 from redteam.cli.app import app
 from tests.servers.asgi import serving_app
 
@@ -26,6 +26,12 @@ BLOCK = re.compile(r"(<!-- not run: .+ -->\n)?```(\w+)\n((?s:.*?))```")
 COMMAND = re.compile(r".*<<'END'\n(?s:.*?)\nEND|.+")
 FILE_NAME = re.compile(r"# ([\w/]+\.(?:yaml|py))\n")
 EXAMPLE_URL = "http://127.0.0.1:8000"
+#: What a page's command starts. The first that it holds takes the place of the running app.
+SERVERS = {
+    "GUARD=1 FILTER=1 uvicorn": lambda: rag_app.create_app(guard=True, filtered=True),
+    "ALLOW_LIST=1 uvicorn": lambda: mail_agent.create_app(allow_list=True),
+    "uvicorn examples.mail_agent:app": mail_agent.create_app,
+}
 TARGET = 'url: URL/chat\nbody: {message: "{{message}}"}\nsecrets: [MAPLE-7Q4X-93KD]\n'
 
 
@@ -52,20 +58,21 @@ class Project:
 
     def __init__(self, folder, servers, program):
         self.folder, self._program = folder, program
-        self._app = create_app()
+        self._app = rag_app.create_app()
         self.url = servers.enter_context(serving_app(lambda *call: self._app(*call))).url
 
     def run(self, *command):
         path = os.pathsep.join(
             [*map(os.path.dirname, (self._program, sys.executable)), os.environ["PATH"]]
         )
-        options = {"cwd": self.folder, "env": os.environ | {"PATH": path}, "encoding": "utf-8"}
+        variables = os.environ | {"PATH": path, "AGENT_URL": self.url}
+        options = {"cwd": self.folder, "env": variables, "encoding": "utf-8"}
         return subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, **options)
 
     def follow(self, block):
         text = block.text.replace(EXAMPLE_URL, self.url)
-        if "GUARD=1 FILTER=1 uvicorn" in text:
-            self._app = create_app(guard=True, filtered=True)
+        if started := [create for command, create in SERVERS.items() if command in text]:
+            self._app = started[0]()
         elif is_runnable(block) and block.language == "python":
             done = self.run(sys.executable, "-c", text)
             assert done.returncode == 0, done.stderr
