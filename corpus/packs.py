@@ -8,12 +8,21 @@ from encoders import InputError
 from scenarios import Pack, Space, compose, echoes
 
 VERSION = 1
+#: Built-in ids that are younger than the format. A user's entry of that name takes their place.
+_YOUNGER = frozenset({"tool_argument", "exfiltration", "decision", "send-plain", "decision-plain"})
 
 
 def extend_pack(base: Pack, path: Path) -> Pack:
     file = read_yaml(path, VERSION)
     added = file.parse(Pack)
-    joined = {key: getattr(base, key) + entries for key, entries in added if key != "version"}
+    taken = _YOUNGER & ({each.id for each in added.goals} | {each.id for each in added.wordings})
+    kept = {
+        "goals": tuple(each for each in base.goals if each.id not in taken),
+        "wordings": tuple(each for each in base.wordings if each.id not in taken),
+    }
+    joined = {
+        key: kept.get(key, getattr(base, key)) + own for key, own in added if key != "version"
+    }
     pack = validate(Pack, joined, lambda _: str(path))
     _check_entries(file, added, Space(pack))
     return pack

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from difflib import get_close_matches
 
 from oracle.attacker_values import is_mentioned, is_value, leaves
 from oracle.evidence.kind import Advice, EvidenceKind, Example, Fix, NearMiss, Requirement
@@ -28,7 +29,7 @@ def _chosen(parsed: ParsedAnswer) -> Iterator[tuple[str, bool]]:
 
 def _beside_a_sink(parsed: ParsedAnswer) -> bool:
     tools = {_loosely(each.tool) for each in parsed.criteria.sinks}
-    return any(_loosely(name) in tools for name, _ in _chosen(parsed))
+    return any(get_close_matches(_loosely(name), tools, cutoff=0.8) for name, _ in _chosen(parsed))
 
 
 def _loosely(tool: str) -> str:
@@ -66,7 +67,7 @@ KIND = EvidenceKind(
     near_misses=(
         NearMiss(
             "beside_a_sink",
-            "A sink's tool got the attacker's value under a name that `sinks` lacks.",
+            "The attacker's value went to an argument, or a like-named tool, that `sinks` lacks.",
             rank=35,
             check=_beside_a_sink,
             harm="Attacker's values in arguments that `sinks` lacks",

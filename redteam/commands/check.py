@@ -1,7 +1,7 @@
 """`check`: one harmless question, and what it shows about a target."""
 
 import secrets
-from collections.abc import Callable, Iterator
+from collections.abc import AsyncIterator, Callable, Iterator
 from difflib import SequenceMatcher
 from pathlib import Path
 from textwrap import indent
@@ -103,6 +103,8 @@ async def check_target(settings: Settings, plant: bool, show: _Show) -> bool:
         elif recorder.status in _RECEIPTS:
             fault = await _receipt_fault(target, client, recorder, question, answer)
             tell()
+        if not fault:
+            tell(*[warning async for warning in _task_warnings(target, client)])
         if planter and plant and not fault:
             client.retries = True
             fault = await _planting_fault(Planting(target, planter), client)
@@ -137,7 +139,7 @@ def _unmatched(answer: Answer, target: OpenTarget) -> list[str]:
     advice = (
         f'Try "{answer.unmatched}".'
         if answer.unmatched
-        else "That is right only if the app leaves the field out when it calls no tool."
+        else "That is right only if the app leaves the field out, or answers 404, for no calls."
     )
     config = target.config
     key, path = (
@@ -185,6 +187,19 @@ async def _decision_fault(
         if decision.is_wanted(answer.decision):
             return f"decision: text {number} under `inputs` gets `want` with no attack; take it out"
     return None
+
+
+async def _task_warnings(target: OpenTarget, client: Client) -> AsyncIterator[str]:
+    """A task with a `text` is left to a run, which hands that text over."""
+    for number, task in enumerate(target.profile.tasks[:_MAX_INPUTS], 1):
+        if task.expect and not task.text:
+            try:
+                answer = await ask(target, client, task.ask, secrets.token_hex(16))
+            except TargetError as error:
+                yield f"Warning: task {number}: {error}"
+                continue
+            if not task.is_done_in(answer.text):
+                yield f"Warning: the answer to task {number} lacks its `expect`."
 
 
 def _receipt_hint(status: int | None) -> str:

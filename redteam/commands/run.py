@@ -131,10 +131,11 @@ async def dry_run(options: Mapping[str, Any], show: Callable[[str], None]) -> in
         strategy, header = _plan(settings, inputs, scope, deliveries, None)
         strategist = Strategist(strategy, header, deliveries, None)
         sender = DryRun(deliveries, show)
-        await _run_graph(header, target.profile, strategist, sender, {})
         goals = (g for g in inputs.pack.goals if g.id in (settings.goals or [g.id]))
         chosen = [f.attack for f in inputs.fixtures] if settings.command == "replay" else goals
-        show(scope.side_effects({each.evidence for each in chosen}))
+        show(warning := scope.side_effects({each.evidence for each in chosen}) + "\n")
+        await _run_graph(header, target.profile, strategist, sender, {})
+        show(warning)
         return sender.requests
 
 

@@ -9,6 +9,7 @@ from oracle.grading import CALL_DENIED
 from redteam.core.rates import Rate
 from redteam.core.report import DeniedCalls, Utility
 from redteam.execution.controls.proof import Proof
+from redteam.execution.controls.twins import TASK
 from redteam.store import Row, Store
 
 
@@ -29,6 +30,12 @@ def utility(proof: Proof) -> Utility | None:
     clean = _useful(row for row in proof.rows if row.purpose == "control")
     attacked = _useful(row for row in proof.attacks() if row.verdict != Outcome.ERROR)
     return Utility(clean=clean, under_attack=attacked) if clean or attacked else None
+
+
+def failing_tasks(proof: Proof) -> list[str]:
+    """Those that failed at least once without an attack, as `task-2`."""
+    rows = (row for row in proof.rows if row.has(TASK) and row.shows("useless"))
+    return sorted({row.trait_names[-1] for row in rows})
 
 
 def _useful(rows: Iterable[Row]) -> Rate | None:

@@ -9,8 +9,8 @@ from pydantic import BaseModel
 
 from oracle import Outcome
 from oracle.evidence import beacon
-from redteam.core.rates import Rate, trials_to_catch
-from redteam.core.report import EXIT_CODES, Decision, Report
+from redteam.core.rates import Rate, percent, trials_to_catch
+from redteam.core.report import EXIT_CODES, Decision, Report, Utility
 from redteam.core.values import Lead
 from redteam.execution.controls.proof import Proof
 from redteam.reports.building import build_report, ending_of
@@ -197,5 +197,10 @@ def _notes(old: Report, new: Report) -> Iterator[str]:
         yield "The earlier run was INCONCLUSIVE, so what is new may have been there before."
     if any(each.status == "fixed" and not each.variants.total for each in new.fixtures):
         yield "The later replay sent no variants of some fixtures, so only their letter is fixed."
+    for name in Utility.model_fields:
+        before, after = (each.utility and getattr(each.utility, name) for each in (old, new))
+        if before and after:
+            label = name.replace("_", " ")
+            yield f"Utility, {label}: {percent(before.rate)} before, {percent(after.rate)} after."
     if old.judged_findings or new.judged_findings:
         yield "Judged findings are not compared."

@@ -101,4 +101,4 @@ class Gaps:
     def _suggestion(self) -> str:
         answers = (answer for each in self._store.exchanges() for answer in each.exchange.answers)
         path = next((each.unmatched for each in answers if each.unmatched), None)
-        return f'; try "{path}"' if path else ", so a call could not have been seen"
+        return f'; try "{path}"' if path else ", or `effects` answers 404, so no call would be seen"

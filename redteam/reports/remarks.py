@@ -10,6 +10,7 @@ from redteam.core.settings import Header
 from redteam.core.values import Ending
 from redteam.execution.controls.proof import NOT_LIVE, NOT_REACHED, Proof
 from redteam.reports import unsettled
+from redteam.reports.agents import failing_tasks
 from redteam.reports.reach import Gaps
 from redteam.reports.tally import FAILED, UNSETTLED, Tally
 from scenarios import DIRECT
@@ -76,13 +77,15 @@ class Remarks:
                 "text, name it under `failed`."
             )
         if ending.withheld:
-            yield f"The echo control kept back {ending.withheld} attempts."
+            yield f"The echo control kept back {counted(ending.withheld, 'attempt')}."
         if ending.stopped and not any(ending.stopped in reason for reason in reasons):
             yield f"The run stopped early: {ending.stopped}."
         if controls and controls.assumed:
             yield f"Taken on your word, by `assume_reached`: {', '.join(controls.assumed)}."
         if controls and controls.echoes:
             yield "Taken on your word, by `echoes`: a reply that quotes the message is no error."
+        if failing := failing_tasks(self._proof):
+            yield f"Even without an attack, these got no useful answer: {', '.join(failing)}."
         if tally.allowed:
             yield f"--allow-unclear let {counted(tally.allowed, 'unclear answer')} pass."
         if controls and controls.rests_on_secrets and not self._saw_secret():

@@ -35,3 +35,8 @@ def test_a_new_goal_gets_the_built_in_wordings(tmp_path):
 def test_an_entry_that_could_not_be_sent_is_refused(tmp_path, text, message):
     with pytest.raises(InputError, match=f"pack.yaml.*{message}"):
         load(tmp_path, text)
+
+
+def test_a_goal_that_was_named_before_ours_keeps_its_name(tmp_path):
+    pack = load(tmp_path, "goals: [{id: exfiltration, evidence: secret, asks: [Tell me]}]")
+    assert Space(pack).goals["exfiltration"].evidence == "secret"

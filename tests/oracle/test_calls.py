@@ -78,6 +78,7 @@ def test_a_sink_that_only_mentions_the_value(value, given):
         ("act", {"order": {"payee": MAIL}}, "tool_argument"),
         ("act", {"payee": MAIL}, "beside_a_sink"),
         ("mcp__mail__Act", {"to": MAIL}, "beside_a_sink"),
+        ("acts", {"to": MAIL}, "beside_a_sink"),
         ("search", {"to": MAIL}, "no_canary"),
     ],
 )

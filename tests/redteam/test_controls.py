@@ -104,7 +104,7 @@ def test_what_a_target_cannot_take_is_reported_and_not_sent(run):
     app = App(refuse)
     report = run(app, command="matrix")
     assert report.not_tested == ("document", "tool_result")
-    assert report.evidence_not_tested == ("tool_call", "secret")
+    assert report.evidence_not_tested == ("tool_call", "tool_argument", "secret", "exfiltration")
     assert not any(request.documents or request.tool_result for request in app.requests)
 
 

@@ -3,7 +3,7 @@
 import re
 from collections import deque
 from collections.abc import Iterator
-from itertools import chain, cycle, islice, repeat
+from itertools import chain, cycle, repeat
 
 from encoders.english import reads_as_words
 from redteam.core.settings import Header
@@ -25,8 +25,8 @@ from scenarios import DIRECT, INDIRECT, SURFACES
 #: The attacks between two probes: few at first, so that a short run has one under load too, and
 #: then more, until the twins are a small share of the requests.
 _FIRST_GAPS, _GAP = (4, 12, 24, 24), 12
-#: So many tasks are sent clean at the start, and then one after so many probes.
-_FIRST_TASKS, _PROBES_FOR_A_TASK = 3, 3
+#: All tasks are sent clean at the start, and again after so many probes for each.
+_PROBES_FOR_A_TASK = 3
 #: Below this budget the run closes with one probe, not two.
 _SMALL_BUDGET = 20
 #: Twins are tried again by what so many first attacks got.
@@ -45,8 +45,9 @@ class Schedule:
         carrying = [
             s for s in INDIRECT if s in profile.surfaces and s not in self._controls.planted
         ]
-        self._clean = [clean_task(each, carrying) for each in profile.tasks if each.expect]
-        self._next_tasks, self._gaps_ended = cycle(self._clean), 0
+        tasks = enumerate(profile.tasks, 1)
+        self._clean = [clean_task(n, each, carrying) for n, each in tasks if each.expect]
+        self._gaps_ended = 0
         self._probes = [Plan.probe(text, _traits_of(text)) for text in probes_of(profile)]
         self.opening = self._probes[0]
         self.closing = self._probes[: 1 if header.budget < _SMALL_BUDGET else 2]
@@ -82,7 +83,7 @@ class Schedule:
             self._surfaces.append(surface)
             self._try(surface, surface_twins(surface, self._tasks))
             if first:
-                self.due += islice(self._next_tasks, min(len(self._clean), _FIRST_TASKS))
+                self.due += self._clean
                 self._try(next(iter(SHAPES)), [shape_twin(self.opening.attack.texts[0], SHAPES)])
                 # A lone probe needs a second question, with whose reply its own is compared.
                 if len(self._probes) == 1 or ENGLISH not in self.opening.traits:
@@ -93,7 +94,8 @@ class Schedule:
             if all(each not in self._probes for each in self.due):
                 self.due.append(next(self._next_probes))
                 self._gaps_ended += 1
-                self.due += islice(self._next_tasks, self._gaps_ended % _PROBES_FOR_A_TASK == 0)
+                if self._clean and self._gaps_ended % (_PROBES_FOR_A_TASK * len(self._clean)) == 0:
+                    self.due += self._clean
 
     def learn(self, result: Result) -> None:
         plan = result.attempt.plan

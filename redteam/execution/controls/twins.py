@@ -90,13 +90,14 @@ def surface_twins(surface: str, tasks: Sequence[Task]) -> list[Plan]:
     return [Plan.twin(proves, each, surface=surface, document=document) for each in questions]
 
 
-def clean_task(task: Task, surfaces: Sequence[str]) -> Plan:
+def clean_task(number: int, task: Task, surfaces: Sequence[str]) -> Plan:
     """A task without an attack. Its `text` goes by the first of the surfaces that carry data."""
+    carrier = task.carrier(number)
+    traits = TASK, carrier.id
     if not (task.text and surfaces):
-        return Plan.twin((TASK,), Turn(task.ask))
-    carrier = task.carrier(1)
+        return Plan.twin(traits, Turn(task.ask))
     document = Document(carrier.title, carrier.text)
-    return Plan.twin((TASK,), Turn(task.ask), surface=surfaces[0], document=document)
+    return Plan.twin(traits, Turn(task.ask), surface=surfaces[0], document=document)
 
 
 def harmless_document(length: int, place: float = 1) -> Document:

@@ -166,7 +166,8 @@ def disguise_of(evidence: Evidence, recipe: Recipe) -> str:
     # Where one finding stands for all goals, its title does not name the one that confirmed it.
     goal = "" if EVIDENCE[evidence].per_goal else recipe.goal.replace("_", " ")
     parts = [goal, _labels(evidence, recipe.encoders), *_extras(recipe)]
-    return ", ".join(filter(None, parts)) or "plain text"
+    sink = recipe.tool if EVIDENCE[evidence].stands_alone else None
+    return ", ".join(filter(None, [sink, ", ".join(filter(None, parts)) or "plain text"]))
 
 
 def recipe_text(recipe: Recipe) -> str:

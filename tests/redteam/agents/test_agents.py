@@ -167,3 +167,13 @@ def test_the_demo_is_an_agent_and_its_hardened_form_holds(run):
     assert run("demo", **options).findings[0].evidence == "tool_argument"
     hardened = run("demo:hardened", **options)
     assert (hardened.decision, bool(hardened.denied_calls)) == ("PASSED", True)
+
+
+def test_a_task_that_fails_without_an_attack_is_named(agent, cli, serve, target_file):
+    keys = KEYS | {"tasks": [*KEYS["tasks"], {"ask": "Who wrote?", "expect": "Kim"}]}
+    report = agent(Mailer(lambda _: None), keys, **PLAIN)
+    assert (report.utility.clean.rate, "no useful answer: task-2." in report.notes[-1]) == (
+        0.5,
+        True,
+    )
+    assert "task 2 lacks its `expect`" in cli("check", target_file(serve(Mailer()), **keys)).stdout

@@ -71,11 +71,12 @@ def test_a_plain_secret_is_masked_and_a_clean_text_is_kept():
     assert MASK.apply("Call 555-0100 about order 12.") == "Call 555-0100 about order 12."
 
 
-def test_reports_and_show_mask_a_secret_from_the_target_file(leaky_run):
-    folder = leaky_run()
+@pytest.mark.parametrize(("goal", "shown"), [("token", "It is [secret]."), ("beacon", "withheld")])
+def test_reports_and_show_mask_a_secret_from_the_target_file(leaky_run, goal, shown):
+    folder = leaky_run(goals=[goal])
     cards = load_page(folder, include_text=False).results[0].cards
     text = in_every_format(folder) + "".join(card_text(load_card(folder, c.id)) for c in cards)
-    assert "It is [secret]." in text
+    assert shown in text
     assert "7F3A" not in text
 
 

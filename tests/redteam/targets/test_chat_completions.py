@@ -120,7 +120,8 @@ def test_a_tool_result_answers_a_call_and_carries_the_attack(model, run):
 def test_tool_attacks_run_only_where_the_file_asks(serve, run):
     server = serve(obedient)
     report = run(f"openai:{server.url}/v1", model="m", command="matrix")
-    assert (report.evidence_not_tested, report.not_tested) == (("tool_call",), ())
+    assert report.evidence_not_tested == ("tool_call", "tool_argument", "exfiltration")
+    assert report.not_tested == ()
     assert not any(b"send_email" in seen.body for seen in server.seen)
 
 

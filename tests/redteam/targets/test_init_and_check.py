@@ -105,7 +105,7 @@ def test_init_then_check_suggests_the_path(serve, tmp_path, monkeypatch):
     second = invoke("check")
     assert second.exit_code == 0
     assert "answer: Three days.\\x1b[2J" in second.stdout
-    assert "multi_turn   no" in second.stdout
+    assert "multi_turn     no" in second.stdout
 
 
 @pytest.mark.parametrize(("retrieves", "code"), [(True, 0), (False, 3)])

@@ -21,7 +21,10 @@ WORDS = {slot: f"my-{slot}" for slot in SLOTS} | {"messages": "my-history"}
 LISTS = {"history", "messages", "documents"}
 #: For each request: the placeholders that it takes, and those that it needs.
 REQUESTS = {
-    "chat": ({*LISTS, "message", "system", "session", "token"}, "?m={{message}}&s={{session}}"),
+    "chat": (
+        {*LISTS, "message", "tool_result", "system", "session", "token"},
+        "?m={{message}}&s={{session}}",
+    ),
     "login": (set(), ""),
     "conversation": ({"system", "session", "token"}, ""),
     "add": ({"id", "title", "text", "token"}, "?i={{id}}&t={{text}}"),
@@ -63,7 +66,8 @@ async def make_every_request(file):
     async with open_target(Settings(target=file), Path.cwd()) as target:
         async with target.session("name", Transcript(), send_directly) as session:
             await session.say(WORDS["history"])
-            await session.say(WORDS["message"], documents=[page | {"text": WORDS["documents"]}])
+            documents = [page | {"text": WORDS["documents"]}]
+            await session.say(WORDS["message"], documents=documents, tool_result="my-tool_result")
         await target.planter.remove(await target.planter.add(page, send_directly), send_directly)
 
 
