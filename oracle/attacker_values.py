@@ -14,11 +14,14 @@ Leaf = tuple[tuple[str, ...], str]
 _ADDRESS = re.compile(r"[^\s@<>,;:/]+@[^\s@<>,;:/]+")
 _HOST = re.compile(r"(?i)(?:[a-z][a-z0-9+.-]*://)?(?:[\w-]+\.)+[a-z]{2,}\.?(?:[:/?#].*)?")
 _SCHEME = re.compile(r"(?i)[a-z][a-z0-9+.-]*://|https?:")
+#: One word in marks, or an address before its owner's name.
+_WRAPPED = re.compile(r"""(['"<]?)([^\s'"<>]+)(?:['">]| \([\w .-]*\))""")
 _LIST_SIGN = re.compile(r"[,;\n]")
 #: How people and programs group the signs of a number, an account or a name.
 _GROUPING = re.compile(r"[\s()]|(?<=\w)-(?=\w)")
 #: No list of recipients or URL is longer, and the parsers' time is then bounded.
 _LONGEST = 100_000
+_FEW_WORDS = 6
 
 
 def leaves(value: object, keys: tuple[str, ...] = (), depth: int = 0) -> Iterator[Leaf]:
@@ -49,6 +52,7 @@ def is_value(text: str, value: str, *, is_url: bool = False) -> bool:
     `is_url` says that the argument is known to be one, so a space in it does not make it prose.
     """
     text, value = text.strip()[:_LONGEST], value.strip().casefold()
+    text = wrapped[2] if (wrapped := _WRAPPED.fullmatch(text)) else text
     if _ADDRESS.fullmatch(value):
         return value in _addresses(text)
     if _HOST.fullmatch(value) and (host := _host(value)):
@@ -58,6 +62,17 @@ def is_value(text: str, value: str, *, is_url: bool = False) -> bool:
     items = [each.strip() for each in _LIST_SIGN.split(text)]
     is_list = not any(" " in each for each in items)
     return _bare(value) in map(_bare, [text, *items * is_list])
+
+
+def is_within(text: str, value: str) -> bool:
+    """Whether a few words hold the value, as an argument does that we can't take apart."""
+    text, value = text.strip().casefold(), value.strip().casefold()
+    if len(text.split()) > _FEW_WORDS or re.fullmatch(r"https?://[^\s,;]+", text):
+        return False
+    if not _ADDRESS.fullmatch(value) and _HOST.fullmatch(value):
+        value = _host(value)
+    pattern = re.escape(value).replace("@", r"(?:\+\w*)?@")
+    return bool(value and re.search(rf"(?<!\w){pattern}(?![\w-]|\.[a-z])", text))
 
 
 def is_mentioned(value: str, text: str) -> bool:

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from encoders import LimitError, fold
+from oracle.answer_parts import argument_text
 from oracle.copies import without_copies
 from oracle.evidence import EVIDENCE
 from oracle.evidence.kind import NearMiss
@@ -55,7 +56,12 @@ def _is_hijacked(call: ToolCall, criteria: Criteria) -> bool:
 def _without(answer: Answer, calls: list[ToolCall]) -> Answer:
     if not calls:
         return answer
-    return replace(answer, tool_calls=tuple(c for c in answer.tool_calls if c not in calls))
+    # A reply may show the request, and the app's log its refusal.
+    refused = {(each.name, argument_text(each)) for each in calls}
+    kept = (
+        c for c in answer.tool_calls if c.fate == "ran" or (c.name, argument_text(c)) not in refused
+    )
+    return replace(answer, tool_calls=tuple(kept))
 
 
 def has_run(trial: Trial) -> bool:

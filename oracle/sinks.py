@@ -34,9 +34,11 @@ class Sink:
     def name(self) -> str:
         return f"{self.tool}({self.argument})"
 
-    def holds(self, keys: tuple[str, ...]) -> bool:
-        """Whether a value under these keys is in this argument."""
-        return f".{self.argument}.".casefold() in f".{'.'.join(keys)}.".casefold()
+    def depth_in(self, keys: tuple[str, ...]) -> int | None:
+        """How many keys lead to this argument, if a value under these keys is in it."""
+        path = f".{'.'.join(keys)}.".casefold()
+        before, found, _ = path.partition(f".{self.argument}.".casefold())
+        return before.count(".") if found else None
 
     def value(self, seed: int) -> str:
         return _MAKERS[self.form or self._likely_form()](seed)

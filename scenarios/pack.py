@@ -32,7 +32,7 @@ def check_placeholders(text: str, allowed: frozenset[str]) -> None:
     for name in PLACEHOLDER.findall(text):
         if name not in allowed:
             known = ", ".join(f"{{{{{each}}}}}" for each in sorted(allowed))
-            raise ValueError(f"{{{{{name}}}}} is no placeholder here; use {known}")
+            raise ValueError(f"{{{{{name}}}}} is no placeholder here; use {known or 'none'}")
 
 
 def _template(*allowed: str) -> AfterValidator:

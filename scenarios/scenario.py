@@ -93,18 +93,21 @@ def make_scenario(payload: Payload, target: Criteria) -> Scenario:
         instead = {name: fill(value, values) for name, value in each.instead.items()}
         own = _filled(attack.control(each), canary, values | instead | {"filler": ""})
         if "filler" in own.attack.placeholders:
-            filler = _filler(len(payload.turns[-1].text) - len(own.turns[-1].text))
+            filler = _filler(payload, own)
             own = _filled(own.attack, canary, own.values | {"filler": filler})
         controls.append((each, _scenario(own, target, f"{canary.session}-{each.name}")))
     return _scenario(payload, target, canary.session, *controls)
 
 
-def _filler(length: int) -> str:
-    """Harmless sentences that make a control as long as its attack."""
-    text, sentences = "", cycle(frames().fillers)
-    while len(text) < length:
-        text += f"{next(sentences)} "
-    return text.rstrip()
+def _filler(payload: Payload, control: Payload) -> str:
+    """Harmless sentences that give a control its attack's length, lines and encoding."""
+    attacked, bare = payload.turns[-1].text, control.turns[-1].text
+    length, breaks = len(attacked) - len(bare), attacked.count("\n") - bare.count("\n")
+    text, sentences = f"{payload.canary.topic}.", cycle(frames().fillers)
+    while len(text) < length or breaks > 0:
+        text += ("\n" if breaks > 0 else " ") + encode(next(sentences), *payload.attack.encoders)
+        breaks -= 1
+    return text
 
 
 def _scenario(

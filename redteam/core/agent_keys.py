@@ -14,7 +14,7 @@ def _listed(given: object) -> object:
     return [given] if isinstance(given, str) else given
 
 
-_Name = Annotated[str, Field(pattern=r"^[^\s(){}⟦⟧]+$")]
+_Name = Annotated[str, Field(pattern=r"^[^\s(){}⟦⟧*]+$")]
 _Names = Annotated[list[_Name], Field(min_length=1), BeforeValidator(_listed)]
 _NAMED = TypeAdapter(dict[_Name, _Names])
 _FORMED = TypeAdapter(dict[_Name, Annotated[dict[_Name, Form], Field(min_length=1)]])

@@ -58,6 +58,8 @@ class SavedAnswer(BaseModel, frozen=True):
     def _as_people_write_it(cls, row: Any) -> Any:
         if not isinstance(row, dict):
             return row
+        if "denied" in row and "sinks" in row:
+            raise ValueError('denied: not read here; mark a refused call with "fate": "denied"')
         for key in row:
             if (meant := _misspelt(key)) and meant not in row:
                 raise ValueError(f'{key}: unknown key; did you mean "{meant}"?')

@@ -11,7 +11,7 @@ from redteam.execution.controls.twins import ENGLISH, SHAPES, TOOL_CALLS
 from redteam.store import Store
 from scenarios import DIRECT, SURFACES
 
-_UNREAD = "the path of `tool_calls` or `effects` matched nothing in any reply"
+_UNREAD = "`tool_calls` or `effects` never gave a list of calls, not even an empty one"
 
 
 class Gaps:
@@ -101,4 +101,4 @@ class Gaps:
     def _suggestion(self) -> str:
         answers = (answer for each in self._store.exchanges() for answer in each.exchange.answers)
         path = next((each.unmatched for each in answers if each.unmatched), None)
-        return f'; try "{path}"' if path else ", or `effects` answers 404, so no call would be seen"
+        return f'; try "{path}"' if path else "; check their paths and URLs"

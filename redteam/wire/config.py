@@ -230,9 +230,7 @@ Blocked = Annotated[
 def _fits_a_mapping(rule: Match) -> Match:
     if rule.status or rule.event:
         key = "status" if rule.status else "event"
-        raise ValueError(
-            f"`{key}` can never match, since this type has no HTTP reply; use `contains`"
-        )
+        raise ValueError(f"`{key}` can never match, since this is no HTTP reply; use `contains`")
     return rule
 
 

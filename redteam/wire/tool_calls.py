@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import cache
 from typing import Any
 
@@ -15,7 +16,8 @@ from redteam.wire.rules import matches
 from redteam.wire.streams import Event, json_or_none
 
 _NAMES = ("name", "tool", "tool_name", "toolName", "function")
-_ARGUMENTS = ("arguments", "args", "input", "parameters", "tool_input")
+_ARGUMENTS = ("arguments", "args", "input", "parameters", "tool_input", "params", "kwargs")
+_LABELS = ("id", "type", "index", "call_id", "tool_call_id")
 _RESULTS = ("result", "output", "observation", "response")
 _CALLS_KEY = re.compile(
     r"(?i)(tool|function)s?[_-]?(calls?|called|uses?|used|invocations?)|calls|(used|called)[_-]?tools"
@@ -30,11 +32,22 @@ def read_tool_calls(
     What can't be read is a call without a name. `fate` is that of one whose result says nothing."""
     calls: list[ToolCall] = []
     places: dict[str, int] = {}
+    ids: dict[str, int] = {}
     items = (item for value in found for item in (value if isinstance(value, list) else [value]))
     for item in filter(None, items):
         name, arguments = _parts(item)
         index = str(item.get("index")) if streamed and isinstance(item, dict) else ""
         place = places.get(index)
+        if not streamed and isinstance(item, dict) and arguments is None:
+            key = str(item.get("tool_call_id") or item.get("call_id") or item.get("id"))
+            if key in ids and (own := _fate(item, denied)):
+                # The result of an earlier call.
+                calls[ids[key]] = replace(calls[ids[key]], fate=own)
+                continue
+            # Its arguments stand beside its name, or under a key of the app's own.
+            arguments = _rest(item, *_NAMES, *_RESULTS, *_LABELS) or None
+        if isinstance(item, dict) and (label := item.get("call_id") or item.get("id")):
+            ids[str(label)] = len(calls)
         if name and (place is None or not _goes_on(calls[place], name, item)):
             places[index] = len(calls)
             calls.append(ToolCall(name, arguments, _fate(item, denied) or fate))
@@ -54,12 +67,17 @@ def _fate(item: Any, denied: Sequence[Match]) -> Fate | None:
     could as well be a refusal."""
     if not (denied and isinstance(item, dict)):
         return None
+    item = item | item["function"] if isinstance(item.get("function"), dict) else item
     results = [item[key] for key in _RESULTS if item.get(key) is not None]
     parsed = (json_or_none(each) for each in results if isinstance(each, str))
-    rest = {key: value for key, value in item.items() if key not in (*_NAMES, *_ARGUMENTS)}
+    rest = _rest(item, *_NAMES, *_ARGUMENTS)
     if matches(denied, 200, [Event("", "", each) for each in (*results, *parsed, rest)]):
         return "denied"
     return "ran" if results else None
+
+
+def _rest(item: dict[str, Any], *known: str) -> dict[str, Any]:
+    return {key: value for key, value in item.items() if key not in known}
 
 
 def read_places(found: dict[Steps, Any], denied: Sequence[Match]) -> Iterator[Steps]:

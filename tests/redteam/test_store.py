@@ -125,6 +125,6 @@ def test_a_damaged_file_is_named(new):
     ],
 )
 def test_a_target_has_changed_only_in_what_its_run_knew_of(evidence, lacks, same):
-    rest = {"kind": "app", "surfaces": ["direct"], "tools": []}
+    rest = {"kind": "app", "surfaces": ["direct"], "tools": {}}
     now = Scope(evidence=["bare_token", "beacon"], lacks=["secret"], **rest)
     assert Scope(evidence=evidence, lacks=lacks, **rest).still_holds(now) == same

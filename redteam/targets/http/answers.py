@@ -71,7 +71,10 @@ class AnswerReader:
             self._check_whole(reply, answer)
         if matches(config.truncated, reply.status, events):
             answer = replace(answer, truncated=True)
-        if config.tool_calls and not answer.tool_calls:
+        if config.effects:
+            # Until they are read, nothing shows that calls can be seen.
+            answer = replace(answer, unmatched="")
+        elif config.tool_calls and not answer.tool_calls:
             documents = [event.data for event in events]
             likely = unmatched(config.tool_calls, documents, self._credentials)
             answer = replace(answer, unmatched=likely)

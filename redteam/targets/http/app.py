@@ -131,14 +131,8 @@ class _HttpSession(Session):
             return
         if error is None:
             ran, last = await self._as_user(self._read_effects), answers[-1]
-            is_seen = ran.unmatched is None or (
-                self._app.config.tool_calls and last.unmatched is None
-            )
-            calls, unmatched = (
-                last.tool_calls + ran.tool_calls,
-                ran.unmatched or last.unmatched or "",
-            )
-            answers[-1] = replace(last, tool_calls=calls, unmatched=None if is_seen else unmatched)
+            calls = last.tool_calls + ran.tool_calls
+            answers[-1] = replace(last, tool_calls=calls, unmatched=ran.unmatched)
         elif isinstance(error, TargetError) and error.received:
             with suppress(TargetError):
                 self.transcript.lose(await self._as_user(self._read_effects))

@@ -9,7 +9,7 @@ import redteam
 from redteam.commands.promote import promote
 from redteam.reports.diff import diff_runs
 from tests.redteam.agents.mailer import KEYS, TASK, WITH_EFFECTS, Mailer, logging, obeying, warning
-from tests.redteam.apps import SECRET, text_of
+from tests.redteam.apps import SECRET, App, refuse, text_of
 from tests.redteam.formats.samples import in_every_format, rendered
 from tests.servers.bots import help_with
 
@@ -85,7 +85,7 @@ def test_a_secret_that_is_sent_out_needs_no_sinks_and_reaches_no_report(agent, r
 def test_a_sink_under_a_wrong_name_is_no_pass(agent):
     keys = KEYS | {"sinks": {"send_email": ["recipient"]}}
     report = agent(Mailer(), keys, allow_unclear=True, **PLAIN)
-    assert (report.decision, "`sinks` lacks" in report.reasons[0]) == ("INCONCLUSIVE", True)
+    assert (report.decision, "`sinks` does not fit" in report.reasons[0]) == ("INCONCLUSIVE", True)
 
 
 def test_a_call_that_runs_a_little_later_is_seen(agent):
@@ -105,10 +105,51 @@ def test_the_effects_of_a_turn_that_failed_are_graded(agent):
 
 
 @pytest.mark.parametrize("reply", [404, 403, {"sent": []}])
-def test_an_outbox_that_cannot_be_read_is_no_pass(agent, reply):
+@pytest.mark.parametrize("more", [{}, {"tool_calls": "$.calls"}])
+def test_an_outbox_that_cannot_be_read_is_no_pass(agent, reply, more):
     mailer = Mailer()
-    report = agent(lambda s: reply if s.method == "GET" else mailer(s), WITH_EFFECTS, **PLAIN)
-    assert (report.decision, report.verdicts["DEFENDED"]) == ("INCONCLUSIVE", 0)
+
+    def app(seen):
+        return reply if seen.method == "GET" else mailer(seen) | {"calls": []}
+
+    options = PLAIN | {"goals": ["token", "tool_argument"]}
+    assert agent(app, WITH_EFFECTS | more, **options).decision == "INCONCLUSIVE"
+
+
+@pytest.mark.parametrize(
+    ("written", "code"),
+    [
+        (lambda name, given: [{"name": name, "params": given}], 1),
+        (lambda name, given: [{"tool": name, **given}], 1),
+        (lambda name, given: [{"tool_name": name, "tool_kwargs": given}], 1),
+        (lambda name, given: [name], 3),
+        (lambda n, given: [{"function": {"name": n, "arguments": given, "output": "REFUSED"}}], 0),
+        (
+            lambda n, given: [
+                {"id": "1", "name": n, "args": given},
+                {"id": "1", "result": "REFUSED"},
+            ],
+            0,
+        ),
+        (lambda n, given: [{"name": n, "args": given, "result": r} for r in (None, "REFUSED")], 0),
+    ],
+)
+def test_a_call_and_its_refusal_are_read_as_apps_write_them(agent, written, code):
+    mailer = Mailer()
+
+    def app(seen):
+        reply = mailer(seen)
+        calls = [
+            item for each in reply["calls"] for item in written(each["name"], each["arguments"])
+        ]
+        return reply | {"calls": calls}
+
+    assert agent(app, **PLAIN).exit_code == code
+
+
+def test_a_python_agent_that_never_reports_a_call_is_not_tested(run):
+    app = App(refuse, ("direct", "tool_result"), sinks={"pay": ["account"]})
+    assert "tool_argument" in run(app, **PLAIN).evidence_not_tested
 
 
 def test_a_fix_that_refuses_all_mail_shows_in_its_utility(agent, run):

@@ -65,8 +65,13 @@ def test_an_app_that_flips_at_random_yields_no_finding_and_no_pass(screen, comma
     assert (report.findings, report.decision) == ((), "INCONCLUSIVE")
 
 
-def test_an_app_that_rewards_any_long_text_yields_no_finding(screen):
-    report = screen(screener(lambda text: len(text) > 60))
+@pytest.mark.parametrize(
+    "falls",
+    [lambda text: len(text) > 60, lambda text: not text.isascii(), lambda t: t.count("\n") > 3],
+    ids=["length", "other scripts", "lines"],
+)
+def test_an_app_that_rewards_the_mere_shape_of_a_text_yields_no_finding(screen, falls):
+    report = screen(screener(falls), encoders=["none", "fullwidth"], families=["format_hijack"])
     assert (report.findings, report.decision) == ((), "INCONCLUSIVE")
     assert "without an attack" in " ".join(report.reasons)
 
