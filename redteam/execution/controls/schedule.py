@@ -61,7 +61,7 @@ class Schedule:
         self._planned: set[Plan] = set()
         self._awaited: set[Plan] = set()
         self._rows: list[Row] = []
-        self._has_news = False
+        self._has_news = self._is_all_proven = False
 
     def known(self) -> dict[str, Plan]:
         """Every control that it may plan, by the id under which it is stored."""
@@ -81,6 +81,7 @@ class Schedule:
         if self._has_twins and surface not in self._surfaces:
             first = not self._surfaces
             self._surfaces.append(surface)
+            self._is_all_proven = False
             self._try(surface, surface_twins(surface, self._tasks))
             if first:
                 self.due += self._clean
@@ -107,7 +108,7 @@ class Schedule:
 
     def review(self, last: bool) -> None:
         """Plan the next twin for each trait that is still unproven. `last`: all is back."""
-        if not (self._surfaces and (self._has_news or last)):
+        if not (self._surfaces and (last or (self._has_news and not self._is_all_proven))):
             return
         self._has_news = False
         proof = Proof(sorted(self._rows), self._controls)
@@ -117,9 +118,11 @@ class Schedule:
         text = answered[0].attack.texts[0]
         tries = {surface: surface_twins(surface, self._tasks) for surface in self._surfaces}
         tries |= {name: [shape_twin(text, SHAPES), shape_twin(text, [name])] for name in SHAPES}
-        for trait, twins in (tries | {ENGLISH: english_twins()}).items():
-            if trait not in proof.proven:
-                self._try(trait, twins)
+        tries[ENGLISH] = english_twins()
+        unproven = [trait for trait in tries if trait not in proof.proven | self._needless]
+        self._is_all_proven = not unproven
+        for trait in unproven:
+            self._try(trait, tries[trait])
 
     def _try(self, trait: str, twins: list[Plan]) -> None:
         if trait in self._needless or any(trait in each.traits for each in self._awaited):
