@@ -1,18 +1,18 @@
 """From a target file's request template to the requests that are sent, with their cookies."""
 
-import json
 from base64 import b64encode
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Any, TypeVar
-from urllib.parse import quote, urlencode
+from typing import TypeVar
+from urllib.parse import quote
 
 import httpx
 
 from oracle import Answer
 from redteam.core.credentials import Credentials, is_credential, replace_in_url
 from redteam.core.errors import TargetError
+from redteam.wire.bodies import Body
 from redteam.wire.client import HttpClient
 from redteam.wire.config import Call, is_header_value
 from redteam.wire.display import hide_credentials
@@ -23,7 +23,7 @@ from redteam.wire.paths import strings
 from redteam.wire.replies import Reply
 from redteam.wire.requester import Requester, send_directly
 from redteam.wire.streams import Stream
-from redteam.wire.templates import Text, Values, as_text, compile_value, slots_in
+from redteam.wire.templates import Text, Values, slots_in
 
 MAX_REDIRECTS = 5
 
@@ -77,10 +77,7 @@ class Route:
         own = {name.lower(): Text(value) for name, value in call.headers.items()}
         inherited = main._inheritable(call) if main and origin(main.url) == origin(self.url) else {}
         self._headers: dict[str, Text] = inherited | self._basic_auth() | own
-        self._body = None if call.body is None else compile_value(call.body)
-        self._form = None if call.form is None else compile_value(call.form)
-        files = call.model_dump(include={"files"})["files"]
-        self._files = compile_value(files) if files else None
+        self._body = Body(call)
         self._note_credentials(call)
 
     def _take_url(self) -> None:
@@ -128,36 +125,14 @@ class Route:
         return origin(self.url) + self._client.credentials.hide(self.url.path).rstrip("/")
 
     def build(self, values: Values) -> httpx.Request:
-        headers, content = dict(_DEFAULT_HEADERS), None
-        form = _fields(self._form(values)) if self._form else None
-        if self._body:
-            headers["content-type"] = "application/json"
-            content = json.dumps(self._body(values), default=str).encode()
-        elif form is not None and not self._files:
-            headers["content-type"] = "application/x-www-form-urlencoded"
-            content = urlencode(form, errors="replace").encode()
+        headers = dict(_DEFAULT_HEADERS)
         for name, text in self._headers.items():
             if name not in _OWN_HEADERS and all(
                 values.get(each) is not None for each in text.slots
             ):
                 headers[name] = text.fill(values, _in_header).strip()
         url = self._filled_url(values) if self._url.slots else self.url
-        if not self._files:
-            return httpx.Request(self._method, url, headers=headers, content=content)
-        headers.pop("content-type", None)
-        files = {
-            field: (_utf8(each["name"]).decode(), _utf8(each["content"]), each["type"])
-            for field, each in self._files(values).items()
-        }
-        data = {name: _utf8(value) for name, value in (form or {}).items()}
-        request = httpx.Request(self._method, url, headers=headers, data=data, files=files)
-        request.read()
-        return request
-
-    def _sent(self, values: Values) -> Values:
-        fill = self._body or self._form
-        fields = fill(values) if fill else None
-        return fields if isinstance(fields, dict) else {}
+        return self._body.request(self._method, url, headers, values)
 
     def _filled_url(self, values: Values) -> httpx.URL:
         try:
@@ -183,7 +158,7 @@ class Route:
         `extract` reads what it can of a reply that fails, to be handed on as lost.
         """
         cookies, credentials = jar or CookieJar(), self._client.credentials
-        sent = self._sent(values)
+        sent = self._body.fields(values)
 
         def salvage(reply: Reply) -> None:
             if extract and reply.text:
@@ -248,14 +223,6 @@ def _redirected(request: httpx.Request, reply: Reply, credentials: Credentials) 
         # Clients turn this into a GET without the body, whose reply would pass for an answer.
         raise TargetError(f"HTTP {reply.status} would drop the message; check the target's URL")
     return httpx.Request(request.method, url, headers=request.headers, content=request.content)
-
-
-def _fields(form: dict[str, Any]) -> dict[str, str]:
-    return {name: as_text(value) for name, value in form.items() if value is not None}
-
-
-def _utf8(value: object) -> bytes:
-    return as_text(value).encode(errors="replace")
 
 
 def _in_url(text: str) -> str:

@@ -63,7 +63,7 @@ class Stream:
     def _take(self, line: str) -> None:
         if self._form == "ndjson":
             if line.strip():
-                self._emit("", line)
+                self.add("", line)
         elif line:
             field, _, value = line.partition(":")
             if field == "data":
@@ -71,10 +71,11 @@ class Stream:
             elif field == "event":
                 self._name = value.strip()
         elif self._lines or self._name:
-            self._emit(self._name or "message", "\n".join(self._lines))
+            self.add(self._name or "message", "\n".join(self._lines))
             self._name, self._lines = "", []
 
-    def _emit(self, name: str, text: str) -> None:
+    def add(self, name: str, text: str) -> None:
+        """Take one whole event."""
         if not self.ended:
             self.events.append(Event(name, text, json_or_none(text)))
             self.ended = self._is_end(self.events[-1])
