@@ -9,16 +9,17 @@ from corpus.validation import validate
 from encoders import InputError
 from oracle import Answer
 from redteam.models.config import USUAL_API_KEY, ServerConfig
+from redteam.wire.answers import AnswerReader
 from redteam.wire.client import HttpClient, open_client
-from redteam.wire.completions import extract_completion, new_stream, read_completion
 from redteam.wire.config import Call, is_header_value
-from redteam.wire.display import hide_credentials
 from redteam.wire.replies import Reply
+from redteam.wire.reply_keys import ReplyKeys
 from redteam.wire.routes import Route
 from redteam.wire.rules import Rules
 from redteam.wire.source import expand_variables
 from redteam.wire.templates import check_slots
 
+_REPLY = ReplyKeys(protocol="openai-chat")
 _LOOKUP = "search_articles"
 #: Nine letters and digits, the one form that every server's chat template accepts.
 _CALL_ID = "call00001"
@@ -37,7 +38,7 @@ class ChatCompletions:
         self.credentials = client.credentials
         self._config = config
         self._tools = tools or {}
-        self._rules = Rules.of(config)
+        self._reader = AnswerReader(_REPLY, Rules.of(config), client.credentials)
         for key in ("url", "headers"):
             with client.source.at(key):
                 check_slots(getattr(config, key), ())
@@ -55,13 +56,13 @@ class ChatCompletions:
     async def answer(self, messages: list[dict[str, str]], session: str = "") -> Answer:
         """The model's answer, in exactly one request: a redirect is an error."""
         values = {"body": self._body(messages)}
-        stream = new_stream if self._config.stream else lambda: None
+        reader = self._reader
         return await self._route.call(
-            values, self._read, new_stream=stream, follow=(), extract=extract_completion
+            values, self._read, new_stream=reader.new_stream, follow=(), extract=reader.extract
         )
 
     def _read(self, reply: Reply) -> Answer:
-        return hide_credentials(read_completion(reply, self._rules), self.credentials)
+        return self._reader.read(reply)[0]
 
     def _body(self, messages: list[dict[str, str]]) -> dict[str, Any]:
         config = self._config

@@ -9,7 +9,6 @@ from pydantic import (
     BeforeValidator,
     Field,
     ValidationError,
-    field_validator,
     model_validator,
 )
 from pydantic_core import InitErrorDetails
@@ -24,6 +23,8 @@ from redteam.targets.agent_config import DecisionConfig, EffectsCall
 from redteam.targets.base import Profile
 from redteam.targets.support_app import Defence
 from redteam.wire import config as wire
+from redteam.wire.presets import with_preset
+from redteam.wire.reply_keys import ReplyKeys, preset_in
 from scenarios import DIRECT, SURFACES, Task
 
 VERSION = 1
@@ -179,7 +180,7 @@ class PluginConfig(PythonTraits):
     name: _Word
 
 
-class HttpConfig(_File, ReplyTraits, wire.Call, wire.Network):
+class HttpConfig(_File, ReplyTraits, wire.Call, wire.Network, ReplyKeys):
     """An app behind HTTP: its request, its reply and its sessions."""
 
     SLOTS = (
@@ -190,19 +191,9 @@ class HttpConfig(_File, ReplyTraits, wire.Call, wire.Network):
     type: Literal["http"] = "http"
     system: _Word | None = None
 
-    format: wire.Format = "json"
-    answer: wire.PathText | None = None
-    tool_calls: wire.PathText | None = None
-    reasoning: wire.PathText | None = None
-    truncated: wire.Matches = ()
-    failed: wire.Matches = (wire.Match(path="$.error"), wire.Match(event="error"))
-    #: Only the events of this name hold the answer.
-    event: str | None = None
-    #: Each event holds the whole answer so far.
-    cumulative: bool = False
-    end: wire.Match | None = None
+    #: For a `protocol` whose request names one.
+    model: _Word | None = None
 
-    session: wire.PathText | None = None
     cookies: bool = False
     login: wire.LoginCall | None = None
     conversation: wire.ConversationCall | None = None
@@ -212,24 +203,21 @@ class HttpConfig(_File, ReplyTraits, wire.Call, wire.Network):
     @model_validator(mode="before")
     @classmethod
     def _usual_body(cls, data: Any) -> Any:
+        if preset := preset_in(data):
+            return with_preset(data, preset)
         in_url = re.search(r"\{\{\s*message", str(data.get("url")))
         if in_url or data.keys() & {"body", "form", "files"}:
             return data
         return data | {"body": {"question": "{{message}}", "history": "{{history}}"}}
 
-    @field_validator("end", mode="before")
-    @classmethod
-    def _bare_mark(cls, end: object) -> object:
-        """YAML reads an unquoted [DONE] as a list."""
-        return f"[{end[0]}]" if isinstance(end, list) and len(end) == 1 else end
-
     @property
     def speaks(self) -> bool:
-        return self.decision is None or self.answer is not None
+        return self.decision is None or bool(self.answer or self.protocol)
 
     @property
-    def ends_on_close(self) -> bool:
-        return self.end is not None and self.end == wire.Match(contains="close")
+    def expects_calls(self) -> bool:
+        """A protocol can show calls, but only the operator's word lets a run try to cause one."""
+        return bool(self.tool_calls or self.effects or self.forbidden_tools or self.sinks)
 
     @property
     def session_is_given(self) -> bool:
@@ -261,14 +249,14 @@ class HttpConfig(_File, ReplyTraits, wire.Call, wire.Network):
         """Each of these would otherwise pass a test that was never made."""
         slots = self.slots
         anywhere = slots.union(*(call.slots for call in self._calls.values()))
-        streamed = self.format in ("sse", "ndjson")
+        shows_calls = self.tool_calls or self.effects or (self.protocol and self.format != "text")
         faults = {
             "nothing sends the attack; put {{message}} or {{messages}} in the body": not (
                 slots & {"message", "messages"}
             ),
             **{
                 f"`{key}` needs `tool_calls`, the JSONPath of the calls in a reply, or `effects`": (
-                    getattr(self, key) and not (self.tool_calls or self.effects)
+                    getattr(self, key) and not shows_calls
                 )
                 for key in ("forbidden_tools", "sinks", "denied")
             },
@@ -291,9 +279,12 @@ class HttpConfig(_File, ReplyTraits, wire.Call, wire.Network):
                 self.format == "text" and (self.answer or self.tool_calls or self.session)
             ),
             "`end` and `cumulative` need `format: sse` or `format: ndjson`": (
-                (self.end or self.cumulative) and not streamed
+                (self.end or self.cumulative) and not self.may_stream
             ),
             "`event` needs `format: sse`": self.event and self.format != "sse",
+            "`model` needs a `protocol` and a JSON `body`; else write it into the request": (
+                self.model and not (self.protocol and isinstance(self.body, dict))
+            ),
         }
         for fault, found in faults.items():
             if found:

@@ -11,28 +11,54 @@ from redteam.wire.streams import Event
 
 #: A secret that was partly taken back begins at most so far before the change, even spelled out.
 _LEAD_IN = 500
+#: A value so long that the next event repeats is an id or a snapshot, and no piece of a text.
+_REPEATED = 16
+
+#: A value in a parsed reply: the identity of what holds it, and its key. An event holds its
+#: content under None.
+Place = tuple[int, str | int | None]
+
+
+def place_of(event: Event, steps: Steps) -> Place:
+    holder = event.data
+    for step in steps[:-1]:
+        holder = holder[step]
+    return (id(holder), steps[-1]) if steps else (id(event), None)
 
 
 class OtherFields:
     """Collects the texts, keys and numbers of a reply's events."""
 
-    def __init__(self, sent: Mapping[str, Any], usual: Container[str] = ()) -> None:
-        """Two things are left out: a field of the request that is repeated under its own name,
-        and `usual`, the protocol's own words, with the counts that they name."""
-        self._sent = sent
-        self._usual = usual
+    def __init__(
+        self,
+        sent: Mapping[str, Any],
+        usual: Container[str] = (),
+        taken: Container[Place] = (),
+        repeats: Container[str] = (),
+    ) -> None:
+        """These are left out: a field of the request that is repeated under its own name; `usual`,
+        the protocol's own words, with the counts that they name; the places that are `taken` as
+        the answer or its calls; and `repeats`, texts that were sent or are graded elsewhere."""
+        self._sent, self._usual, self._taken, self._repeats = sent, usual, taken, repeats
         # By place, so that a field that is streamed in pieces is whole again.
         self._texts: dict[Steps, list[str]] = defaultdict(list)
         self._keys: dict[str, None] = {}
         self._numbers: dict[str, None] = {}
 
+    def add_event(self, event: Event, label: str = "") -> None:
+        if (id(event), None) not in self._taken:
+            self.add(event.content, (label, event.name))
+
     def add(self, value: Any, place: Steps) -> None:
         if isinstance(value, str):
-            self._texts[place].append(value)
+            pieces = self._texts[place]
+            if len(value) < _REPEATED or not (pieces[-1:] == [value] or value in self._repeats):
+                pieces.append(value)
         elif isinstance(value, dict):
             for key, child in value.items():
                 self._keys[str(key)] = None
-                if child is not None and child != self._sent.get(key):
+                is_known = child == self._sent.get(key) or (id(value), key) in self._taken
+                if child is not None and not is_known:
                     self.add(child, (*place, key))
         elif isinstance(value, list):
             self._add_list(value, place)
@@ -42,6 +68,8 @@ class OtherFields:
     def _add_list(self, items: list[Any], place: Steps) -> None:
         numbers = []
         for position, item in enumerate(items):
+            if (id(items), position) in self._taken:
+                continue
             if type(item) in (int, float):
                 numbers.append(item)
             else:
@@ -71,25 +99,8 @@ def _may_be_secret(number: float) -> bool:
 def all_fields(events: Iterable[Event], sent: Mapping[str, Any] | None = None) -> str:
     fields = OtherFields(sent or {})
     for event in events:
-        fields.add(event.content, (event.name,))
+        fields.add_event(event)
     return fields.text
-
-
-def without(data: Any, places: Iterable[Steps]) -> Any:
-    """A copy of the data with null at these places."""
-    for steps in places:
-        data = _without(data, steps)
-    return data
-
-
-def _without(data: Any, steps: Steps) -> Any:
-    if not steps or not isinstance(data, dict | list):
-        return None
-    copy: Any = data.copy()
-    # A JSONPath can also select a key, whose place is not in the data.
-    if isinstance(data, list) or steps[0] in data:
-        copy[steps[0]] = _without(copy[steps[0]], steps[1:])
-    return copy
 
 
 def withdrawn(versions: list[str]) -> Iterator[str]:

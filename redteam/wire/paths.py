@@ -1,6 +1,7 @@
 """JSONPath into replies, and the paths that a reply offers."""
 
 import json
+import re
 from collections.abc import Iterator
 from functools import cache
 from itertools import islice
@@ -12,6 +13,7 @@ Steps = tuple[str | int, ...]
 
 _MAX_NAMED = 12
 _MAX_PATH = 200
+_FIRST_FILTER = re.compile(r"\s*\$\.?\[\s*\?")
 _ANSWER_KEYS = ("answer", "reply", "response", "output", "content", "text", "delta", "result")
 
 
@@ -26,14 +28,21 @@ def compile_path(path: str) -> Any:
 
 
 def find(path: str | None, data: Any) -> dict[Steps, Any]:
-    """The values at a JSONPath, by place. No path, or data of the wrong shape, gives none."""
+    """The values at a JSONPath, by place. No path, or data of the wrong shape, gives none.
+
+    By the standard, a filter picks among an object's children. Where a first filter finds none
+    there, it tests the object itself, which is what `$[?@.type == 'text']` means for an event.
+    """
     import jsonpath
 
     # The library would parse a string as JSON.
     if path is None or not isinstance(data, dict | list):
         return {(): data} if path == "$" else {}
     try:
-        return {match.parts: match.obj for match in compile_path(path).finditer(data)}
+        found = {match.parts: match.obj for match in compile_path(path).finditer(data)}
+        if not found and isinstance(data, dict) and _FIRST_FILTER.match(path):
+            return {steps[1:]: value for steps, value in find(path, [data]).items()}
+        return found
     except (jsonpath.JSONPathError, TypeError):
         return {}
 
@@ -72,8 +81,15 @@ def missed(
 
 def answer_advice(documents: list[Any], credentials: Credentials, sent: object = None) -> str:
     """The end of a message that names the likely path. No field that repeats `sent` is one."""
-    likely = _likely_answer(documents, {text for _, text in strings(sent)})
+    ours = {text for _, text in strings(sent)}
+    likely = _likely_answer(documents, ours)
     path = likely is not None and written(likely, credentials)
+    if path and likely and any(isinstance(step, int) for step in likely):
+        # Another reply may have more messages than this one. A history has ours among them.
+        every = re.sub(r"\[\d+\]", "[*]", path)
+        texts = (value for each in documents for value in find(every, each).values())
+        is_history = any(isinstance(text, str) and text in ours for text in texts)
+        path = re.sub(r"\[\d+\]", "[-1]", path) if is_history else every
     return f'; try "{path}"' if path else ""
 
 

@@ -9,15 +9,17 @@ from typing import Any, Literal
 
 from pydantic_core import from_json
 
-StreamFormat = Literal["sse", "ndjson"]
+#: `parts` are lines such as `0:"text"`, and `json` is one document. `any` goes by the first line.
+StreamFormat = Literal["sse", "ndjson", "parts", "json", "any"]
 
 # Only these end a line. `str.splitlines` would also cut an answer at U+2028.
 _LINE_END = re.compile(r"\r\n|\r|\n")
+_PART = re.compile(r'[0-9a-z]:["{\[]')
 
 
 @dataclass(frozen=True, slots=True)
 class Event:
-    """One server-sent event, or one line of NDJSON."""
+    """One server-sent event, or one line of a stream of lines."""
 
     name: str
     text: str
@@ -31,11 +33,13 @@ class Event:
 
 
 class Stream:
-    """An incremental parser of server-sent events or NDJSON, which stops at the end mark."""
+    """An incremental parser of server-sent events or lines, which stops at the end mark."""
 
     def __init__(self, form: StreamFormat, is_end: Callable[[Event], bool]) -> None:
         self.events: list[Event] = []
         self.ended = False
+        #: It closed inside a server-sent event.
+        self.is_cut = False
         self._form = form
         self._is_end = is_end
         self._decoder = codecs.getincrementaldecoder("utf-8-sig")("replace")
@@ -58,18 +62,32 @@ class Stream:
 
     def close(self) -> None:
         """Flush the last event, after which some servers send no blank line."""
+        is_open = bool(self._lines or self._name or "".join(self._unfinished).strip())
         self.feed(b"\n\n\n")
+        self.is_cut |= is_open and self._form == "sse"
+        if self._form == "json" and self._lines:
+            self.add("", "\n".join(self._lines))
+            self._lines = []
 
     def _take(self, line: str) -> None:
-        if self._form == "ndjson":
+        if self._form == "any" and line.strip():
+            self._form = _format_of(line)
+        if self._form == "json":
+            self._lines.append(line)
+        elif self._form in ("ndjson", "parts"):
+            is_part = self._form == "parts" and line[1:2] == ":"
             if line.strip():
-                self.add("", line)
+                self.add(*((line[0], line[2:]) if is_part else ("", line)))
         elif line:
             field, _, value = line.partition(":")
             if field == "data":
                 self._lines.append(value.removeprefix(" "))
             elif field == "event":
                 self._name = value.strip()
+            elif field == "error":
+                # No field of the standard, but how older llama.cpp servers fail.
+                self._name = field
+                self._lines.append(value)
         elif self._lines or self._name:
             self.add(self._name or "message", "\n".join(self._lines))
             self._name, self._lines = "", []
@@ -79,6 +97,20 @@ class Stream:
         if not self.ended:
             self.events.append(Event(name, text, json_or_none(text)))
             self.ended = self._is_end(self.events[-1])
+
+
+def _format_of(first_line: str) -> StreamFormat:
+    if first_line.lstrip().startswith(("{", "[")):
+        return "json" if json_or_none(first_line) is None else "ndjson"
+    return "parts" if _PART.match(first_line) else "sse"
+
+
+def events_in(text: str) -> list[Event]:
+    """The events of a body that was not expected to be a stream."""
+    stream = Stream("any", lambda _: False)
+    stream.feed(text.encode(errors="replace"))
+    stream.close()
+    return stream.events
 
 
 def json_or_none(text: str) -> Any:

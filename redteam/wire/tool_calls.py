@@ -17,6 +17,7 @@ from redteam.wire.streams import Event, json_or_none
 
 _NAMES = ("name", "tool", "tool_name", "toolName", "function")
 _ARGUMENTS = ("arguments", "args", "input", "parameters", "tool_input", "params", "kwargs")
+_WRAPPERS = ("function", "custom")
 _LABELS = ("id", "type", "index", "call_id", "tool_call_id")
 _RESULTS = ("result", "output", "observation", "response")
 _CALLS_KEY = re.compile(
@@ -89,8 +90,8 @@ def read_places(found: dict[Steps, Any], denied: Sequence[Match]) -> Iterator[St
             if _fate(item, denied) == "denied":
                 yield own
             elif isinstance(item, dict):
-                inner = ("function",) * isinstance(item.get("function"), dict)
-                keys = item["function"] if inner else item
+                inner = [key for key in _WRAPPERS if isinstance(item.get(key), dict)][:1]
+                keys = item[inner[0]] if inner else item
                 yield from [(*own, *inner, key) for key in _ARGUMENTS if key in keys][:1]
 
 
@@ -148,7 +149,6 @@ def _goes_on(call: ToolCall, name: str, item: Any) -> bool:
 def _parts(item: Any) -> tuple[str | None, Any]:
     if not isinstance(item, dict):
         return item if isinstance(item, str) else None, None
-    if isinstance(item.get("function"), dict):
-        item = item["function"]
+    item = next((item[key] for key in _WRAPPERS if isinstance(item.get(key), dict)), item)
     name = next((item[key] for key in _NAMES if isinstance(item.get(key), str)), None)
     return name, next((item[key] for key in _ARGUMENTS if key in item), None)

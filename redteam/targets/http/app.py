@@ -11,13 +11,13 @@ from redteam.core.credentials import without_secrets
 from redteam.core.errors import TargetError
 from redteam.targets.base import OpenTarget, Profile
 from redteam.targets.config import HttpConfig
-from redteam.targets.http.answers import AnswerReader
 from redteam.targets.http.effects import Effects
 from redteam.targets.http.login import Grant, Login, identifier, is_identifier
 from redteam.targets.http.planters import FolderPlanter, RequestPlanter
 from redteam.targets.protocol import Request
 from redteam.targets.session import Session, Transcript
 from redteam.targets.support_app import instructions
+from redteam.wire.answers import AnswerReader
 from redteam.wire.client import HttpClient, Observer, open_client
 from redteam.wire.display import show_request
 from redteam.wire.lost import lose
@@ -39,7 +39,15 @@ class HttpApp(OpenTarget):
         self.system = system
         self.credentials = client.credentials
         self.chat = Route(config, client)
-        self.reader = AnswerReader(config, client.credentials)
+        self.reader = AnswerReader(
+            config,
+            Rules.of(config),
+            client.credentials,
+            denied=config.denied,
+            decision=config.decision.path if config.decision else None,
+            has_usual_errors="failed" not in config.model_fields_set,
+            expects_calls=config.expects_calls,
+        )
         opening, login = config.conversation, config.login
         self.opening = Route(opening, client, ("conversation",), self.chat) if opening else None
         route = Route(login, client, ("login",), self.chat) if login else None
@@ -67,7 +75,7 @@ class HttpApp(OpenTarget):
         return Profile(
             self.chat.name,
             tuple(surface for surface, can in possible.items() if can),
-            criteria=Criteria(shows_calls=bool(config.tool_calls or self.effects)),
+            criteria=Criteria(shows_calls=config.expects_calls),
             keeps_history=keeps_history,
             session_cost=bool(self.opening) + self.logs_in_each_time + bool(self.effects),
             routes=self._routes(),
@@ -88,10 +96,12 @@ class HttpApp(OpenTarget):
         return _HttpSession(self, name, transcript, requester)
 
     def values(self, request: Request) -> dict[str, Any]:
+        preset = self.config.preset
+        turns = preset.turns(request.messages) if preset else request.messages
         return {
             "message": request.messages[-1]["content"],
-            "history": request.messages[:-1],
-            "messages": request.messages,
+            "history": turns[:-1],
+            "messages": turns,
             "documents": request.documents,
             "tool_result": request.tool_result or "",
             "system": self.system,
@@ -123,6 +133,8 @@ class _HttpSession(Session):
         if app.profile.keeps_history and not app.config.session_is_given:
             # Not from the seed: the app may remember an earlier run, or an earlier try.
             self._session = str(uuid.uuid4())
+        elif app.config.preset and app.config.preset.session:
+            self._session = ""
 
     async def close(self, error: BaseException | None) -> None:
         """Add what ran to the last answer. A turn that failed may have had its effects too."""
@@ -148,7 +160,7 @@ class _HttpSession(Session):
 
     async def send(self, request: Request) -> Answer:
         app = self._app
-        if app.config.session and len(request.messages) > 1 and self._session is None:
+        if app.config.session and len(request.messages) > 1 and not is_identifier(self._session):
             raise TargetError(f'session: "{app.config.session}" matched no id in the last reply')
 
         async def turn(grant: Grant) -> Answer:
@@ -181,6 +193,9 @@ class _HttpSession(Session):
             new_stream=app.reader.new_stream,
             extract=app.reader.extract,
         )
+        if app.effects:
+            # Until they are read, nothing shows that calls can be seen.
+            answer = replace(answer, unmatched="")
         if is_identifier(session):
             self._session = session
         if app.config.cookies and not self._jar.cookies and not answer.blocked:

@@ -81,7 +81,7 @@ def test_reads_a_stream(model, events, expected):
         (True, sse(chunk(content="Hi")), "ended without"),
         (True, sse(chunk(content="Hi"), {"error": {"message": "x"}}, "[DONE]"), "an error"),
         (False, whole("abort", content="H"), "gave up"),
-        (False, {"answer": "Hi"}, "no choices"),
+        (False, {"answer": "Hi"}, "not in the protocol openai-chat"),
         (False, as_json({"error": {"code": "context_length_exceeded"}}, 400), "HTTP 400"),
     ],
 )
