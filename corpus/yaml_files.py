@@ -1,5 +1,6 @@
 """Strict YAML in, readable YAML out."""
 
+import json
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -8,6 +9,7 @@ import yaml
 
 from corpus.text_files import read_text
 from corpus.validation import Location, Model, validate
+from corpus.yaml_nodes import JSON_NUMBER, Loader, as_sent, json_nodes
 from encoders import InputError, LimitError
 
 MAX_BYTES = 1024 * 1024
@@ -39,17 +41,19 @@ class YamlFile:
         return validate(model, self.data, self.where)
 
 
-def read_yaml(path: Path, newest_version: int) -> YamlFile:
+def read_yaml(path: Path, newest_version: int, *, has_requests: bool = False) -> YamlFile:
+    """Read YAML or JSON. With `has_requests`, what a request sends is read as it is written."""
     text = read_text(path, MAX_BYTES)
     try:
-        loader = yaml.SafeLoader(text)
-        root = loader.get_single_node()
+        root = json_nodes(text) or Loader(text).get_single_node()
         if not isinstance(root, yaml.MappingNode):
             found = "is empty" if root is None else "holds something else"
             raise InputError(f"{path}: expected keys and values, but the file {found}")
         _check_nodes(path, root)
-        data = loader.construct_document(root)
+        data = Loader("").construct_document(as_sent(root) if has_requests else root)
     except yaml.MarkedYAMLError as error:
+        if path.suffix.lower() == ".json" and text.lstrip().startswith("{"):
+            _refuse_broken_json(path, text)
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         cause = _pasted_fault(text, line) or error.problem
         raise InputError(f"{path}: line {line}: not valid YAML: {cause}") from None
@@ -72,6 +76,13 @@ def read_yaml(path: Path, newest_version: int) -> YamlFile:
         raise InputError(f"{path}: version {version} needs a newer redteam; upgrade it")
     # A key with nothing after it means the same as a key left out.
     return YamlFile(path, {key: value for key, value in data.items() if value is not None}, root)
+
+
+def _refuse_broken_json(path: Path, text: str) -> None:
+    try:
+        json.loads(text)
+    except json.JSONDecodeError as error:
+        raise InputError(f"{path}: line {error.lineno}: not valid JSON: {error.msg}") from None
 
 
 def _pasted_fault(text: str, line: int) -> str | None:
@@ -114,6 +125,8 @@ class _Dumper(yaml.SafeDumper):
     def represent_str(self, data: str) -> yaml.ScalarNode:
         # Only double quotes keep YAML's other line breaks intact.
         style = '"' if set(data) & set("\x85\u2028\u2029") else "|" if "\n" in data else None
+        # YAML would leave 1e3 bare, which is a number in a request.
+        style = "'" if JSON_NUMBER.fullmatch(data) else style
         return self.represent_scalar("tag:yaml.org,2002:str", data, style)
 
 

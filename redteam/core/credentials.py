@@ -2,8 +2,10 @@
 
 import json
 import re
+from base64 import b64decode
 from collections import deque
 from collections.abc import Callable, Iterable
+from html import escape
 from typing import Any
 from urllib.parse import quote, quote_plus, unquote_plus
 
@@ -20,13 +22,42 @@ _NAME = re.compile(
 )
 _WORD_START = re.compile(r"(?<=[a-z])(?=[A-Z])|_")
 _RANDOM_RUN = re.compile(r"(?=[A-Za-z]*\d)(?=\d*[A-Za-z])[A-Za-z\d]{12,}")
-_USERINFO = re.compile(r"(?<=://)[^/?#]*(?=@)")
+_HOST = re.compile(r"(?P<name>\[[^\]]+\]|(?:[\w.-]|\$\{\w+\})+)(?P<port>:\d+|:\$\{\w+\})?(?=[/?#]|$)")
+_THIS_MACHINE = re.compile(r"localhost|\d+(?:\.\d+){3}|\[.*")
+#: What stands before an @ that belongs to a path or a query.
+_ORDINARY_AT = re.compile(r"[^@]*(?:/|[?&][\w.\[\]-]+=[^&#@]*)@")
+_ONLY_A_VARIABLE = re.compile(r"(?:[^:]*:)?\$\{\w+\}")
 _PARAMETER = re.compile(r"(?<=[?&])([^=&#]+)=([^&#]+)")
 
 
 def is_credential(name: str, value: str = "") -> bool:
     """Whether a field is a credential, by its name or by a value that looks random."""
     return bool(_NAME.search(_WORD_START.sub(" ", name).lower()) or _RANDOM_RUN.search(value))
+
+
+def split_userinfo(url: str) -> tuple[str, str, str]:
+    """A URL's `scheme://`, its `user:password` or "", and the rest from the host on.
+
+    A password may hold any sign unescaped, so the host is the first thing that must be one.
+    """
+    scheme, mark, rest = url.partition("://")
+    starts = [0, *(at.end() for at in re.finditer("@", rest))]
+    start = next((each for each in starts[:-1] if _is_host(rest, each)), starts[-1])
+    return scheme + mark, rest[: max(start - 1, 0)], rest[start:]
+
+
+def _is_host(text: str, start: int) -> bool:
+    """Whether the host begins here, though an @ follows."""
+    host = _HOST.match(text, start)
+    if not host:
+        return False
+    if ":" not in text[: host.end()] or _THIS_MACHINE.fullmatch(host["name"]):
+        return True
+    last = _HOST.match(text, text.rindex("@") + 1)
+    if last and (last["port"] or _THIS_MACHINE.fullmatch(last["name"])):
+        return False
+    is_full = "." in host["name"] and bool(host["port"])
+    return is_full or bool(_ORDINARY_AT.match(text, host.end()))
 
 
 def replace_in_url(url: str, replacement: Callable[[str, str], str]) -> str:
@@ -39,8 +70,10 @@ def replace_in_url(url: str, replacement: Callable[[str, str], str]) -> str:
         name, value = match.groups()
         return f"{name}={swap(name, value)}" if is_credential(name, value) else match[0]
 
-    url = _USERINFO.sub(lambda match: swap("userinfo", match[0]), url, count=1)
-    return _PARAMETER.sub(parameter, url)
+    scheme, userinfo, rest = split_userinfo(url)
+    if userinfo and not _ONLY_A_VARIABLE.fullmatch(userinfo):
+        userinfo = replacement("userinfo", userinfo)
+    return _PARAMETER.sub(parameter, scheme + f"{userinfo}@" * bool(userinfo) + rest)
 
 
 def variable_for(name: str, prefix: str) -> str:
@@ -60,6 +93,14 @@ def without_secrets(text: str, secrets: Iterable[str]) -> str:
     return text
 
 
+def _basic_password(value: str) -> str:
+    """The password in the value of a Basic `Authorization` header, or ""."""
+    try:
+        return b64decode(value, validate=True).decode().partition(":")[2]
+    except ValueError:
+        return ""
+
+
 class Credentials:
     """A target's credentials, to be hidden in whatever is stored or shown: an app may echo them."""
 
@@ -70,7 +111,8 @@ class Credentials:
         self._learned: deque[str] = deque(maxlen=_MAX_LEARNED)
 
     def add(self, value: str, label: str = HIDDEN) -> None:
-        forms = {value, unquote_plus(value), json.dumps(value)[1:-1]}
+        forms = {value, unquote_plus(value), json.dumps(value)[1:-1], _basic_password(value)}
+        forms |= {escape(value), escape(value, quote=False)}
         forms |= {encode(value, safe="", errors="replace") for encode in (quote, quote_plus)}
         given = dict.fromkeys(filter(self._can_hide, forms), label) | self._given
         self._given = dict(sorted(given.items(), key=lambda item: -len(item[0])))

@@ -176,7 +176,7 @@ def load_target(
                 "http://, openai:BASE_URL, hf:MODEL, py:MODULE:NAME, plugin:NAME, redactor:R or "
                 "FILE.yaml"
             )
-        file = read_yaml(path, VERSION)
+        file = read_yaml(path, VERSION, has_requests=True)
         data, where, folder = dict(file.data), file.where, path.parent.absolute()
     else:
 

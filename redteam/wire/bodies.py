@@ -1,46 +1,62 @@
 """From a request template's `body`, `form` and `files` to the bytes that are sent."""
 
+import codecs
 import json
+import re
 from typing import Any
 from urllib.parse import urlencode
 
 import httpx
 
 from redteam.wire.config import Call
-from redteam.wire.templates import Values, as_text, compile_value
+from redteam.wire.filling import Write, compile_raw, compile_value
+from redteam.wire.languages import is_json_type, media_type, unsendable
+from redteam.wire.templates import Values, as_text, expand, slots_in
+
+_CHARSET = re.compile(r"""(?:;\s*charset=|\A\s*<\?xml[^>]*encoding=)["']?([\w.:-]+)""", re.I)
+_LISTS = {"history", "messages", "documents"}
 
 
 class Body:
     """The body of one kind of request, compiled once."""
 
     def __init__(self, call: Call) -> None:
-        self._json = None if call.body is None else compile_value(call.body)
+        named = {name.lower(): value for name, value in call.headers.items()}
+        kind = expand(named.get("content-type", "application/json"))
+        self._raw: Write | None = None
+        self._charset = "utf-8"
+        if isinstance(call.body, str) and not is_json_type(kind):
+            self._charset = _charset(kind, call.body)
+            self._raw = compile_raw(call.body, kind, not self._charset.startswith("utf"))
+        self._json = None if call.body is None or self._raw else compile_value(call.body)
         self._form = None if call.form is None else compile_value(call.form)
+        self._repeated = {name for name, each in (call.form or {}).items() if _is_repeated(each)}
         files = call.model_dump(include={"files"})["files"]
-        self._files = compile_value(files) if files else None
+        self._files = compile_value(files or {})
+        is_multipart = media_type(kind) == "multipart/form-data" and bool(call.form)
+        self._is_multipart = is_multipart or call.files is not None
 
     def request(
         self, method: str, url: httpx.URL, headers: dict[str, str], values: Values
     ) -> httpx.Request:
         """The request with this body. `headers` have lower-case names."""
-        form = _fields(self._form(values)) if self._form else None
-        if self._files:
-            files = {
-                field: (_utf8(each["name"]).decode(), _utf8(each["content"]), each["type"])
-                for field, each in self._files(values).items()
-            }
-            data = {name: _utf8(value) for name, value in (form or {}).items()}
+        if self._is_multipart:
             headers = {name: value for name, value in headers.items() if name != "content-type"}
-            request = httpx.Request(method, url, headers=headers, data=data, files=files)
+            request = httpx.Request(method, url, headers=headers, files=self._parts(values))
             request.read()
             return request
         content = None
-        if self._json:
+        if self._raw:
+            try:
+                content = self._raw(values).encode(self._charset)
+            except UnicodeEncodeError as error:
+                raise unsendable(self._charset, error.object[error.start]) from None
+        elif self._json:
             headers = {"content-type": "application/json"} | headers
             content = json.dumps(self._json(values), default=str).encode()
-        elif form is not None:
+        elif self._form:
             headers = {"content-type": "application/x-www-form-urlencoded"} | headers
-            content = urlencode(form, errors="replace").encode()
+            content = urlencode(self._pairs(values), errors="replace").encode()
         return httpx.Request(method, url, headers=headers, content=content)
 
     def fields(self, values: Values) -> Values:
@@ -49,9 +65,42 @@ class Body:
         fields = fill(values) if fill else None
         return fields if isinstance(fields, dict) else {}
 
+    def _pairs(self, values: Values) -> list[tuple[str, str]]:
+        return [
+            (name, as_text(each))
+            for name, value in (self._form(values) if self._form else {}).items()
+            for each in (value if name in self._repeated else [value])
+            if each is not None
+        ]
 
-def _fields(form: dict[str, Any]) -> dict[str, str]:
-    return {name: as_text(value) for name, value in form.items() if value is not None}
+    def _parts(self, values: Values) -> list[tuple[str, Any]]:
+        fields = [(name, (None, _utf8(text))) for name, text in self._pairs(values)]
+        files = [
+            (field, (_utf8(each["name"]).decode(), _utf8(each["content"]), each["type"]))
+            for field, each in self._files(values).items()
+        ]
+        return [*fields, *files]
+
+
+def _is_repeated(field: object) -> bool:
+    """A list of plain values repeats its key. Any other list is sent as JSON."""
+    if not (field and isinstance(field, list)):
+        return False
+    return not any(isinstance(each, dict | list) or _is_a_list(each) for each in field)
+
+
+def _is_a_list(template: object) -> bool:
+    return bool(re.fullmatch(r"\{\{[^{}]*\}\}", str(template)) and slots_in(template) & _LISTS)
+
+
+def _charset(content_type: str, body: str) -> str:
+    """The one that the header or an XML declaration names, if Python can write it."""
+    named = _CHARSET.search(content_type) or _CHARSET.match(body)
+    try:
+        "".encode(named[1] if named else "utf-8")
+    except (LookupError, UnicodeError):
+        return "utf-8"
+    return codecs.lookup(named[1]).name if named else "utf-8"
 
 
 def _utf8(value: object) -> bytes:

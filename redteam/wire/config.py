@@ -14,7 +14,7 @@ from pydantic import (
 )
 
 from redteam.wire.paths import Steps, compile_path, strings
-from redteam.wire.templates import Text, as_text, check_slots, slots_in
+from redteam.wire.templates import Text, as_text, check_slots, header_text, slots_in
 
 #: The keys whose variables are expanded together with their placeholders.
 TEMPLATE_KEYS = ("url", "headers", "body", "form", "files")
@@ -41,7 +41,7 @@ def _headers(headers: dict[str, str]) -> dict[str, str]:
     for name, value in headers.items():
         if not _HEADER_NAME.fullmatch(name):
             raise ValueError("a header's name has a space or a sign that HTTP does not allow")
-        if not is_header_value("".join(Text(value).literals).strip()):
+        if not is_header_value("".join(header_text(value).literals).strip()):
             raise ValueError(f"{name}: a header holds one line of ASCII")
     return headers
 

@@ -16,6 +16,7 @@ from redteam.wire.bodies import Body
 from redteam.wire.client import HttpClient
 from redteam.wire.config import Call, is_header_value
 from redteam.wire.display import hide_credentials
+from redteam.wire.filling import UrlText
 from redteam.wire.hosts import may_redirect, origin, parse_url
 from redteam.wire.lost import lose
 from redteam.wire.other_fields import all_fields
@@ -23,7 +24,7 @@ from redteam.wire.paths import strings
 from redteam.wire.replies import Reply
 from redteam.wire.requester import Requester, send_directly
 from redteam.wire.streams import Stream
-from redteam.wire.templates import Text, Values, slots_in
+from redteam.wire.templates import Text, Values, header_text, slots_in
 
 MAX_REDIRECTS = 5
 
@@ -69,12 +70,12 @@ class Route:
         """On the origin of `main`, a request takes over its headers, and its URL may be a path."""
         self._client = client
         self._method = call.method
-        self._url = Text(call.url.strip())
+        self._url = UrlText(call.url.strip())
         if main and self._url.literals[0].startswith("/"):
             self._url.literals[0] = origin(main.url) + self._url.literals[0]
         with client.source.at(*location, "url"):
             self._take_url()
-        own = {name.lower(): Text(value) for name, value in call.headers.items()}
+        own = {name.lower(): header_text(value) for name, value in call.headers.items()}
         inherited = main._inheritable(call) if main and origin(main.url) == origin(self.url) else {}
         self._headers: dict[str, Text] = inherited | self._basic_auth() | own
         self._body = Body(call)
@@ -101,7 +102,7 @@ class Route:
         return {
             name: text
             for name, text in self._headers.items()
-            if name not in ("content-type", "accept") and set(text.slots).issubset(call.SLOTS)
+            if name not in ("content-type", "accept") and set(text.needs).issubset(call.SLOTS)
         }
 
     def _note_credentials(self, call: Call) -> None:
@@ -128,7 +129,7 @@ class Route:
         headers = dict(_DEFAULT_HEADERS)
         for name, text in self._headers.items():
             if name not in _OWN_HEADERS and all(
-                values.get(each) is not None for each in text.slots
+                values.get(each) is not None for each in text.needs
             ):
                 headers[name] = text.fill(values, _in_header).strip()
         url = self._filled_url(values) if self._url.slots else self.url
