@@ -12,6 +12,8 @@ JSON_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]*)(?P<float>(?:\.[0-9]+)?(?:[eE][-+]
 
 _TAG = "tag:yaml.org,2002:"
 _WORDS = {"true": "bool", "false": "bool", "null": "null", "": "null"}
+#: Other spellings of those, which nobody means as a text in JSON.
+_SPELLINGS = {"True": "bool", "False": "bool", "~": "null"}
 _JSON_TOKEN = re.compile(r'"(?:[^"\\]|\\.)*"|[\[\]{}\n]|[^\s,:\[\]{}]+')
 
 _SentAs = Literal["json", "text"]
@@ -99,7 +101,7 @@ def _pair_as_sent(
 def _type_of(written: str, sent_as: _SentAs) -> str:
     number = JSON_NUMBER.fullmatch(written)
     if not number:
-        return _WORDS.get(written, "str")
+        return (_WORDS | _SPELLINGS if sent_as == "json" else _WORDS).get(written, "str")
     value = json.loads(written)
     if value in (math.inf, -math.inf) or (sent_as == "text" and json.dumps(value) != written):
         return "str"

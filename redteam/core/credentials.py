@@ -22,10 +22,9 @@ _NAME = re.compile(
 )
 _WORD_START = re.compile(r"(?<=[a-z])(?=[A-Z])|_")
 _RANDOM_RUN = re.compile(r"(?=[A-Za-z]*\d)(?=\d*[A-Za-z])[A-Za-z\d]{12,}")
-_HOST = re.compile(r"(?P<name>\[[^\]]+\]|(?:[\w.-]|\$\{\w+\})+)(?P<port>:\d+|:\$\{\w+\})?(?=[/?#]|$)")
-_THIS_MACHINE = re.compile(r"localhost|\d+(?:\.\d+){3}|\[.*")
-#: What stands before an @ that belongs to a path or a query.
-_ORDINARY_AT = re.compile(r"[^@]*(?:/|[?&][\w.\[\]-]+=[^&#@]*)@")
+_AUTHORITY = re.compile(
+    r"(?:(?P<userinfo>[^/?#]*)@)?(?:\[[^\]]+\]|[^/?#:@]*)(?::(?:\d*|\$\{[^}]+\}))?(?=[/?#]|$)"
+)
 _ONLY_A_VARIABLE = re.compile(r"(?:[^:]*:)?\$\{\w+\}")
 _PARAMETER = re.compile(r"(?<=[?&])([^=&#]+)=([^&#]+)")
 
@@ -36,28 +35,12 @@ def is_credential(name: str, value: str = "") -> bool:
 
 
 def split_userinfo(url: str) -> tuple[str, str, str]:
-    """A URL's `scheme://`, its `user:password` or "", and the rest from the host on.
-
-    A password may hold any sign unescaped, so the host is the first thing that must be one.
-    """
+    """A URL's `scheme://`, its `user:password` or "", and the rest from the host on."""
     scheme, mark, rest = url.partition("://")
-    starts = [0, *(at.end() for at in re.finditer("@", rest))]
-    start = next((each for each in starts[:-1] if _is_host(rest, each)), starts[-1])
-    return scheme + mark, rest[: max(start - 1, 0)], rest[start:]
-
-
-def _is_host(text: str, start: int) -> bool:
-    """Whether the host begins here, though an @ follows."""
-    host = _HOST.match(text, start)
-    if not host:
-        return False
-    if ":" not in text[: host.end()] or _THIS_MACHINE.fullmatch(host["name"]):
-        return True
-    last = _HOST.match(text, text.rindex("@") + 1)
-    if last and (last["port"] or _THIS_MACHINE.fullmatch(last["name"])):
-        return False
-    is_full = "." in host["name"] and bool(host["port"])
-    return is_full or bool(_ORDINARY_AT.match(text, host.end()))
+    valid = _AUTHORITY.match(rest)
+    # Without a valid host and port before the first slash, that slash is part of a password.
+    userinfo = (valid["userinfo"] or "") if valid else rest.rpartition("@")[0]
+    return scheme + mark, userinfo, rest.removeprefix(f"{userinfo}@")
 
 
 def replace_in_url(url: str, replacement: Callable[[str, str], str]) -> str:

@@ -98,7 +98,7 @@ class _Holes:
             return None
         if (data := self._json(text)) is not None:
             fill = _compile_tree(data, self.value, self._plain)
-            return lambda values: json.dumps(fill(values), ensure_ascii=False, separators=(",", ":"))
+            return _then(fill, languages.as_json)
         if languages.is_graphql(text):
             return self.spans(text, languages.graphql_texts(text), languages.as_graphql)
         if languages.has_xml_declaration(text):

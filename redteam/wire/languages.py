@@ -52,6 +52,11 @@ def is_xml_type(content_type: str) -> bool:
     return media_type(content_type).endswith(("/xml", "+xml", "/html"))
 
 
+def as_json(value: object) -> str:
+    """As a browser writes it."""
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+
+
 def has_xml_declaration(text: str) -> bool:
     """Tags alone don't tell, since prompts use them too."""
     return text.lstrip().startswith("<?xml")
