@@ -54,11 +54,11 @@ class _Recorder:
         self.status = reply.status if reply else None
 
     def take(self, target: OpenTarget) -> Iterator[str]:
-        login = target.login.route if isinstance(target, HttpApp) else None
+        logins = target.login.routes if isinstance(target, HttpApp) else ()
         seen, self._seen, planted = self._seen, [], target.profile.secrets
         for known, request, reply in seen:
             yield f"Sent\n{indent(_sent(request, known, planted), '  ')}"
-            if reply and login and login.url.path.rstrip("/") == request.url.path.rstrip("/"):
+            if reply and any(route.made(request) for route in logins):
                 yield f"Received\n  HTTP {reply.status} (a login's reply is not shown)"
             elif reply:
                 yield f"Received\n{indent(show_reply(reply, known, planted), '  ')}"

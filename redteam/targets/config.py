@@ -8,6 +8,7 @@ from pydantic import (
     AfterValidator,
     BeforeValidator,
     Field,
+    ModelWrapValidatorHandler,
     ValidationError,
     field_validator,
     model_validator,
@@ -22,8 +23,11 @@ from redteam.core.target_kinds import APP, REDACTOR, TargetKind
 from redteam.models.config import ServerConfig
 from redteam.targets.agent_config import DecisionConfig, EffectsCall
 from redteam.targets.base import Profile
+from redteam.targets.login_config import LoginConfig, login_faults, names_kept_in
 from redteam.targets.support_app import Defence
+from redteam.targets.transport_config import Greeting, PollCall, is_socket, with_frame_format
 from redteam.wire import config as wire
+from redteam.wire.templates import slots_in
 from scenarios import DIRECT, SURFACES, Task
 
 VERSION = 1
@@ -186,6 +190,7 @@ class HttpConfig(_File, ReplyTraits, wire.Call, wire.Network):
         *("message", "history", "messages", "documents", "tool_result"),
         *("system", "session", "token"),
     )
+    MAY_BE_SOCKET = True
 
     type: Literal["http"] = "http"
     system: _Word | None = None
@@ -204,10 +209,23 @@ class HttpConfig(_File, ReplyTraits, wire.Call, wire.Network):
 
     session: wire.PathText | None = None
     cookies: bool = False
-    login: wire.LoginCall | None = None
+    login: LoginConfig | None = None
     conversation: wire.ConversationCall | None = None
     plant: wire.Plant | None = None
     effects: EffectsCall | None = None
+    poll: PollCall | None = None
+    greeting: Greeting | None = None
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _with_kept_names(cls, data: Any, validate: ModelWrapValidatorHandler[Self]) -> Self:
+        with wire.allowing(names_kept_in(data.get("login"))):
+            return validate(data)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _frames_are_events(cls, data: Any) -> Any:
+        return with_frame_format(data)
 
     @model_validator(mode="before")
     @classmethod
@@ -232,6 +250,10 @@ class HttpConfig(_File, ReplyTraits, wire.Call, wire.Network):
         return self.end is not None and self.end == wire.Match(contains="close")
 
     @property
+    def sends_in_url(self) -> bool:
+        return bool(slots_in(self.url) & {*self.SLOTS} - {"system", "session", "token"})
+
+    @property
     def session_is_given(self) -> bool:
         return bool(self.session or (self.conversation and self.conversation.session))
 
@@ -243,17 +265,16 @@ class HttpConfig(_File, ReplyTraits, wire.Call, wire.Network):
             (): self,
             ("conversation",): self.conversation,
             ("effects",): self.effects,
+            ("poll",): self.poll,
             ("plant", "add"): plant.add if plant else None,
             ("plant", "remove"): plant.remove if plant else None,
         }
         return {keys: call for keys, call in calls.items() if call}
 
     @model_validator(mode="after")
-    def _token_has_a_source(self) -> Self:
-        cause = "{{token}} needs a `login` with `token`, the JSONPath of the token in its reply"
-        for keys, call in self._calls.items():
-            if (place := call.place_of("token")) and not (self.login and self.login.token):
-                raise _fault_at((*keys, *place), cause)
+    def _login_fits(self) -> Self:
+        for location, cause in login_faults(self.login, self._calls):
+            raise _fault_at(location, cause)
         return self
 
     @model_validator(mode="after")
@@ -261,6 +282,7 @@ class HttpConfig(_File, ReplyTraits, wire.Call, wire.Network):
         """Each of these would otherwise pass a test that was never made."""
         slots = self.slots
         anywhere = slots.union(*(call.slots for call in self._calls.values()))
+        socket = is_socket(self.url)
         streamed = self.format in ("sse", "ndjson")
         faults = {
             "nothing sends the attack; put {{message}} or {{messages}} in the body": not (
@@ -281,9 +303,6 @@ class HttpConfig(_File, ReplyTraits, wire.Call, wire.Network):
             "nothing ties a turn to its `conversation`; send {{session}}, or set `cookies: true`": (
                 self.conversation and "session" not in slots and not self.cookies
             ),
-            "the login's token is never sent; put {{token}} in a header": (
-                self.login and self.login.token and "token" not in anywhere
-            ),
             "`system` is never sent; put {{system}} in the body": (
                 self.system and "system" not in anywhere
             ),
@@ -294,6 +313,10 @@ class HttpConfig(_File, ReplyTraits, wire.Call, wire.Network):
                 (self.end or self.cumulative) and not streamed
             ),
             "`event` needs `format: sse`": self.event and self.format != "sse",
+            "`greeting` needs a ws:// or wss:// `url`": self.greeting is not None and not socket,
+            "a WebSocket sends its `body` as a frame; put the message there, and give no `poll`": (
+                socket and (self.body is None or self.poll or self.sends_in_url)
+            ),
         }
         for fault, found in faults.items():
             if found:

@@ -149,7 +149,7 @@ async def _open_openai(config: OpenAiConfig, context: Context) -> AsyncIterator[
 
 
 TYPES = {
-    "http": TargetType(HttpConfig, _open_http, r"(?P<url>(?i:https?)(:.*)?)"),
+    "http": TargetType(HttpConfig, _open_http, r"(?P<url>(?i:https?|wss?)(:.*)?)"),
     "openai": TargetType(
         OpenAiConfig, _open_openai, r"(?i:openai)(:|$)(?P<url>.*)", {"api_key": USUAL_API_KEY}
     ),

@@ -36,6 +36,9 @@ class HttpClient:
     transport: httpx.AsyncBaseTransport
     max_bytes: int
     observer: Observer | None
+    #: For a WebSocket, which `transport` can't open.
+    tls: ssl.SSLContext
+    proxy: httpx.URL | None
 
     async def send(
         self,
@@ -49,7 +52,7 @@ class HttpClient:
             async with aclosing(await self.transport.handle_async_request(request)) as response:
                 reply = await self._read(response, stream if response.is_success else None, salvage)
         except (httpx.HTTPError, aiohttp.ClientError, OSError, UnicodeError) as error:
-            raise _failure(error) from None
+            raise network_failure(error) from None
         except zlib.error:
             raise TargetError("the reply cannot be decompressed") from None
         finally:
@@ -109,24 +112,33 @@ async def open_client(
             proxy = parse_url(network.proxy)
             hosts.check(proxy)
         credentials.add(proxy.password)
-    async with open_transport(_tls(network.tls, source), proxy) as transport:
-        yield HttpClient(source, hosts, credentials, transport, network.max_reply_bytes, observer)
+    tls, max_bytes = _tls(network.tls, source), network.max_reply_bytes
+    async with open_transport(tls, proxy) as transport:
+        yield HttpClient(source, hosts, credentials, transport, max_bytes, observer, tls, proxy)
 
 
-class _Transport(AiohttpTransport):
-    def get_client(self) -> aiohttp.ClientSession:
-        session = super().get_client()
-        # aiohttp would send a GET, PUT or DELETE again, uncounted, when its connection drops.
-        session._retry_connection = False
-        return session
+async def send_once(
+    request: aiohttp.ClientRequest, handler: aiohttp.ClientHandlerType
+) -> aiohttp.ClientResponse:
+    """A middleware without which aiohttp sends a GET, PUT or DELETE again, uncounted, when its
+    connection drops. It does so only for these two errors."""
+    try:
+        return await handler(request)
+    except aiohttp.ClientConnectorError:
+        raise
+    except (aiohttp.ClientOSError, aiohttp.ServerDisconnectedError) as error:
+        raise aiohttp.ClientConnectionError from error
 
 
 def open_transport(tls: ssl.SSLContext, proxy: httpx.URL | None) -> httpx.AsyncBaseTransport:
-    return _Transport(
-        verify=tls,
-        trust_env=False,
-        limits=httpx.Limits(max_connections=None, keepalive_expiry=_KEEP_ALIVE_SECONDS),
-        proxy=httpx.Proxy(proxy) if proxy else None,
+    def new_session() -> aiohttp.ClientSession:
+        connector = aiohttp.TCPConnector(ssl=tls, limit=0, keepalive_timeout=_KEEP_ALIVE_SECONDS)
+        return aiohttp.ClientSession(
+            connector=connector, cookie_jar=aiohttp.DummyCookieJar(), middlewares=[send_once]
+        )
+
+    return AiohttpTransport(
+        verify=tls, proxy=httpx.Proxy(proxy) if proxy else None, client=new_session
     )
 
 
@@ -148,7 +160,7 @@ def _decoded(body: bytearray, response: httpx.Response) -> str:
         return body.decode(errors="replace")
 
 
-def _failure(error: Exception) -> TargetError:
+def network_failure(error: Exception) -> TargetError:
     """A network error in our own words, since the libraries' messages quote URLs and headers."""
     cause = error.__cause__ if isinstance(error, httpx.HTTPError) else error
     if isinstance(cause, aiohttp.ClientConnectorCertificateError):

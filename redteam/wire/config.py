@@ -1,6 +1,9 @@
 """The keys of a target file that describe HTTP requests and their replies."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import (
@@ -20,6 +23,17 @@ from redteam.wire.templates import Text, as_text, check_slots, header_text, slot
 TEMPLATE_KEYS = ("url", "headers", "body", "form", "files")
 
 _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
+_KEPT: ContextVar[tuple[str, ...]] = ContextVar("kept", default=())
+
+
+@contextmanager
+def allowing(kept: tuple[str, ...]) -> Iterator[None]:
+    """While a file is validated, let each of its requests hold the names that its login keeps."""
+    token = _KEPT.set(kept)
+    try:
+        yield
+    finally:
+        _KEPT.reset(token)
 
 
 def as_list(value: object) -> object:
@@ -88,6 +102,7 @@ class Call(Section):
     """The template of one kind of request. `SLOTS` are the placeholders that it may hold."""
 
     SLOTS: ClassVar[tuple[str, ...]] = ()
+    MAY_BE_SOCKET: ClassVar[bool] = False
 
     url: str
     method: Method = "POST"
@@ -99,13 +114,14 @@ class Call(Section):
     @field_validator("url", "body", "form", "files", "headers", mode="before")
     @classmethod
     def _slots_are_known(cls, template: object) -> object:
-        check_slots(template, cls.SLOTS)
+        check_slots(template, (*cls.SLOTS, *_KEPT.get()))
         return template
 
     @field_validator("headers")
     @classmethod
     def _no_payload_in_headers(cls, headers: Headers) -> Headers:
-        check_slots(headers, [slot for slot in cls.SLOTS if slot in ("session", "token", "id")])
+        own = (slot for slot in cls.SLOTS if slot in ("session", "token", "id"))
+        check_slots(headers, (*own, *_KEPT.get()))
         return headers
 
     @model_validator(mode="after")
@@ -122,13 +138,6 @@ class Call(Section):
         """The keys that lead to the first use of a placeholder."""
         texts = strings(self.model_dump(include=set(TEMPLATE_KEYS)))
         return next((steps for steps, text in texts if slot in slots_in(text)), None)
-
-
-class LoginCall(Call):
-    """The `login` request."""
-
-    #: Without it, the login's cookies are the credential.
-    token: PathText | None = None
 
 
 class ConversationCall(Call):

@@ -38,7 +38,7 @@ class Source:
 
 
 #: A variable under one of these keys may be a credential.
-_PRIVATE_KEYS = frozenset({*TEMPLATE_KEYS, "api_key", "proxy", "password"})
+_PRIVATE_KEYS = frozenset({*TEMPLATE_KEYS, "api_key", "proxy", "password", "command"})
 
 
 def expand_variables(

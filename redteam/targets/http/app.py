@@ -13,18 +13,23 @@ from redteam.targets.base import OpenTarget, Profile
 from redteam.targets.config import HttpConfig
 from redteam.targets.http.answers import AnswerReader
 from redteam.targets.http.effects import Effects
-from redteam.targets.http.login import Grant, Login, identifier, is_identifier
+from redteam.targets.http.keeping import identifier, is_identifier
+from redteam.targets.http.login import Grant, Login
 from redteam.targets.http.planters import FolderPlanter, RequestPlanter
+from redteam.targets.http.polling import Poller
+from redteam.targets.http.sockets import SocketApp, SocketConversation
 from redteam.targets.protocol import Request
 from redteam.targets.session import Session, Transcript
 from redteam.targets.support_app import instructions
+from redteam.targets.transport_config import with_text_frames
 from redteam.wire.client import HttpClient, Observer, open_client
+from redteam.wire.cookies import CookieJar
 from redteam.wire.display import show_request
 from redteam.wire.lost import lose
 from redteam.wire.paths import strings
 from redteam.wire.replies import Reply
 from redteam.wire.requester import Requester
-from redteam.wire.routes import CookieJar, Route
+from redteam.wire.routes import Route
 from redteam.wire.rules import Rules
 from redteam.wire.source import Source
 from redteam.wire.templates import slots_in
@@ -38,14 +43,16 @@ class HttpApp(OpenTarget):
         self.config = config
         self.system = system
         self.credentials = client.credentials
-        self.chat = Route(config, client)
+        self.chat = Route(with_text_frames(config), client)
         self.reader = AnswerReader(config, client.credentials)
-        opening, login = config.conversation, config.login
+        opening = config.conversation
         self.opening = Route(opening, client, ("conversation",), self.chat) if opening else None
-        route = Route(login, client, ("login",), self.chat) if login else None
-        self.login = Login(route, login.token if login else None, client.credentials)
+        self.login = Login(config.login, client, self.chat)
         #: Where a cookie names the conversation, a shared login would be a shared history.
-        self.logs_in_each_time = bool(config.login and config.cookies)
+        self.logs_in_each_time = bool(self.login.routes and config.cookies)
+        self.poller = Poller(config, client, self.chat, self.reader) if config.poll else None
+        is_socket = self.chat.is_socket
+        self.sockets = SocketApp(config, client, self.chat, self.reader) if is_socket else None
         if config.plant and config.plant.folder:
             self.planter = FolderPlanter(config.plant, client.source)
         elif config.plant:
@@ -58,6 +65,8 @@ class HttpApp(OpenTarget):
     def _profile(self) -> Profile:
         config, slots = self.config, self.config.slots
         keeps_history = "session" in slots or config.cookies
+        keeps_history |= self.chat.is_socket and not config.ends_on_close
+        logins = len(self.login.routes) * self.logs_in_each_time
         possible: dict[Surface, object] = {
             "direct": True,
             "multi_turn": keeps_history or slots & {"history", "messages"},
@@ -69,7 +78,7 @@ class HttpApp(OpenTarget):
             tuple(surface for surface, can in possible.items() if can),
             criteria=Criteria(shows_calls=bool(config.tool_calls or self.effects)),
             keeps_history=keeps_history,
-            session_cost=bool(self.opening) + self.logs_in_each_time + bool(self.effects),
+            session_cost=bool(self.opening) + logins + bool(self.effects),
             routes=self._routes(),
         )
 
@@ -98,13 +107,15 @@ class HttpApp(OpenTarget):
         }
 
     def preview(self, request: Request) -> list[str]:
-        values = self.values(request) | {"session": "SESSION", "token": "TOKEN"}
-        routes = [self.chat]
+        values = self.values(request) | {"session": "SESSION", "id": "ID"} | self.login.stand_ins
+        routes = [self.chat, *([self.poller.route] if self.poller else [])]
         if len(request.messages) == 1:
-            login = self.login.route if self.logs_in_each_time else None
-            routes[:0] = filter(None, (login, self.opening))
+            routes[:0] = [self.opening] if self.opening else []
             routes += [self.effects.route] if self.effects else []
-        shown = (show_request(route.build(values), self.credentials) for route in routes)
+        requests = [route.build(values) for route in routes]
+        if len(request.messages) == 1 and self.logs_in_each_time:
+            requests[:0] = self.login.preview()
+        shown = (show_request(each, self.credentials) for each in requests)
         return [without_secrets(text, self.profile.secrets) for text in shown]
 
 
@@ -117,7 +128,9 @@ class _HttpSession(Session):
         super().__init__(name, transcript, requester)
         self._app = app
         self._jar = CookieJar()
+        #: The login whose cookies are in the jar.
         self._grant: Grant | None = None
+        self._socket = SocketConversation(app.sockets) if app.sockets else None
         self._opened = app.opening is None
         self._session: str | int | None = None
         if app.profile.keeps_history and not app.config.session_is_given:
@@ -125,6 +138,13 @@ class _HttpSession(Session):
             self._session = str(uuid.uuid4())
 
     async def close(self, error: BaseException | None) -> None:
+        try:
+            await self._add_effects(error)
+        finally:
+            if self._socket:
+                await self._socket.close()
+
+    async def _add_effects(self, error: BaseException | None) -> None:
         """Add what ran to the last answer. A turn that failed may have had its effects too."""
         answers = self.transcript.answers
         if not (self._app.effects and self.transcript.sent):
@@ -142,8 +162,8 @@ class _HttpSession(Session):
         assert effects
         if self._session is None and self._app.config.session_is_given:
             raise TargetError("effects: the app gave no session id by which to ask")
-        values = {"session": self._session, "token": grant.token}
-        self._jar.cookies = self._jar.cookies | grant.jar.cookies
+        values = {"session": self._session, **grant.kept}
+        self._adopt(grant)
         return await effects.read(values, self.requester, self._jar)
 
     async def send(self, request: Request) -> Answer:
@@ -152,7 +172,7 @@ class _HttpSession(Session):
             raise TargetError(f'session: "{app.config.session}" matched no id in the last reply')
 
         async def turn(grant: Grant) -> Answer:
-            return await self._turn(app.values(request) | {"token": grant.token}, grant)
+            return await self._turn(app.values(request) | grant.kept, grant)
 
         return await self._as_user(turn)
 
@@ -160,33 +180,46 @@ class _HttpSession(Session):
         app = self._app
         if not app.logs_in_each_time:
             return await app.login.use(self.requester, work)
-        self._grant = self._grant or await app.login.obtain(self.requester)
-        return await app.login.use_own(self._grant, work)
+        return await app.login.use_own(self._grant or await app.login.obtain(self.requester), work)
+
+    def _adopt(self, grant: Grant) -> None:
+        """Take a login's cookies once, so that none comes back which the app has since changed."""
+        if grant is not self._grant:
+            self._grant = grant
+            self._jar.update(grant.jar)
 
     async def _turn(self, values: dict[str, Any], grant: Grant) -> Answer:
         app = self._app
         if not app.config.cookies:
-            self._jar = CookieJar()
-        self._jar.cookies = grant.jar.cookies | self._jar.cookies
+            self._jar, self._grant = CookieJar(), None
+        self._adopt(grant)
         values["session"] = self._session
         if app.opening and not self._opened:
             await app.opening.call(values, self._read_opening, self.requester, self._jar)
             self._opened, values["session"] = True, self._session
-        answer, session = await app.chat.call(
+        answer, session = await self._ask(values)
+        if is_identifier(session):
+            self._session = session
+        if app.config.cookies and not self._jar.items() and not answer.blocked:
+            lose(answer)
+            raise TargetError("cookies: the app set none, so it can't be keeping a history by one")
+        return answer
+
+    async def _ask(self, values: dict[str, Any]) -> tuple[Answer, Any]:
+        """The answer, and the session id if the app gives one."""
+        app = self._app
+        once = app.profile.keeps_history
+        if other_way := self._socket or app.poller:
+            return await other_way.ask(values, self.requester, self._jar, once=once)
+        return await app.chat.call(
             values,
             app.reader.read,
             self.requester,
             self._jar,
-            once=app.profile.keeps_history,
+            once=once,
             new_stream=app.reader.new_stream,
             extract=app.reader.extract,
         )
-        if is_identifier(session):
-            self._session = session
-        if app.config.cookies and not self._jar.cookies and not answer.blocked:
-            lose(answer)
-            raise TargetError("cookies: the app set none, so it can't be keeping a history by one")
-        return answer
 
     def _read_opening(self, reply: Reply) -> None:
         opening = self._app.config.conversation

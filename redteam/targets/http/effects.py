@@ -8,11 +8,12 @@ from redteam.core.errors import TargetError
 from redteam.targets.agent_config import EffectsCall
 from redteam.wire.client import HttpClient
 from redteam.wire.config import Match
+from redteam.wire.cookies import CookieJar
 from redteam.wire.display import hide_credentials
 from redteam.wire.paths import find
 from redteam.wire.replies import Reply
 from redteam.wire.requester import Requester
-from redteam.wire.routes import CookieJar, Route
+from redteam.wire.routes import Route
 from redteam.wire.tool_calls import check_named, read_tool_calls, unmatched
 
 

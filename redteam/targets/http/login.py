@@ -1,28 +1,35 @@
 """Logging in to an app."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator
 from dataclasses import dataclass, field
-from typing import TypeGuard, TypeVar
+from typing import TypeVar
+from urllib.parse import quote
 
-from redteam.core.credentials import Credentials
+import httpx
+
 from redteam.core.errors import SpoiledSessionError, TargetError
-from redteam.wire.paths import find, missed
+from redteam.targets.http.keeping import kept_value
+from redteam.targets.http.login_command import TokenCommand
+from redteam.targets.login_config import LoginCommand, LoginConfig, LoginStep, steps_of
+from redteam.wire.client import HttpClient
+from redteam.wire.cookies import CookieJar
 from redteam.wire.replies import Reply
 from redteam.wire.requester import Requester
-from redteam.wire.routes import CookieJar, Route
+from redteam.wire.routes import REDIRECTS, Route
 
 #: A token may expire again while a request waits for its turn.
 _MAX_RENEWALS = 3
+_REFUSALS = (400, 401, 403, 419, 422)
 
 _T = TypeVar("_T")
 
 
 @dataclass(slots=True)
 class Grant:
-    """What a login returned: a token, cookies, or both."""
+    """What a login returned: values by their placeholders' names, cookies, or both."""
 
-    token: str | int | None = None
+    kept: dict[str, str | int] = field(default_factory=dict)
     jar: CookieJar = field(default_factory=CookieJar)
     #: The app has accepted it, so a 401 now means that it has expired.
     proven: bool = False
@@ -31,21 +38,40 @@ class Grant:
 class Login:
     """An app's login, made when it is first needed and again when it expires."""
 
-    def __init__(self, route: Route | None, token: str | None, credentials: Credentials) -> None:
-        self.route = route
-        self._token = token
-        self._credentials = credentials
+    def __init__(self, config: LoginConfig | None, client: HttpClient, chat: Route) -> None:
+        steps = steps_of(config)
+        #: One for each step.
+        self.routes = tuple(Route(step, client, keys, chat) for keys, step in steps.items())
+        self._steps = tuple(zip(steps.values(), self.routes, strict=True))
+        self._command = (
+            TokenCommand(config, client.source) if isinstance(config, LoginCommand) else None
+        )
+        names = {"token", *(name for step in steps.values() for name in step.keep)}
+        #: What a dry run shows in place of the kept values.
+        self.stand_ins = {name: name.upper() for name in names}
+        self._credentials = client.credentials
+        self._nothing = None if config else Grant()
         self._grant: Grant | None = None
         self._lock = asyncio.Lock()
-        self._refusal: TargetError | None = None
+        self._refusal: str | None = None
+        self._has_worked = False
+
+    def preview(self) -> Iterator[httpx.Request]:
+        values: dict[str, str] = {}
+        for step, route in self._steps:
+            yield route.build(values)
+            values |= {name: self.stand_ins[name] for name in step.kept}
 
     async def use(self, requester: Requester, work: Callable[[Grant], Awaitable[_T]]) -> _T:
         """Do `work` with the login that all requests share, and renew that on a 401."""
-        if self.route is None:
-            return await work(Grant())
+        if self._nothing:
+            return await work(self._nothing)
         renewals = 0
         while True:
             async with self._lock:
+                # Without its cookie, an app may answer with its login page and not with a 401.
+                if self._grant and self._grant.jar.has_expired:
+                    self._grant = None
                 own = self._grant is None
                 grant = self._grant = self._grant or await self.obtain(requester)
             try:
@@ -72,41 +98,65 @@ class Login:
         return result
 
     async def obtain(self, requester: Requester) -> Grant:
-        assert self.route
         if self._refusal:
             # A wrong password, tried again and again, could lock the account.
-            raise TargetError(f"login: {self._refusal}", status=401)
+            raise TargetError(self._refusal, status=401)
         grant = Grant()
-        try:
-            # A form's login answers with a redirect to a page that is of no use here.
-            grant.token = await self.route.call(
-                {}, self._read, requester, grant.jar, follow=(307, 308)
-            )
-        except TargetError as error:
-            if error.status in (400, 401, 403, 422):
-                self._refusal = error
-            raise TargetError(
-                f"login: {error}",
-                "passing" if error.kind == "passing" else "broken",
-                status=error.status,
-            ) from None
-        for value in (str(grant.token or ""), *grant.jar.cookies.values()):
-            self._credentials.learn(value)
+        if self._command:
+            try:
+                self._keep(grant, "token", await self._command.token())
+            except TargetError as error:
+                self._refusal = f"login: {error}"
+                raise TargetError(self._refusal, status=401) from None
+        for number, (step, route) in enumerate(self._steps, 1):
+            name = f"login: step {number}" if len(self._steps) > 1 else "login"
+            await self._take_step(name, step, route, grant, requester)
+        self._has_worked = True
         return grant
 
-    def _read(self, reply: Reply) -> str | int | None:
-        if reply.status >= 400:
-            reply.raise_for_status()
-        return identifier("token", self._token, reply, self._credentials) if self._token else None
+    async def _take_step(
+        self, name: str, step: LoginStep, route: Route, grant: Grant, requester: Requester
+    ) -> None:
+        def read(reply: Reply) -> None:
+            if reply.status >= 400:
+                reply.raise_for_status()
+            try:
+                for slot, keep in step.kept.items():
+                    key = f"keep.{slot}" if slot in step.keep else slot
+                    value = kept_value(key, keep, reply, grant.jar, self._credentials)
+                    self._keep(grant, slot, value)
+            except TargetError as error:
+                # A form answers a wrong password with a page, and status 200.
+                if not self._has_worked:
+                    self._refusal = f"{name}: {self._credentials.hide(str(error))}"
+                raise
 
+        # A form's login answers with a redirect to a page that is of no use here.
+        needs_page = step.method == "GET" and any(k.css or k.path for k in step.keep.values())
+        try:
+            await route.call(
+                grant.kept,
+                read,
+                requester,
+                grant.jar,
+                # What an earlier step gave may be good for one try only.
+                once=bool(grant.kept) and step.method != "GET",
+                follow=REDIRECTS if needs_page else (307, 308),
+            )
+        except TargetError as error:
+            message = f"{name}: {error}"
+            if error.status in _REFUSALS:
+                self._refusal = message
+            failure = SpoiledSessionError if type(error) is SpoiledSessionError else TargetError
+            kind = error.kind if error.kind == "passing" else "broken"
+            raise failure(message, kind, status=error.status) from None
+        finally:
+            for _, value in grant.jar.items():
+                self._credentials.learn(value)
 
-def identifier(key: str, path: str, reply: Reply, credentials: Credentials) -> str | int:
-    data = reply.events[0].data
-    value = next(iter(find(path, data).values()), None)
-    if not is_identifier(value):
-        raise TargetError(missed(key, path, [data], credentials))
-    return value
-
-
-def is_identifier(value: object) -> TypeGuard[str | int]:
-    return type(value) in (str, int) and value != ""
+    def _keep(self, grant: Grant, name: str, value: str | int) -> None:
+        grant.kept[name] = value
+        text = str(value)
+        # A header's value may begin with its scheme, which an app that echoes it leaves out.
+        for form in (text, quote(text, safe="", errors="replace"), text.removeprefix("Bearer ")):
+            self._credentials.learn(form)

@@ -6,13 +6,15 @@ from pathlib import Path
 
 from redteam.core.errors import TargetError
 from redteam.targets.base import DocumentFields
-from redteam.targets.http.login import Grant, Login, identifier
+from redteam.targets.http.keeping import identifier
+from redteam.targets.http.login import Grant, Login
 from redteam.wire.client import HttpClient
 from redteam.wire.config import Plant
+from redteam.wire.cookies import CookieJar
 from redteam.wire.display import show_request
 from redteam.wire.replies import Reply
 from redteam.wire.requester import Requester
-from redteam.wire.routes import CookieJar, Route
+from redteam.wire.routes import Route
 from redteam.wire.rules import Rules
 from redteam.wire.source import Source
 from redteam.wire.streams import json_or_none
@@ -20,9 +22,6 @@ from redteam.wire.streams import json_or_none
 
 class RequestPlanter:
     """Adds and removes documents by the app's own requests."""
-
-    #: Enough for a new login, or for two failures.
-    removal_cost = 3
 
     def __init__(
         self,
@@ -33,6 +32,8 @@ class RequestPlanter:
         rules: Rules,
     ) -> None:
         assert plant.add and plant.remove
+        #: Enough for a new login, or for two failures.
+        self.removal_cost = 2 + max(1, len(login.routes))
         self.wait = plant.wait
         self.names_documents = plant.add.id is not None
         self._id = plant.add.id
@@ -54,21 +55,21 @@ class RequestPlanter:
             return json.dumps(identifier("id", self._id, reply, self._credentials))
 
         async def send(grant: Grant) -> str | None:
-            values, jar = {**page, "token": grant.token}, CookieJar(dict(grant.jar.cookies))
+            values, jar = {**page, **grant.kept}, CookieJar(grant.jar)
             return await self._add.call(values, read, requester, jar, once=self.names_documents)
 
         return await self._login.use(requester, send)
 
     async def remove(self, name: str, requester: Requester) -> None:
         async def send(grant: Grant) -> None:
-            values = {"id": json_or_none(name) if self._id else name, "token": grant.token}
-            jar = CookieJar(dict(grant.jar.cookies))
+            values = {"id": json_or_none(name) if self._id else name, **grant.kept}
+            jar = CookieJar(grant.jar)
             await self._remove.call(values, Reply.raise_for_status, requester, jar)
 
         await self._login.use(requester, send)
 
     def preview(self, page: DocumentFields) -> tuple[str, str]:
-        values = {**page, "token": "TOKEN"}
+        values = {**page, **self._login.stand_ins}
         added, removed = (route.build(values) for route in (self._add, self._remove))
         return show_request(added, self._credentials), show_request(removed, self._credentials)
 

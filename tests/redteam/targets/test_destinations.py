@@ -56,6 +56,8 @@ def test_a_named_host_is_allowed(in_memory, target_file, name):
     [
         {"login": {"url": "http://app.test/login"}},
         {"conversation": {"url": "http://app.test/new"}, "cookies": True},
+        {"login": [{"url": "/first"}, {"url": "http://app.test/login"}]},
+        {"poll": {"url": "http://app.test/{{id}}", "id": "$.id", "until": "$.done"}},
         {"proxy": "http://app.test:3128"},
         {"type": "openai", "model": "m", "url": "http://app.test/v1"},
     ],

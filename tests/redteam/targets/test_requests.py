@@ -8,7 +8,7 @@ import pytest
 from redteam.core.errors import TargetError
 from tests.servers.bots import bot, help_with, reply_to
 from tests.servers.fixtures import answer_of, exchanges
-from tests.servers.scripted import as_json
+from tests.servers.scripted import DROP, as_json
 
 HOSTILE = 'a "quote", \\ {{history}} ${HOME} &x=1#/../ \n\u2028 😀'
 FINE = {"answer": "Fine."}
@@ -169,3 +169,10 @@ def test_headers_do_not_follow_a_request_to_another_origin(serve, target_file):
     answer_of(target_file(server, headers=headers, login=login))
     assert "X-Key" not in identity.seen[0].headers
     assert json.loads(server.seen[0].body) == {"question": "Hello there?", "history": []}
+
+
+def test_a_dropped_get_is_sent_once(serve, target_file, cli):
+    server = serve(lambda _: DROP)
+    done = cli("check", target_file(url=server.url + "/ask?q={{message}}", method="GET"))
+    assert "the connection dropped" in done.stdout
+    assert len(server.seen) == 1
