@@ -16,6 +16,11 @@ class _Policy(cookiejar.DefaultCookiePolicy):
         cookie.secure = cookie.secure and url.scheme == "https" and not is_loopback(url.host)
         return is_header_value(f"{cookie.name}{cookie.value}") and super().set_ok(cookie, request)
 
+    def return_ok_domain(self, cookie: cookiejar.Cookie, request: Request) -> bool:
+        # The library takes `Domain=localhost`, or any name without a dot, and never sends it back.
+        is_own = cookie.domain == f".{httpx.URL(request.full_url).host}"
+        return is_own or super().return_ok_domain(cookie, request)
+
 
 #: A cookie without a Domain is for its own host alone.
 _POLICY = _Policy(strict_ns_domain=_Policy.DomainStrictNonDomain)

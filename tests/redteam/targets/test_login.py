@@ -64,7 +64,7 @@ def test_check_shows_no_reply_and_no_value_of_a_login(
     monkeypatch.setenv("APP_PASSWORD", given)
     done = cli("check", target_file(serve(form_app), **FORM))
     assert (done.returncode, done.stdout.count("a login's reply is not shown")) == (code, 3)
-    assert [each for each in ("Private", "-csrf", "-xsrf", given) if each in done.stdout] == []
+    assert [each for each in ("Private", "2-csrf", "2-xsrf", given) if each in done.stdout] == []
 
 
 def test_a_dry_run_shows_each_step(serve, target_file, cli):

@@ -50,7 +50,8 @@ def saying(*frames, then=None):
         async for _ in peer:
             await peer.say(*frames)
             if then:
-                return await then(peer)
+                await then(peer)
+                return
 
     return talk
 
