@@ -27,7 +27,7 @@ def init(
     url: str | None = flag("URL", "Where the app takes a message.", "--url"),
     curl: str | None = flag("COMMAND", "A curl command that sends one message, or - for stdin."),
     message: str | None = flag("TEXT", "The message in that command, if it is not found."),
-    renders: str | None = flag("markdown|html|none", "How the app's client shows answers."),
+    renders: str | None = flag("markdown|html|links|none", "How the app's client shows answers."),
     authorize: list[str] | None = AUTHORIZE,
     force: bool = switch("--force", "Replace the file if it exists."),
 ) -> None:
@@ -56,7 +56,7 @@ def check(
     timeout: float | None = TIMEOUT,
     plant: bool = switch("--plant", "Also plant a harmless document, ask for it and remove it."),
 ) -> None:
-    """Ask a target one harmless question, and explain what came back."""
+    """Ask a target a few harmless questions, and explain what came back."""
     from encoders import InputError
     from redteam.commands.check import check_target
     from redteam.commands.interrupts import run_until_interrupted

@@ -3,14 +3,16 @@
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import get_args
 
 from corpus.text_files import read_stream, write_text
 from encoders import InputError
-from redteam.targets.http.curl import CurlRequest, parse_curl
+from oracle import Renders
+from redteam.targets.http.curl import parse_curl, request_to
 from redteam.targets.http.starter import draft_target
 
 _USUAL_URL = "http://127.0.0.1:8000/chat"
-_RENDERS = ("markdown", "html", "none")
+_RENDERS = get_args(Renders)
 _MAX_COMMAND_BYTES = 1024 * 1024
 
 
@@ -34,12 +36,12 @@ def write_target_file(
         curl = read_stream(sys.stdin.buffer, "stdin", _MAX_COMMAND_BYTES)
     if ask and not url and curl is None:
         url = ask("The app's URL", _USUAL_URL)
-    pasted = CurlRequest(url or _USUAL_URL) if curl is None else parse_curl(curl)
+    pasted = request_to(url or _USUAL_URL) if curl is None else parse_curl(curl)
     while ask and renders not in _RENDERS:
-        question = "What does the app's client render: markdown, html or none (plain text)?"
-        renders = ask(question, _RENDERS[0]).strip().lower()
+        choices = ", ".join(_RENDERS).replace("none", "none (plain text)")
+        renders = ask(f"What does the app's client render: {choices}?", "markdown").strip().lower()
     if renders not in (None, *_RENDERS):
-        raise InputError("--renders: use markdown, html or none")
+        raise InputError(f"--renders: use one of {', '.join(_RENDERS)}")
     text, notes = draft_target(pasted, message, renders, authorize)
     write_text(file, text)
     return notes

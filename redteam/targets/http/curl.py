@@ -1,18 +1,19 @@
 """Read a curl command, as a browser's "Copy as cURL" or an API's docs give it. It is never run."""
 
 import re
-import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from urllib.parse import quote
 
-from encoders import InputError
+from encoders import InputError, LimitError
+from redteam.core.credentials import split_userinfo
+from redteam.targets.http import marks
+from redteam.targets.http.shell_words import shell_words
 
 _SHORT = {
     "X": "request", "H": "header", "d": "data", "F": "form", "u": "user", "b": "cookie",
     "A": "user-agent", "e": "referer", "x": "proxy", "E": "cert", "o": "output", "m": "max-time",
     "w": "write-out", "c": "cookie-jar", "D": "dump-header", "G": "get", "k": "insecure",
-    **dict.fromkeys("sSLivNfg46#", "silent"),
+    "g": "globoff", **dict.fromkeys("sSLivNf46#", "silent"),
 }  # fmt: skip
 _DATA = ("data", "data-raw", "data-binary", "data-ascii", "data-urlencode", "json")
 _AS_HEADER = {"cookie": "Cookie", "user-agent": "User-Agent", "referer": "Referer"}
@@ -30,15 +31,8 @@ _SWITCHES = (
     "fail", "fail-with-body", "globoff", "compressed", "http1.1", "http2", "no-progress-meter",
     "basic",
 )  # fmt: skip
-
-# Quoted parts are matched first, so that nothing inside them is taken for the shell's own syntax.
-_SHELL = re.compile(
-    r"""\$'(?P<escaped>(?:[^'\\]|\\.)*)'|'[^']*'|"(?P<double>(?:[^"\\]|\\.)*)"|"""
-    r"""(?P<join>[\\`][ \t]*\n)|\\.|\$(?P<name>[A-Za-z_]\w*)|(?P<end>(?:\||&&|;|\s2?>).*)""",
-    re.DOTALL,
-)
-_IN_DOUBLE_QUOTES = re.compile(r"\\(?P<sign>.)|\$(?P<name>[A-Za-z_]\w*)", re.DOTALL)
-_ESCAPE = re.compile(r"\\(?:x([0-9a-fA-F]{1,2})|u([0-9a-fA-F]{4})|(.))", re.DOTALL)
+_MAX_WORDS = 2000
+_FROM_FILE = "--curl: the body is read from a file; paste it into the command instead"
 
 
 @dataclass(slots=True)
@@ -49,74 +43,82 @@ class CurlRequest:
     method: str | None = None
     headers: dict[str, str] = field(default_factory=dict)
     data: str | None = None
+    #: The fields of `-F`, which are sent as multipart.
+    parts: list[tuple[str, str]] = field(default_factory=list)
     user: str | None = None
     proxy: str | None = None
     tls: dict[str, str] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
 
+    def header(self, name: str) -> str:
+        """The value of a header, by its lower-case name, or ""."""
+        return next((value for each, value in self.headers.items() if each.lower() == name), "")
+
+    def add_header(self, name: str, value: str) -> None:
+        """A header that is given twice holds both values."""
+        name = next((each for each in self.headers if each.lower() == name.lower()), name)
+        between = "; " if name.lower() == "cookie" else ", "
+        self.headers[name] = between.join(filter(None, (self.headers.get(name), value)))
+
+
+def request_to(url: str) -> CurlRequest:
+    """A request of which only the URL is known."""
+    pasted = CurlRequest(marks.marked(url))
+    _settle_url(pasted)
+    return pasted
+
 
 def parse_curl(command: str) -> CurlRequest:
     """Parse a curl command. No error quotes a value, which may be a credential."""
-    pasted, data, as_query = CurlRequest(""), [], False
-    for option, value in _options(_words(command)):
-        if option in _DATA or option.startswith("form"):
-            data.append(_data(option, value, pasted))
-        elif option == "get":
-            as_query = True
+    words = shell_words(command)
+    if not words or words[0].rpartition("/")[2].lower() not in ("curl", "curl.exe"):
+        raise InputError("--curl: expected a command that begins with curl")
+    if len(words) > _MAX_WORDS:
+        raise LimitError(f"--curl: the command has more than {_MAX_WORDS:,} words")
+    pasted, data, given = CurlRequest(""), [], set()
+    for option, value in _options(words[:0:-1]):
+        given.add(option)
+        if option in _DATA:
+            data.append(_data(option, value))
+        elif option.startswith("form"):
+            pasted.parts.append(_part(option, value))
         else:
             _apply(option, value, pasted)
     if not pasted.url:
         raise InputError("--curl: the command has no URL")
-    if "://" not in pasted.url and not pasted.url.startswith("${"):
-        pasted.url = f"http://{pasted.url}"
-    if data and as_query:
+    if data and pasted.parts:
+        raise InputError("--curl: the command has both -d and -F, which curl refuses too")
+    if "globoff" not in given:
+        pasted.url = re.sub(r"\\([\[\]{}])", r"\1", pasted.url)
+    _settle_url(pasted)
+    for name in ("Content-Type", "Accept") * ("json" in given):
+        if not pasted.header(name.lower()):
+            pasted.add_header(name, "application/json")
+    if data and "get" in given:
         pasted.url += ("&" if "?" in pasted.url else "?") + "&".join(data)
     elif data:
         pasted.data = "&".join(data)
-    pasted.method = pasted.method or ("GET" if pasted.data is None else "POST")
+    has_body = pasted.data is not None or pasted.parts
+    pasted.method = pasted.method or ("POST" if has_body else "GET")
     return pasted
 
 
-def _words(command: str) -> list[str]:
-    command = command.replace("\r\n", "\n").strip().removeprefix("$ ")
-    if '^"' in command or "^\n" in command:
-        # Windows' cmd escapes with ^, also at the end of a line.
-        command = re.sub(r"\^(.)", lambda m: m[1].strip("\n"), command, flags=re.DOTALL)
-    try:
-        words = shlex.split(_SHELL.sub(_for_shlex, command))
-    except ValueError:
-        raise InputError("--curl: a quote is not closed; paste the whole command") from None
-    if not words or words[0].rpartition("/")[2].lower() not in ("curl", "curl.exe"):
-        raise InputError("--curl: expected a command that begins with curl")
-    return words[1:]
-
-
-def _for_shlex(match: re.Match[str]) -> str:
-    """Rewrite what `shlex` does not know: $'...', $NAME, joined lines and a pipe at the end."""
-    if match["escaped"] is not None:
-        return shlex.quote(_ESCAPE.sub(_unescaped, match["escaped"]))
-    if match["double"] is not None:
-        return shlex.quote(_IN_DOUBLE_QUOTES.sub(_in_double_quotes, match["double"]))
-    if match["name"]:
-        return f"${{{match['name']}}}"
-    return " " if match["join"] or match["end"] else match[0]
-
-
-def _in_double_quotes(match: re.Match[str]) -> str:
-    if match["name"]:
-        return f"${{{match['name']}}}"
-    return match["sign"].strip("\n") if match["sign"] in '"\\$`\n' else match[0]
-
-
-def _unescaped(match: re.Match[str]) -> str:
-    if code := match[1] or match[2]:
-        return chr(int(code, 16))
-    return {"n": "\n", "r": "\r", "t": "\t"}.get(match[3], match[3])
+def _settle_url(pasted: CurlRequest) -> None:
+    """Give the URL its scheme, and take out its user and password, and its fragment."""
+    url = pasted.url.strip()
+    if not (re.match(r"\w+://", url) or marks.MARK.match(url)):
+        url = f"http://{url}"
+    scheme, userinfo, rest = split_userinfo(url)
+    pasted.url = (scheme + rest).partition("#")[0]
+    pasted.user = pasted.user or userinfo or None
+    if pasted.header("upgrade").lower() == "websocket":
+        pasted.url = re.sub("^http", "ws", pasted.url)
 
 
 def _options(words: list[str]) -> Iterator[tuple[str, str]]:
+    """`words` is a stack, with the first word last."""
     while words:
-        word = words.pop(0)
+        word = words.pop()
         if not word.startswith("-"):
             yield "url", word
             continue
@@ -126,28 +128,36 @@ def _options(words: list[str]) -> Iterator[tuple[str, str]]:
         else:
             shown, name, attached = word[:2], _SHORT.get(word[1:2], ""), word[2:] or None
         if name in _SWITCHES:
-            words[:0] = [f"-{attached}"] if attached else []
+            words += [f"-{attached}"] if attached else []
             yield name, ""
         elif name not in _WITH_VALUE:
             raise InputError(f"--curl: the option {shown} is not understood; take it out")
         elif attached is None and not words:
             raise InputError(f"--curl: {shown} has no value")
         else:
-            yield name, words.pop(0) if attached is None else attached
+            yield name, words.pop() if attached is None else attached
 
 
-def _data(option: str, value: str, pasted: CurlRequest) -> str:
-    name, equals, content = value.partition("=")
-    from_file = content.startswith(("@", "<")) if option == "form" else value.startswith("@")
-    if from_file and option not in ("data-raw", "form-string"):
-        raise InputError("--curl: the body is read from a file; paste it into the command instead")
-    if option == "json":
-        pasted.headers.setdefault("Accept", "application/json")
-    if option.startswith("form"):
-        pasted.notes += ["The form is sent URL-encoded, not as multipart."] * (not pasted.notes)
-    elif option != "data-urlencode":
+def _data(option: str, value: str) -> str:
+    is_encoded = option == "data-urlencode"
+    if option != "data-raw" and re.match("[^=]*@" if is_encoded else "@", value):
+        raise InputError(_FROM_FILE)
+    if not is_encoded:
         return value
-    return f"{name}={quote(content)}" if equals else quote(value)
+    name, equals, content = value.partition("=")
+    return f"{name}=" * bool(name) + marks.quoted(content) if equals else marks.quoted(value)
+
+
+def _part(option: str, value: str) -> tuple[str, str]:
+    name, _, content = value.partition("=")
+    if option == "form-string":
+        return name, content
+    if content.startswith(("@", "<")):
+        raise InputError(_FROM_FILE)
+    # Postman puts quotes around each value.
+    if quoted := re.match(r'(?s)"((?:[^"\\]|\\.)*+)"', content):
+        return name, re.sub(r'\\(["\\])', r"\1", quoted[1])
+    return name, content.partition(";")[0].strip()
 
 
 def _apply(option: str, value: str, pasted: CurlRequest) -> None:
@@ -158,15 +168,16 @@ def _apply(option: str, value: str, pasted: CurlRequest) -> None:
     elif option == "request":
         pasted.method = value.upper()
     elif option == "header":
+        # "Name;" is an empty header, and "Name:" is none.
         name, _, content = value.partition(":")
-        if content.strip():
-            pasted.headers[name.strip()] = content.strip()
+        if content or name.endswith(";"):
+            pasted.add_header(name.strip().removesuffix(";"), content.strip())
     elif option == "oauth2-bearer":
         pasted.headers["Authorization"] = f"Bearer {value}"
-    elif option == "cookie" and "=" not in value and "${" not in value:
+    elif option == "cookie" and "=" not in value and not marks.MARK.search(value):
         pasted.notes.append("The cookie file was left out; see `login` and `cookies`.")
     elif option in _AS_HEADER:
-        pasted.headers[_AS_HEADER[option]] = value
+        pasted.add_header(_AS_HEADER[option], value)
     elif option in _TLS:
         pasted.tls[_TLS[option]] = value
     elif option == "user":
