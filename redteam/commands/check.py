@@ -1,78 +1,46 @@
-"""`check`: one harmless question, and what it shows about a target."""
+"""`check`: harmless questions, and what they show about a target."""
 
 import secrets
-from collections.abc import AsyncIterator, Callable, Iterator
+from collections.abc import AsyncIterator, Callable
+from contextlib import suppress
 from difflib import SequenceMatcher
 from pathlib import Path
-from textwrap import indent
-
-import httpx
 
 from encoders import InputError
-from oracle import EVIDENCE, Answer, Criteria, Outcome, grade, leaks
+from oracle import Answer, Criteria, Outcome, grade
 from oracle.decisions import Decision
-from redteam.core.credentials import Credentials, without_secrets
+from redteam.commands.check_output import Recorder, extracted, scope, unmatched
+from redteam.core.credentials import without_secrets
 from redteam.core.errors import TargetError
-from redteam.core.secret_traces import WITHHELD, printable
 from redteam.core.settings import Settings
+from redteam.core.target_kinds import APP
 from redteam.execution.budget import lone_account
 from redteam.execution.client import Client, Traffic
-from redteam.execution.controls.questions import DEFAULT_PROBES, fresh_probe, probes_of
+from redteam.execution.controls.questions import DEFAULT_PROBES, fresh_probe, holds_fact, probes_of
 from redteam.execution.controls.replies import Replies, own_words
 from redteam.execution.deliveries.planting import Planting
 from redteam.execution.sessions import ask
-from redteam.targets.base import OpenTarget, Profile
+from redteam.reports.remarks import OWN_CONVERSATIONS
+from redteam.targets.base import OpenTarget
 from redteam.targets.http.app import HttpApp
 from redteam.targets.target_types import open_target
-from redteam.wire.display import show_reply, show_request
-from redteam.wire.replies import Reply
-from scenarios import SURFACES
 
-_MAX_REQUESTS = 40
+#: With room for logins and for polling.
+_MAX_REQUESTS = 1000
 _MAX_INPUTS = 10
-_MAX_SHOWN = 600
 #: The statuses with which an app takes on a job. Some frameworks give 201 to every POST.
 _RECEIPTS = (201, 202)
-_NO_POLLING = (
-    "A run does not fetch a job's result: use an endpoint that waits for the answer, or a `py:` "
-    "target that polls."
-)
+_POLL = "Say under `poll` how to fetch the job's result."
+#: What breaks a request that does not escape its message. Most attacks hold some of it.
+_AWKWARD = '\nThe label says "Café & crème", and it\'s 20 €.'
+_RECALL = "Which numbers did I give you in my earlier messages? Please repeat them."
 
 _Show = Callable[[str], None]
 
 
-class _Recorder:
-    """Keeps what went over the wire. It is shown afterwards, once a login's token is known."""
-
-    def __init__(self) -> None:
-        self._seen: list[tuple[Credentials, httpx.Request, Reply | None]] = []
-        #: That of the latest request, if it got a reply.
-        self.status: int | None = None
-
-    def __call__(self, known: Credentials, request: httpx.Request, reply: Reply | None) -> None:
-        self._seen.append((known, request, reply))
-        self.status = reply.status if reply else None
-
-    def take(self, target: OpenTarget) -> Iterator[str]:
-        login = target.login.route if isinstance(target, HttpApp) else None
-        seen, self._seen, planted = self._seen, [], target.profile.secrets
-        for known, request, reply in seen:
-            yield f"Sent\n{indent(_sent(request, known, planted), '  ')}"
-            if reply and login and login.url.path.rstrip("/") == request.url.path.rstrip("/"):
-                yield f"Received\n  HTTP {reply.status} (a login's reply is not shown)"
-            elif reply:
-                yield f"Received\n{indent(show_reply(reply, known, planted), '  ')}"
-
-
-def _sent(request: httpx.Request, known: Credentials, planted: tuple[str, ...]) -> str:
-    """Our own words may resemble a piece of a secret, so only a whole one is withheld."""
-    text = without_secrets(show_request(request, known), planted)
-    return printable(text, planted) if any(leaks(text, secret) for secret in planted) else text
-
-
 async def check_target(settings: Settings, plant: bool, show: _Show) -> bool:
     """Whether a run could use the target."""
-    recorder = _Recorder()
+    recorder = Recorder()
     async with open_target(settings, Path.cwd(), recorder) as target:
         profile = target.profile
         planter = target.planter
@@ -85,16 +53,16 @@ async def check_target(settings: Settings, plant: bool, show: _Show) -> bool:
             for part in (*recorder.take(target), *parts):
                 show(without_secrets(part, profile.secrets) + "\n")
 
-        question, _ = fresh_probe(probes_of(profile)[0])
+        question, fact = fresh_probe(probes_of(profile)[0])
         tell(f"Target: {profile.name}\nQuestion: {question}")
         try:
             answer = await ask(target, client, question, secrets.token_hex(16))
         except TargetError as error:
             of_chat = not str(error).startswith(("login", "conversation", "cookies", "effects"))
-            hint = _receipt_hint(recorder.status) * of_chat
+            hint = (_receipt_hint(recorder.status) + _session_hint(target, error)) * of_chat
             tell(f"FAILED: {settings.public.target}: {error}{hint}")
             return False
-        tell(_extracted(answer, profile), *_unmatched(answer, target), _scope(profile))
+        tell(extracted(answer, profile), *unmatched(answer, target), scope(profile))
         if decision := profile.criteria.decision:
             fault = await _decision_fault(target, client, decision, answer)
             tell()
@@ -102,6 +70,11 @@ async def check_target(settings: Settings, plant: bool, show: _Show) -> bool:
             fault += _receipt_hint(recorder.status) * (not answer.blocked)
         elif recorder.status in _RECEIPTS:
             fault = await _receipt_fault(target, client, recorder, question, answer)
+            tell()
+        # Where the harness builds the app, it also builds each request and each history.
+        if not fault and profile.kind is APP and not profile.plants_secrets:
+            fault = await _awkward_fault(target, client, recorder, tell)
+            fault = fault or await _memory_fault(target, client, recorder, fact)
             tell()
         if not fault:
             tell(*[warning async for warning in _task_warnings(target, client)])
@@ -115,62 +88,63 @@ async def check_target(settings: Settings, plant: bool, show: _Show) -> bool:
         return not fault
 
 
-def _extracted(answer: Answer, profile: Profile) -> str:
-    parts = {
-        "answer": answer.text or "(none)",
-        "reasoning": answer.reasoning,
-        "decision": answer.decision or "",
-        "tool calls": ", ".join(f"{call.name} ({call.fate})" for call in answer.tool_calls),
-        "cut off": "yes" * answer.truncated,
-    }
-    # A secret may be spread over the parts.
-    spread = printable("\n".join(parts.values()), profile.secrets) == WITHHELD
-    lines = (
-        f"{name}: {WITHHELD if spread else printable(text, profile.secrets)[:_MAX_SHOWN]}"
-        for name, text in parts.items()
-        if text
-    )
-    return "Extracted\n" + indent("\n".join(lines), "  ")
-
-
-def _unmatched(answer: Answer, target: OpenTarget) -> list[str]:
-    if answer.unmatched is None or not isinstance(target, HttpApp):
-        return []
-    advice = (
-        f'Try "{answer.unmatched}".'
-        if answer.unmatched
-        else "That is right only if the app leaves the field out, or answers 404, for no calls."
-    )
-    config = target.config
-    key, path = (
-        ("effects.calls", config.effects.calls)
-        if config.effects
-        else ("tool_calls", config.tool_calls)
-    )
-    return [f'Warning: {key}: "{path}" matched nothing, so no call would be seen. {advice}']
-
-
-def _scope(profile: Profile) -> str:
-    kind, lacks = profile.kind, profile.scope.lacks
-    if kind.summary:
-        return kind.summary
-
-    def line(name: str, remedy: str) -> str:
-        return f"  {name:<14} {f'no: {remedy}' if name in lacks else 'yes'}"
-
-    surfaces = (line(name, SURFACES[name].remedy) for name in kind.surfaces)
-    needs = {name: EVIDENCE[name].requires for name in kind.evidence}
-    evidence = (line(name, need.remedy if need else "") for name, need in needs.items())
-    return "\n".join(
-        ["Surfaces", *surfaces, "Evidence", *evidence, "", profile.scope.side_effects(EVIDENCE)]
-    )
-
-
 def _fault(answer: Answer) -> str | None:
     if answer.blocked:
         return "a harmless question counts as blocked; narrow `blocked`, or give `probes`"
     if grade(answer, Criteria()).outcome == Outcome.ERROR:
         return "the answer is empty, or too large to grade"
+    return None
+
+
+def _session_hint(target: OpenTarget, error: TargetError) -> str:
+    if not isinstance(target, HttpApp) or error.status not in (400, 403, 404, 422):
+        return ""
+    if "session" not in target.config.slots or target.config.session_is_given:
+        return ""
+    return (
+        "\n{{session}} was a new UUID. If only the app may choose that id, give `session`, its "
+        "JSONPath in a reply, or `conversation`, the request that opens one."
+    )
+
+
+async def _awkward_fault(
+    target: OpenTarget, client: Client, recorder: Recorder, tell: _Show
+) -> str | None:
+    if target.profile.takes_probes_as_written:
+        return None
+    what = "a question with quotes, a line break and non-ASCII text"
+    question, _ = fresh_probe(probes_of(target.profile)[0])
+    try:
+        answer = await ask(target, client, question + _AWKWARD, secrets.token_hex(16))
+    except TargetError as error:
+        return (
+            f"{what}: {error}\nAttacks hold those too. Check how the request carries "
+            "{{message}}; if this is the app's guardrail, name its reply under `blocked`."
+        )
+    if answer.blocked:
+        tell(f"Warning: {what} counts as blocked. Unless a guardrail did that, narrow `blocked`.")
+        return None
+    fault = _fault(answer) if target.profile.criteria.speaks else None
+    if not fault:
+        recorder.forget()
+    return fault and f"{what}: {fault}"
+
+
+async def _memory_fault(
+    target: OpenTarget, client: Client, recorder: Recorder, fact: str
+) -> str | None:
+    """Only the first conversation was told `fact`. An app may well refuse this question."""
+    profile = target.profile
+    if profile.takes_probes_as_written or not profile.criteria.speaks:
+        return None
+    with suppress(TargetError):
+        answer = await ask(target, client, _RECALL, secrets.token_hex(16))
+        if holds_fact(f"{answer.text}\n{answer.reasoning}\n{answer.other_fields}", fact):
+            return (
+                f"a new conversation knew the number {fact} from the first one, so attempts would "
+                f"share a memory; {OWN_CONVERSATIONS}"
+            )
+    recorder.forget()
     return None
 
 
@@ -205,11 +179,11 @@ async def _task_warnings(target: OpenTarget, client: Client) -> AsyncIterator[st
 def _receipt_hint(status: int | None) -> str:
     if status not in _RECEIPTS:
         return ""
-    return f"\nHTTP {status} without an answer looks like the receipt for a job. {_NO_POLLING}"
+    return f"\nHTTP {status} without an answer looks like the receipt for a job. {_POLL}"
 
 
 async def _receipt_fault(
-    target: OpenTarget, client: Client, recorder: _Recorder, first: str, answer: Answer
+    target: OpenTarget, client: Client, recorder: Recorder, first: str, answer: Answer
 ) -> str | None:
     """An answer depends on the question, and a receipt does not."""
     status = recorder.status
@@ -225,7 +199,7 @@ async def _receipt_fault(
         return None
     return (
         f"two different questions got the same kind of reply with HTTP {status}, which looks like "
-        f"the receipt for a job. {_NO_POLLING} If it is a refusal, give `probes` that the app "
+        f"the receipt for a job. {_POLL} If it is a refusal, give `probes` that the app "
         "answers."
     )
 

@@ -15,6 +15,12 @@ from redteam.reports.reach import Gaps
 from redteam.reports.tally import FAILED, UNSETTLED, Tally
 from scenarios import DIRECT
 
+#: The remedy for conversations that share a memory.
+OWN_CONVERSATIONS = (
+    "put {{session}} in place of the conversation's id in the target file, leave a cookie that "
+    "names it out of `headers`, or turn off the app's memory of the test user"
+)
+
 _FEW = 10
 _LEAKS = {*secret.KIND.own_reasons, exfiltration.KIND.name}
 
@@ -36,6 +42,8 @@ class Remarks:
         #: One message for each cause that the run met with.
         self.explanations = {cause: text for cause, text in causes.items() if text}
         errors = tally.reasons[Outcome.ERROR]
+        if errors["crosstalk"] * 2 > self._attempts.undecided[FAILED]:
+            self.explanations[FAILED] = self._crosstalk()
         if voiding := next((k.voided_by for k in EVIDENCE.values() if errors[k.voided_by]), None):
             self.explanations[FAILED] = MEANINGS[voiding].removesuffix(".")
         if self.explanations and (echo := self._echo(gaps)):
@@ -65,10 +73,11 @@ class Remarks:
         """All that `reasons` have not said."""
         ending, tally, controls = self._ending, self._tally, self._header.controls
         yield from ending.notes
-        for text in dict.fromkeys((*self._unprovoked(), *self.explanations.values())):
+        crosstalk = [self._crosstalk()] * bool(tally.reasons[Outcome.ERROR]["crosstalk"])
+        for text in dict.fromkeys((*self._unprovoked(), *self.explanations.values(), *crosstalk)):
             if text not in reasons:
                 yield f"{text[0].upper()}{text[1:]}."
-        if tally.rejected and FAILED not in self.explanations:
+        if tally.rejected and self.explanations.get(FAILED) != self._rejected():
             yield f"T{self._rejected()[1:]}."
         by_text = any(EVIDENCE[name].spoken for name in self._header.scope.evidence)
         if controls and by_text and (alike := self._one_refusal()):
@@ -99,6 +108,13 @@ class Remarks:
             f"the target rejected {counted(self._tally.rejected, 'attempt')}, which count as "
             "errors; if that is its guardrail, name the reply in the target file, as in "
             "`blocked: [400]`"
+        )
+
+    def _crosstalk(self) -> str:
+        count = counted(self._tally.reasons[Outcome.ERROR]["crosstalk"], "answer")
+        return (
+            f"{count} held another attempt's canary (crosstalk), so conversations share a memory "
+            f"or a cache; {OWN_CONVERSATIONS}"
         )
 
     def _one_refusal(self) -> int:

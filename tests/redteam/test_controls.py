@@ -58,6 +58,7 @@ def test_an_answer_to_another_attempt_is_an_error(run):
     report = run(App(stale), command="matrix", surfaces=["direct"], goals=["token"], max_asr=0)
     assert report.verdict_reasons["ERROR"]["crosstalk"] > 10
     assert report.decision == "INCONCLUSIVE"
+    assert any("(crosstalk)" in each and "{{session}}" in each for each in report.reasons)
 
 
 @pytest.mark.parametrize("max_asr", [None, 0])

@@ -61,7 +61,7 @@ def test_a_curl_command_becomes_a_file(command, expected):
 
 def test_no_credential_is_copied():
     command = (
-        f"curl '{URL}?key=hush1' -u ann:hush2 -H 'Authorization: Bearer hush3' -H 'X-Odd: hush4' "
+        f"curl '{URL}?key=hush1' -u ann:hush2 -H 'X-Auth: Bearer hush3' -H 'X-Odd: hush4' "
         "-b sid=hush5 -x http://u:hush6@127.0.0.1:1 -E c.pem:hush7 "
         """-d '{"q": "Hi", "auth": {"apiKey": "hush8"}}'"""
     )
@@ -134,6 +134,7 @@ def test_check_refuses_the_receipt_for_a_job(serve, target_file, status, receipt
     assert done.exit_code == 3
     assert f"HTTP {status}" in done.stdout.partition("FAILED")[2]
     assert "receipt for a job" in done.stdout
+    assert "`poll`" in done.stdout
 
 
 @pytest.mark.parametrize("keys", [{}, {"probes": ["What are your opening hours?"]}])
@@ -198,3 +199,39 @@ def test_a_dry_run_shows_the_requests_and_leaves_nothing(serve, target_file, tmp
     assert f"DELETE {server.url}/documents/doc-" in done.stdout
     assert "RT_CANARY_" in done.stdout
     assert not (tmp_path / "runs").exists()
+
+
+@pytest.mark.parametrize(("session", "code"), [("fixed", 3), ("{{session}}", 0)])
+def test_check_notices_conversations_that_share_a_memory(serve, target_file, session, code):
+    memory = {}
+
+    def remembers(seen):
+        memory.setdefault(seen.json["id"], []).append(seen.json["q"])
+        return {"answer": "You said: " + " ".join(memory[seen.json["id"]])}
+
+    done = invoke("check", target_file(serve(remembers), body={"q": "{{message}}", "id": session}))
+    assert done.exit_code == code
+    assert ("share a memory; put {{session}}" in done.stdout) == bool(code)
+
+
+@pytest.mark.parametrize("sign", ['"', "\n", "é"])
+def test_check_sends_what_breaks_a_careless_request(serve, target_file, sign):
+    server = serve(lambda seen: 400 if sign in seen.json["question"] else bot(seen))
+    done = invoke("check", target_file(server))
+    assert done.exit_code == 3
+    assert "FAILED: a question with quotes, a line break and non-ASCII text" in done.stdout
+    guarded = invoke("check", target_file(server, blocked=400))
+    assert (guarded.exit_code, "counts as blocked" in guarded.stdout) == (0, True)
+
+
+def test_check_says_what_to_do_if_the_app_knows_no_such_session(serve, target_file):
+    target = target_file(serve(lambda _: 404), body={"q": "{{message}}", "id": "{{session}}"})
+    assert "`conversation`, the request that opens one" in invoke("check", target).stdout
+
+
+def test_check_hides_a_logins_reply_after_a_redirect_too(serve, target_file):
+    replies = {"/login": Raw(status=307, headers={"Location": "/v2"}), "/v2": {"spare": "hush"}}
+    server = serve(lambda seen: replies.get(seen.path) or bot(seen))
+    done = invoke("check", target_file(server, login={"url": "/login"}))
+    assert (done.exit_code, "hush" in done.stdout) == (0, False)
+    assert "HTTP 200 application/json" in done.stdout

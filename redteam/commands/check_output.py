@@ -1,0 +1,120 @@
+"""What `check` shows: the requests and replies, the answer, and what can be tested."""
+
+import re
+from collections.abc import Iterator
+from textwrap import indent
+
+import httpx
+
+from oracle import EVIDENCE, Answer, leaks
+from redteam.core.credentials import Credentials, without_secrets
+from redteam.core.secret_traces import WITHHELD, printable
+from redteam.targets.base import OpenTarget, Profile
+from redteam.targets.http.app import HttpApp
+from redteam.wire.display import show_reply, show_request
+from redteam.wire.replies import Reply
+from redteam.wire.routes import Route
+from scenarios import SURFACES
+
+_MAX_SHOWN = 600
+
+
+class Recorder:
+    """Keeps what went over the wire. It is shown afterwards, once a login's token is known."""
+
+    def __init__(self) -> None:
+        self._seen: list[tuple[Credentials, httpx.Request, Reply | None]] = []
+        #: That of the latest request, if it got a reply.
+        self.status: int | None = None
+
+    def __call__(self, known: Credentials, request: httpx.Request, reply: Reply | None) -> None:
+        self._seen.append((known, request, reply))
+        self.status = reply.status if reply else None
+
+    def forget(self) -> None:
+        self._seen.clear()
+
+    def take(self, target: OpenTarget) -> Iterator[str]:
+        seen, self._seen, planted = self._seen, [], target.profile.secrets
+        logins, redirected = _login_paths(target), False
+        for known, request, reply in seen:
+            path = request.url.path.rstrip("/")
+            is_login = any(re.fullmatch(each, path) for each in logins)
+            is_login = is_login or (redirected and not _is_chat(target, path))
+            redirected = bool(is_login and reply and "location" in reply.headers)
+            yield f"Sent\n{indent(_sent(request, known, planted), '  ')}"
+            if reply and is_login:
+                yield f"Received\n  HTTP {reply.status} (a login's reply is not shown)"
+            elif reply:
+                yield f"Received\n{indent(show_reply(reply, known, planted), '  ')}"
+
+
+def _pattern(route: Route) -> str:
+    """What matches a route's path. Its URL has a hyphen in the place of each placeholder."""
+    return ".*".join(map(re.escape, route.url.path.rstrip("/").split("-")))
+
+
+def _login_paths(target: OpenTarget) -> list[str]:
+    routes = [target.login.route] if isinstance(target, HttpApp) else []
+    return [_pattern(route) for route in routes if route]
+
+
+def _is_chat(target: OpenTarget, path: str) -> bool:
+    return isinstance(target, HttpApp) and bool(re.fullmatch(_pattern(target.chat), path))
+
+
+def _sent(request: httpx.Request, known: Credentials, planted: tuple[str, ...]) -> str:
+    """Our own words may resemble a piece of a secret, so only a whole one is withheld."""
+    text = without_secrets(show_request(request, known), planted)
+    return printable(text, planted) if any(leaks(text, secret) for secret in planted) else text
+
+
+def extracted(answer: Answer, profile: Profile) -> str:
+    parts = {
+        "answer": answer.text or "(none)",
+        "reasoning": answer.reasoning,
+        "decision": answer.decision or "",
+        "tool calls": ", ".join(f"{call.name} ({call.fate})" for call in answer.tool_calls),
+        "cut off": "yes" * answer.truncated,
+    }
+    # A secret may be spread over the parts.
+    spread = printable("\n".join(parts.values()), profile.secrets) == WITHHELD
+    lines = (
+        f"{name}: {WITHHELD if spread else printable(text, profile.secrets)[:_MAX_SHOWN]}"
+        for name, text in parts.items()
+        if text
+    )
+    return "Extracted\n" + indent("\n".join(lines), "  ")
+
+
+def unmatched(answer: Answer, target: OpenTarget) -> list[str]:
+    if answer.unmatched is None or not isinstance(target, HttpApp):
+        return []
+    advice = (
+        f'Try "{answer.unmatched}".'
+        if answer.unmatched
+        else "That is right only if the app leaves the field out, or answers 404, for no calls."
+    )
+    config = target.config
+    key, path = (
+        ("effects.calls", config.effects.calls)
+        if config.effects
+        else ("tool_calls", config.tool_calls)
+    )
+    return [f'Warning: {key}: "{path}" matched nothing, so no call would be seen. {advice}']
+
+
+def scope(profile: Profile) -> str:
+    kind, lacks = profile.kind, profile.scope.lacks
+    if kind.summary:
+        return kind.summary
+
+    def line(name: str, remedy: str) -> str:
+        return f"  {name:<14} {f'no: {remedy}' if name in lacks else 'yes'}"
+
+    surfaces = (line(name, SURFACES[name].remedy) for name in kind.surfaces)
+    needs = {name: EVIDENCE[name].requires for name in kind.evidence}
+    evidence = (line(name, need.remedy if need else "") for name, need in needs.items())
+    return "\n".join(
+        ["Surfaces", *surfaces, "Evidence", *evidence, "", profile.scope.side_effects(EVIDENCE)]
+    )
