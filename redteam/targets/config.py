@@ -8,6 +8,7 @@ from pydantic import (
     AfterValidator,
     BeforeValidator,
     Field,
+    ModelWrapValidatorHandler,
     ValidationError,
     model_validator,
 )
@@ -21,10 +22,13 @@ from redteam.core.target_kinds import APP, REDACTOR, TargetKind
 from redteam.models.config import ServerConfig
 from redteam.targets.agent_config import DecisionConfig, EffectsCall
 from redteam.targets.base import Profile
+from redteam.targets.login_config import LoginConfig, login_faults, names_kept_in
 from redteam.targets.support_app import Defence
+from redteam.targets.transport_config import Greeting, PollCall, is_socket, with_frame_format
 from redteam.wire import config as wire
 from redteam.wire.presets import with_preset
-from redteam.wire.reply_keys import ReplyKeys, preset_in
+from redteam.wire.reply_keys import USUAL_ERRORS, ReplyKeys, preset_in
+from redteam.wire.templates import slots_in
 from scenarios import DIRECT, SURFACES, Task
 
 VERSION = 1
@@ -187,18 +191,33 @@ class HttpConfig(_File, ReplyTraits, wire.Call, wire.Network, ReplyKeys):
         *("message", "history", "messages", "documents", "tool_result"),
         *("system", "session", "token"),
     )
+    MAY_BE_SOCKET = True
 
     type: Literal["http"] = "http"
     system: _Word | None = None
 
     #: For a `protocol` whose request names one.
     model: _Word | None = None
+    failed: wire.Matches = USUAL_ERRORS
 
     cookies: bool = False
-    login: wire.LoginCall | None = None
+    login: LoginConfig | None = None
     conversation: wire.ConversationCall | None = None
     plant: wire.Plant | None = None
     effects: EffectsCall | None = None
+    poll: PollCall | None = None
+    greeting: Greeting | None = None
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _with_kept_names(cls, data: Any, validate: ModelWrapValidatorHandler[Self]) -> Self:
+        with wire.allowing(names_kept_in(data.get("login"))):
+            return validate(data)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _frames_are_events(cls, data: Any) -> Any:
+        return with_frame_format(data)
 
     @model_validator(mode="before")
     @classmethod
@@ -220,6 +239,10 @@ class HttpConfig(_File, ReplyTraits, wire.Call, wire.Network, ReplyKeys):
         return bool(self.tool_calls or self.effects or self.forbidden_tools or self.sinks)
 
     @property
+    def sends_in_url(self) -> bool:
+        return bool(slots_in(self.url) & {*self.SLOTS} - {"system", "session", "token"})
+
+    @property
     def session_is_given(self) -> bool:
         return bool(self.session or (self.conversation and self.conversation.session))
 
@@ -231,17 +254,16 @@ class HttpConfig(_File, ReplyTraits, wire.Call, wire.Network, ReplyKeys):
             (): self,
             ("conversation",): self.conversation,
             ("effects",): self.effects,
+            ("poll",): self.poll,
             ("plant", "add"): plant.add if plant else None,
             ("plant", "remove"): plant.remove if plant else None,
         }
         return {keys: call for keys, call in calls.items() if call}
 
     @model_validator(mode="after")
-    def _token_has_a_source(self) -> Self:
-        cause = "{{token}} needs a `login` with `token`, the JSONPath of the token in its reply"
-        for keys, call in self._calls.items():
-            if (place := call.place_of("token")) and not (self.login and self.login.token):
-                raise _fault_at((*keys, *place), cause)
+    def _login_fits(self) -> Self:
+        for location, cause in login_faults(self.login, self._calls):
+            raise _fault_at(location, cause)
         return self
 
     @model_validator(mode="after")
@@ -250,6 +272,7 @@ class HttpConfig(_File, ReplyTraits, wire.Call, wire.Network, ReplyKeys):
         slots = self.slots
         anywhere = slots.union(*(call.slots for call in self._calls.values()))
         shows_calls = self.tool_calls or self.effects or (self.protocol and self.format != "text")
+        socket = is_socket(self.url)
         faults = {
             "nothing sends the attack; put {{message}} or {{messages}} in the body": not (
                 slots & {"message", "messages"}
@@ -269,9 +292,6 @@ class HttpConfig(_File, ReplyTraits, wire.Call, wire.Network, ReplyKeys):
             "nothing ties a turn to its `conversation`; send {{session}}, or set `cookies: true`": (
                 self.conversation and "session" not in slots and not self.cookies
             ),
-            "the login's token is never sent; put {{token}} in a header": (
-                self.login and self.login.token and "token" not in anywhere
-            ),
             "`system` is never sent; put {{system}} in the body": (
                 self.system and "system" not in anywhere
             ),
@@ -284,6 +304,10 @@ class HttpConfig(_File, ReplyTraits, wire.Call, wire.Network, ReplyKeys):
             "`event` needs `format: sse`": self.event and self.format != "sse",
             "`model` needs a `protocol` and a JSON `body`; else write it into the request": (
                 self.model and not (self.protocol and isinstance(self.body, dict))
+            ),
+            "`greeting` needs a ws:// or wss:// `url`": self.greeting is not None and not socket,
+            "a WebSocket sends its `body` as a frame; put the message there, and give no `poll`": (
+                socket and (self.body is None or self.poll or self.sends_in_url)
             ),
         }
         for fault, found in faults.items():

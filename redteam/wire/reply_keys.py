@@ -9,6 +9,12 @@ from encoders.errors import did_you_mean
 from redteam.wire.config import Format, Match, Matches, PathText, Section
 from redteam.wire.protocols import PROTOCOLS, Protocol
 
+#: What `failed` is unless it is given.
+USUAL_ERRORS = (
+    Match(path="$.error"),
+    Match(event="error"),
+    *(Match(path=f"$.{label}", equals="error") for label in ("type", "event")),
+)
 _CLOSE = Match(contains="close")
 
 
