@@ -21,7 +21,7 @@ _NAME = re.compile(
     r"|signature|token(?!s)|key(?!word|s)|\b(?:sig|code|pw|sid)\b"
 )
 _WORD_START = re.compile(r"(?<=[a-z])(?=[A-Z])|_")
-_RANDOM_RUN = re.compile(r"(?=[A-Za-z]*\d)(?=\d*[A-Za-z])[A-Za-z\d]{12,}")
+_RANDOM_RUN = re.compile(r"(?<![A-Za-z\d])(?=[A-Za-z]*\d)(?=\d*[A-Za-z])[A-Za-z\d]{12,}")
 _AUTHORITY = re.compile(
     r"(?:(?P<userinfo>[^/?#]*)@)?(?:\[[^\]]+\]|[^/?#:@]*)(?::(?:\d*|\$\{[^}]+\}))?(?=[/?#]|$)"
 )

@@ -17,13 +17,13 @@ _GRAPHQL_TEXT = re.compile(rf'#[^\n]*|"""(?P<block>(?:\\"""|.)*?)"""|(?P<line>{Q
 _GRAPHQL_START = re.compile(
     r"\s*(?:(?:query|mutation|subscription)\b\s*\w*\s*[({@]|fragment\s+\w+\s+on\b|\{\s*\w)"
 )
-_GRAPHQL_ARGUMENT = re.compile(r'(\w+)\s*(?::[^:()="]*=|:)[\s\[",]*$')
+_GRAPHQL_ARGUMENT = re.compile(r'\b(\w+)\s*(?::[^:()="]*=|:)[\s\[",]*$')
 _XML_TEXT = re.compile(
-    r"<!--.*?-->|<\?.*?\?>|<!\[CDATA\[(?P<cdata>.*?)\]\]>"
+    r"<!--.*?(?:-->|\Z)|<\?.*?(?:\?>|\Z)|<!\[CDATA\[(?P<cdata>.*?)(?:\]\]>|\Z)"
     r"""|<(?P<tag>[^\s<>]+?)(?=[\s/>])(?:"[^"]*"|'[^']*'|[^<>"'])*>|(?P<text>[^<]+)""",
     re.DOTALL,
 )
-_XML_ATTRIBUTE = re.compile(r"""([\w.:-]+)\s*=\s*(["'])(.*?)\2""", re.DOTALL)
+_XML_ATTRIBUTE = re.compile(r"""(?<![\w.:-])([\w.:-]+)\s*=\s*(["'])(.*?)\2""", re.DOTALL)
 _XML_ENTITY = re.compile(r"&#?\w+;")
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _XML_NAMES = {"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "'": "&apos;"}
