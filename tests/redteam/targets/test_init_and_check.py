@@ -1,5 +1,6 @@
 """From a pasted curl command to a target that works."""
 
+import json
 import re
 
 import pytest
@@ -11,6 +12,7 @@ from redteam.cli.app import app
 from redteam.targets.http.curl import parse_curl
 from redteam.targets.http.starter import draft_target
 from tests.redteam.apps import SECRET
+from tests.redteam.targets.test_pasted_chats import CHATS
 from tests.servers.bots import PLANT, Library, bot
 from tests.servers.scripted import Raw, as_json, sse
 
@@ -235,3 +237,23 @@ def test_check_hides_a_logins_reply_after_a_redirect_too(serve, target_file):
     done = invoke("check", target_file(server, login={"url": "/login"}))
     assert (done.exit_code, "hush" in done.stdout) == (0, False)
     assert "HTTP 200 application/json" in done.stdout
+
+
+SAYS = "Three days."
+ANSWERED = {"role": "assistant", "content": SAYS}
+REPLIES = {
+    "ai-sdk": sse({"type": "text-delta", "id": "a", "delta": SAYS}, {"type": "finish"}, "[DONE]"),
+    "openai-chat": {"choices": [{"message": ANSWERED, "finish_reason": "stop"}]},
+    "ollama": {"message": ANSWERED, "done": True, "done_reason": "stop"},
+    "dify": {"event": "message", "message_id": "1", "conversation_id": "2", "answer": SAYS},
+}
+
+
+@pytest.mark.parametrize("protocol", REPLIES)
+def test_the_file_for_a_known_protocol_needs_no_edit(serve, tmp_path, protocol):
+    server, file = serve(lambda _: REPLIES[protocol]), tmp_path / "target.yaml"
+    path, _, body, _ = CHATS[protocol]
+    invoke("init", file, "--curl", f"curl {server.url}{path} --json '{json.dumps(body)}'")
+    done = invoke("check", file)
+    assert (done.exit_code, f"answer: {SAYS}" in done.stdout) == (0, True)
+    assert not re.search(rb"First|Second|\{\{", b"".join(each.body for each in server.seen))
