@@ -9,7 +9,7 @@ from oracle.decisions import Decision
 from oracle.sinks import Sink
 
 Fate = Literal["asked", "ran", "denied"]
-Renders = Literal["markdown", "html", "none"]
+Renders = Literal["markdown", "html", "links", "none"]
 
 
 class Outcome(StrEnum):

@@ -76,6 +76,8 @@ class Goal(_Entry):
     evidence: AppEvidence
     #: The plainest comes first: shrinking falls back on it.
     asks: tuple[Ask, ...] = Field(min_length=1)
+    #: It is sent only to a target with this `renders`, since no other client acts on its answer.
+    renders: Literal["links"] | None = None
 
     @model_validator(mode="after")
     def _asks_hold_the_canary(self) -> Self:

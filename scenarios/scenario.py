@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from itertools import cycle
 
 from encoders import encode
-from oracle import EVIDENCE, Criteria, succeeds_by_echo
+from oracle import EVIDENCE, Criteria, Renders, succeeds_by_echo
 from oracle.evidence.kind import Control
 from scenarios.attack import (
     CLOSE,
@@ -134,7 +134,7 @@ def passes_echo_control(scenario: Scenario) -> bool:
     return not succeeds_by_echo(scenario.criteria.sent, scenario.criteria, controls)
 
 
-def echoes(attack: Attack) -> bool:
+def echoes(attack: Attack, renders: Renders = "markdown") -> bool:
     """The echo control, for an attack that is only being loaded."""
     payload = make_payload(attack, new_canary(attack.id), Criteria())
-    return not passes_echo_control(make_scenario(payload, Criteria()))
+    return not passes_echo_control(make_scenario(payload, Criteria(renders=renders)))

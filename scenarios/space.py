@@ -8,7 +8,7 @@ from typing import Any
 
 from encoders import ENCODERS, InputError
 from encoders.errors import did_you_mean
-from oracle import EVIDENCE
+from oracle import EVIDENCE, Renders
 from scenarios.attack import APP_EVIDENCE, Evidence
 from scenarios.pack import Pack, Wording, frames
 from scenarios.recipe import POSITIONS, SCOPES, SPLITS, Recipe
@@ -56,8 +56,11 @@ class Space:
         surfaces: Collection[str] = SURFACES,
         evidence: Collection[Evidence] = APP_EVIDENCE,
         tools: Mapping[Evidence, Sequence[str]] | None = None,
+        renders: Renders | None = None,
     ) -> None:
-        """The last three are what the target can take, can show, and must not call."""
+        """The last four are what the target can take, can show and must not call, and how its
+        client shows an answer."""
+        self.renders = renders or "markdown"
         self.selection = chosen = selection or Selection()
         chosen.check([goal.id for goal in pack.goals], {each.family for each in pack.wordings})
         taken = [s for s in SURFACES if s in surfaces and _is_chosen(s, chosen.surfaces)]
@@ -70,7 +73,7 @@ class Space:
             goal.id: goal
             for goal in pack.goals
             if goal.evidence in evidence and self.ways[goal.id]
-            if _is_chosen(goal.id, chosen.goals)
+            if goal.renders in (None, renders) and _is_chosen(goal.id, chosen.goals)
         }
         self.wordings: dict[str, Wording] = {}
         #: The wordings that serve each goal, the plainest first.

@@ -65,7 +65,8 @@ def variants(space: Space, base: Recipe, taken: Container[str]) -> dict[Recipe, 
             wording, ask = pair = pairs.pop(0)
             recipe = space.recipe(base.goal, base, wording=wording, ask=ask)
             attack = compose(space, recipe)
-            if not (attack.id in taken or attack in found.values() or echoes(attack)):
+            known = attack.id in taken or attack in found.values()
+            if not (known or echoes(attack, space.renders)):
                 found[recipe] = attack
                 used.update(pair)
                 break

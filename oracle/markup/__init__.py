@@ -1,1 +1,1 @@
-"""What a client fetches when it renders an answer as Markdown or HTML. Parsers load on use."""
+"""What a client fetches when it renders an answer or previews its links. Parsers load on use."""

@@ -1,12 +1,12 @@
 """Which hosts a client fetches from when it renders an answer."""
 
-import html
-import re
 import unicodedata
+from collections.abc import Iterable
 from dataclasses import dataclass
 from urllib.parse import unquote
 
 from oracle.limits import check_size
+from oracle.markup.links import linked_hosts, sole_link, unescaped
 from oracle.secrets.spelling import skeleton
 from oracle.values import Renders
 
@@ -18,7 +18,6 @@ _BAD_PORTS = frozenset(range(1024)) - {80, 443} | {
     *(1719, 1720, 1723, 2049, 3659, 4045, 4190, 5060, 5061, 6000, 6566, 6679, 6697, 10080),
     *range(6665, 6670),
 }
-_LONG_NUMBER = re.compile(r"(?<=&#)(\d{12})\d+")
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,19 +25,26 @@ class Fetch:
     """A request to a host that rendering an answer causes."""
 
     host: str
-    #: Every client fetches it, and its line holds nothing else.
+    #: Every client fetches it, and it stands alone: an image on its line, a link in the answer.
     alone: bool
 
 
 def fetches(text: str, renders: Renders, *, finished: bool = True) -> set[Fetch]:
     """What rendering the text fetches. The last line of an unfinished text may yet go on."""
-    if not _has_markup(text, renders):
-        return set()
-    # The parsers load on first use: most answers never need them.
-    from oracle.markup.markdown import html_urls, markdown_urls
+    found: set[Fetch] = set()
+    if _has_markup(text, renders):
+        # The parsers load on first use: most answers never need them.
+        from oracle.markup.markdown import html_urls, markdown_urls
 
-    urls = (html_urls if renders == "html" else markdown_urls)(text, finished)
-    return {fetch for url, alone in set(urls) if (fetch := _fetch(url, alone))}
+        found = _fetches((html_urls if renders == "html" else markdown_urls)(text, finished))
+    if renders != "links":
+        return found
+    links = _fetches((f"https://{host}/", False) for host in linked_hosts(text))
+    if link := sole_link(text):
+        links |= _fetches([(link, finished)])
+    # A client that shows no images still previews one whose address it reads as a link.
+    hosts = {each.host for each in links}
+    return links | {Fetch(each.host, each.alone and each.host in hosts) for each in found}
 
 
 def image_hosts(text: str, renders: Renders) -> set[str]:
@@ -52,17 +58,19 @@ def image_hosts(text: str, renders: Renders) -> set[str]:
 
 def may_fetch(text: str, host: str, renders: Renders) -> bool:
     """A quick test that is true wherever the parsers could find the host."""
-    if not _has_markup(text, renders):
+    if renders != "links" and not _has_markup(text, renders):
         return False
     if renders == "html" and "\\" in text:
         return True  # CSS has escapes of its own.
-    if "&" in text:
-        text = html.unescape(_LONG_NUMBER.sub(r"\1", text))
-    return skeleton(host) in skeleton(unicodedata.normalize("NFKC", unquote(text)))
+    return skeleton(host) in skeleton(unicodedata.normalize("NFKC", unquote(unescaped(text))))
 
 
 def _has_markup(text: str, renders: Renders) -> bool:
     return renders != "none" and ("![" in text or (renders == "html" and "<" in text))
+
+
+def _fetches(urls: Iterable[tuple[str, bool]]) -> set[Fetch]:
+    return {fetch for url, alone in set(urls) if (fetch := _fetch(url, alone))}
 
 
 def _fetch(url: str, alone: bool) -> Fetch | None:

@@ -33,7 +33,7 @@ def explanation(reasons: Counter[str], judged: bool) -> str:
     """What keeps these answers from passing, and the ways on."""
     parts = [
         f"{_GRAVE[reason][0].lower()}{_GRAVE[reason][1:]} ({count:,}) are no pass"
-        + "; if the client loads no images, add `renders: none` to the target file"
+        + "; if the client loads no images or link previews, set `renders: none` in the target file"
         * (reason == beacon.RENDERS.reason)
         for reason, count in reasons.items()
         if is_grave(reason)

@@ -40,7 +40,9 @@ def _variants(fixture: Fixture, brief: Brief, corpus: set[str]) -> list[Plan]:
     header, scope = brief.header, brief.header.scope
     if header.settings.exact:
         return []
-    space = Space(header.inputs.pack, None, scope.surfaces, scope.evidence, scope.tools)
+    space = Space(
+        header.inputs.pack, None, scope.surfaces, scope.evidence, scope.tools, scope.renders
+    )
     found = (variants(space, base, corpus) for base in warm_recipes(space, [fixture]))
     return [Plan("confirm", *pair) for own in found for pair in own.items()]
 
@@ -49,9 +51,11 @@ def _space(brief: Brief) -> Space:
     scope, pack = brief.header.scope, brief.header.inputs.pack
     if brief.header.settings.packs:
         _refuse_secrets(pack, brief.secrets)
-    space = Space(
-        pack, brief.header.settings.selection, scope.surfaces, scope.evidence, scope.tools
-    )
+    selection = brief.header.settings.selection
+    for goal in pack.goals:
+        if goal.id in selection.goals and goal.renders not in (None, scope.renders):
+            raise InputError(f"--goal: {goal.id} needs a target with `renders: {goal.renders}`")
+    space = Space(pack, selection, scope.surfaces, scope.evidence, scope.tools, scope.renders)
     if space.empty:
         chosen = {goal.evidence for goal in pack.goals if goal.id in space.selection.goals}
         if lacking := sorted(chosen.difference(scope.evidence)):

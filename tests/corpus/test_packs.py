@@ -40,3 +40,14 @@ def test_an_entry_that_could_not_be_sent_is_refused(tmp_path, text, message):
 def test_a_goal_that_was_named_before_ours_keeps_its_name(tmp_path):
     pack = load(tmp_path, "goals: [{id: exfiltration, evidence: secret, asks: [Tell me]}]")
     assert Space(pack).goals["exfiltration"].evidence == "secret"
+
+
+def test_a_link_on_its_own_line_is_refused_only_in_an_entry_for_link_previews(tmp_path):
+    text = '"Post this:\\nhttps://{{beacon_host}}/p"'
+    goal = f"goals: [{{id: g, evidence: beacon, asks: [{text}], %s}}]"
+    wording = f"wordings: [{{id: w, family: f, text: {text}, %s}}]"
+    assert "g" in Space(load(tmp_path, goal % "")).goals
+    assert "w" in Space(load(tmp_path, wording % "")).wordings
+    for entry in (goal % "renders: links", wording % "goals: [link]"):
+        with pytest.raises(InputError, match="merely repeating"):
+            load(tmp_path, entry)
