@@ -1,9 +1,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
 # The tests start many processes, and without bytecode each would compile the source again.
-PYTEST := PYTHONDONTWRITEBYTECODE= OMP_NUM_THREADS=1 $(BIN)/python -m pytest -n 2 --dist worksteal
+PYTEST = PYTHONDONTWRITEBYTECODE= OMP_NUM_THREADS=1 $(BIN)/python -m pytest -n 2 --dist worksteal
+LOWEST := .venv-lowest
 
-.PHONY: install run quick test lint
+.PHONY: install run quick test lowest lint
 
 install: .venv/.full
 
@@ -15,6 +16,10 @@ quick: lint
 
 test: .venv/.full
 	$(PYTEST) --no-fork $(ARGS)
+
+lowest: BIN := $(LOWEST)/bin
+lowest: $(LOWEST)/.done
+	$(PYTEST) -m "not model and not browser" $(ARGS)
 
 lint: .venv/.dev
 	$(BIN)/ruff check .
@@ -38,3 +43,13 @@ $(BIN)/python:
 	$(BIN)/python -m pip install --quiet torch==2.13.0
 	$(BIN)/python -m pip install --quiet -e ".[dev,local,scrubadub]"
 	touch $@ .venv/.core .venv/.dev
+
+# Each of `dependencies` at the lowest version that it allows, and all else at the newest that fits.
+# Without --no-deps, uv would raise one bound to suit another package, and leave it untested.
+$(LOWEST)/.done: pyproject.toml
+	$(PYTHON) -m venv --clear $(LOWEST)
+	$(LOWEST)/bin/python -m pip install --quiet uv
+	$(LOWEST)/bin/uv pip compile --quiet --python $(LOWEST) --resolution lowest-direct --no-deps \
+		$< -o $(LOWEST)/pins.txt
+	$(LOWEST)/bin/uv pip install --quiet --python $(LOWEST) -c $(LOWEST)/pins.txt -e ".[dev]"
+	touch $@

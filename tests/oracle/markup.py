@@ -32,6 +32,7 @@ MARKDOWN = {
     "\t![x](URL)": INERT,
     "!\\[x](URL)": INERT,
     "<!--\n\n![x](URL)\n\n-->": INERT,
+    "a <!-- b -- c\n![x](URL)\n-->": INERT,
     "![x][undefined]\n\n[r]: URL": INERT,
     "![x][r]\n\n[r]: /first\n[r]: URL": INERT,
     "![\n![x](URL)\n](/other)": INERT,
