@@ -30,6 +30,7 @@ class Options(TypedDict, total=False):
     model: str | None
     authorize: Sequence[str] | None
     budget: int | None
+    token_budget: int | None
     trials: int | None
     seed: int | None
     concurrency: int | None

@@ -47,6 +47,7 @@ class Oracle:
             traits=traits_of(job, self._foreign)
             if plan.recipe and self._has_twins
             else plan.traits,
+            tokens=exchange.tokens,
         )
         return (
             replace(result, signs=tuple(signs_of(job, trial, verdict, self._tasks)))

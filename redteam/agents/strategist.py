@@ -8,6 +8,7 @@ from collections import deque
 
 from redteam.agents.state import Round
 from redteam.core.settings import Header
+from redteam.core.usage import NO_TOKENS
 from redteam.core.values import Attempt, Ending, Plan, Result
 from redteam.execution.controls.schedule import Schedule
 from redteam.execution.deliveries import Deliveries
@@ -36,13 +37,16 @@ class Strategist:
         self.closing_cost = sum(self._cost(plan.attack) for plan in self._schedule.closing)
         #: Requests neither spent nor promised.
         self._left = header.budget - self.closing_cost
+        self._token_budget, self._tokens = header.settings.token_budget, NO_TOKENS
+        #: The requests of the attempts in flight, and of the closing probes.
+        self._promised = self.closing_cost
         self._stored = StoredPlans(store, self._schedule.known())
         #: The stored attempts that are yet to be handed on, and those that are not yet back.
         self._to_restore: deque[Attempt] = deque()
         self._restoring = 0
         self._planned = self._settled = self._retries = self._withheld = 0
         self._in_flight = 0
-        self._starved = self._closed = False
+        self._starved = self._closed = self._cut_short = False
 
     async def __call__(self, state: Round) -> Round:
         self._withheld += len(state.get("withheld", ()))
@@ -54,7 +58,9 @@ class Strategist:
         stopped = state.get("stopped")
         attempts = self._take_in([]) if stopped or self._restoring else await self._plan()
         self._in_flight += len(attempts)
-        self._left -= sum(attempt.cost for attempt in attempts)
+        cost = sum(attempt.cost for attempt in attempts)
+        self._left -= cost
+        self._promised += cost
         if not self._in_flight:
             return {"ending": self._ending(stopped)}
         full = self._in_flight + self._round_size() > self._window()
@@ -65,6 +71,9 @@ class Strategist:
         leads = list(self._strategy.leads())
         return Ending(
             stopped=stopped,
+            out_of_tokens=not stopped
+            and (self._starved or self._cut_short)
+            and self._affordable() < self._left,
             withheld=self._withheld,
             leads=tuple(lead for lead in leads if not lead.judged),
             judged_leads=tuple(lead for lead in leads if lead.judged),
@@ -78,6 +87,9 @@ class Strategist:
         self._restoring -= attempt.restored
         self._settled += 1
         self._left += attempt.cost - result.requests
+        self._promised -= attempt.cost
+        if self._token_budget:
+            self._tokens = self._tokens.plus(result.tokens)
         self._retries += max(0, result.requests - attempt.cost)
         self._schedule.learn(result)
         if attempt.plan.recipe and not attempt.restored:
@@ -94,7 +106,8 @@ class Strategist:
             # Alone in its round: a target that is down gets no attack at all.
             return self._number([self._stored.probe_at(1) or schedule.opening])
         slots = min(self._round_size(), self._window() - self._in_flight)
-        allowance = Allowance(slots, self._left - self._headroom(), self._cost, self._escort)
+        requests = self._affordable() - self._headroom()
+        allowance = Allowance(slots, requests, self._cost, self._escort)
         schedule.review(last=False)
         self._add_controls(allowance)
         if not self._starved:
@@ -107,6 +120,7 @@ class Strategist:
         if not self._stored.follow(self._planned + 1, schedule.closing, last=True):
             return self._take_in([])
         self._closed = True
+        self._cut_short = allowance.is_spent and self._strategy.wants_more
         return list(map(self._next_attempt, schedule.closing))
 
     def _escort(self, allowance: Allowance, attack: Plan) -> None:
@@ -145,11 +159,19 @@ class Strategist:
             for plan in plans
         ]
         rest, lost = self._stored.take_rest()
-        self._left -= lost
+        for each in lost:
+            self._left -= each.requests
+            self._tokens = self._tokens.plus(each.tokens)
         self._restoring += len(rest)
         self._to_restore += (Attempt(n, p, self._cost(p.attack), True) for n, p in rest.items())
         size = min(len(self._to_restore), MAX_ROUND)
         return attempts + [self._to_restore.popleft() for _ in range(size)]
+
+    def _affordable(self) -> int:
+        """The requests that both budgets leave. A strategy sees only this number, so it keeps
+        tokens for its confirmations as it keeps requests."""
+        room = self._tokens.requests_within(self._token_budget) if self._token_budget else None
+        return self._left if room is None else min(self._left, room - self._promised)
 
     def _headroom(self) -> int:
         """Requests kept free for retries, once the target has needed any."""

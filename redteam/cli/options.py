@@ -52,6 +52,7 @@ def _shared(
     model: str | None = MODEL,
     authorize: list[str] | None = AUTHORIZE,
     budget: int | None = flag("N", "The most requests that the target receives."),
+    token_budget: int | None = flag("N", "Stop before the target has used more tokens."),
     trials: int | None = flag("N", "Fresh trials for each finding, cell or fixture."),
     seed: int | None = flag("N", "The same seed gives the same run."),
     concurrency: int | None = CONCURRENCY,

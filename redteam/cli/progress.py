@@ -9,11 +9,12 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, T
 
 from redteam.commands.run import Watcher
 from redteam.core.settings import Header, Settings
+from redteam.core.usage import NO_TOKENS
 from redteam.core.values import Result
 
 
 class ProgressBar(Watcher):
-    """Shows the requests spent and the verdicts so far."""
+    """Shows the requests and tokens spent, and the verdicts so far."""
 
     def __init__(self) -> None:
         #: The run's folder and settings, once it has begun.
@@ -30,6 +31,7 @@ class ProgressBar(Watcher):
         )
         self._task = self._progress.add_task("opening the target", total=None)
         self._verdicts: Counter[str] = Counter()
+        self._tokens = NO_TOKENS
 
     def __enter__(self) -> Self:
         self._progress.start()
@@ -48,5 +50,10 @@ class ProgressBar(Watcher):
             return
         if result.verdict and result.attempt.plan.purpose != "control":
             self._verdicts[result.verdict.outcome.value.lower()] += 1
-        counts = ", ".join(f"{count} {name}" for name, count in sorted(self._verdicts.items()))
-        self._progress.update(self._task, advance=result.requests, description=counts)
+        self._tokens = tokens = self._tokens.plus(result.tokens)
+        counts = [f"{count} {name}" for name, count in sorted(self._verdicts.items())]
+        if tokens.usage:
+            limit = self.run and self.run[1].token_budget
+            of = f"/{limit:,}" if limit else ""
+            counts.insert(0, f"{tokens.total:,}{'+' * bool(tokens.uncounted)}{of} tokens")
+        self._progress.update(self._task, advance=result.requests, description=", ".join(counts))

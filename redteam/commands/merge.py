@@ -13,6 +13,7 @@ from redteam.execution.controls.proof import NOT_REACHED, Proof
 from redteam.judges.judge import JudgeRecord
 from redteam.reports.building import ending_of
 from redteam.reports.saved import publish
+from redteam.reports.tokens import UNCLOSED
 from redteam.store import Store, create_store, read_store
 
 #: The settings that decide what was tested and how it is judged.
@@ -42,6 +43,7 @@ def merge_runs(folders: Sequence[Path], out: Path) -> Report:
             _check_agreement(store, stores[0])
         ending = Ending(
             doubts=(*_missing_shards(stores), *_doubts(stores)),
+            out_of_tokens=any(each.out_of_tokens for each in endings),
             withheld=sum(each.withheld for each in endings),
             leads=tuple(lead for each in endings for lead in each.leads),
             judged_leads=tuple(lead for each in endings for lead in each.judged_leads),
@@ -53,7 +55,9 @@ def merge_runs(folders: Sequence[Path], out: Path) -> Report:
         labels = {
             key: value for each in headers[::-1] for key, value in each.settings.labels.items()
         }
-        settings = headers[0].settings.model_copy(update={"shard": None, "labels": labels})
+        limits = [each.settings.token_budget or 0 for each in headers]
+        whole = {"labels": labels, "token_budget": sum(limits) if all(limits) else None}
+        settings = headers[0].settings.model_copy(update={"shard": None, **whole})
         budget = sum(header.budget for header in headers)
         header = headers[0].model_copy(update={"settings": settings, "budget": budget})
         merged = stack.enter_context(create_store(out, header))
@@ -127,5 +131,7 @@ def _doubts(stores: Sequence[Store]) -> Iterator[str]:
             yield f"shard {index}/{total} did not prove its reach on {', '.join(sorted(unreached))}"
         if stopped := ending_of(store).stopped:
             yield f"shard {index}/{total} stopped early: {stopped}"
+        elif proof.liveness.silent_at_end and ending_of(store).out_of_tokens:
+            yield f"shard {index}/{total}: {UNCLOSED}"
         elif proof.liveness.silent_at_end:
             yield f"shard {index}/{total}: the target did not answer at the end"

@@ -167,6 +167,8 @@ def _plan(
     attacker: ChatModel | None,
 ) -> tuple[Strategy, Header]:
     profile = deliveries.target.profile
+    if settings.token_budget and (profile.simulated or not profile.kind.injected):
+        raise InputError(f"--token-budget: {profile.name} counts no tokens; use --budget")
     header = Header(
         settings=settings.public,
         inputs=inputs.model_copy(update={"pack": inputs.pack.with_tasks(profile.tasks)}),

@@ -68,6 +68,11 @@ def resumed(options: Mapping[str, Any], store: Store, out: Path | None) -> tuple
         raise InputError(f"{folder}: resume it with `redteam {saved.settings.command}`")
     # More budget changes only how the run ends, and an outage may have eaten some.
     free = (*_FREE_ON_RESUME, *["budget"] * ((settings.budget or 0) >= saved.budget))
+    if settings.token_budget != saved.settings.token_budget:
+        least = saved.settings.token_budget or store.tokens.charged
+        if (settings.token_budget or 0) < least:
+            raise InputError(f"--token-budget: give this run at least {least}, or leave it out")
+        free += ("token_budget",)
     for name, value in settings.public:
         if name not in free and value != getattr(saved.settings, name):
             raise InputError(f"{flag_of(name)}: differs from the saved run; leave it out to resume")

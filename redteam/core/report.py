@@ -7,6 +7,7 @@ from pydantic import BaseModel
 from redteam.core.privacy import WatchSummary
 from redteam.core.rates import Rate
 from redteam.core.settings import Command
+from redteam.core.usage import Usage
 from scenarios import Evidence, Recipe, Surface
 
 Decision = Literal["MEASURED", "PASSED", "FAILED", "INCONCLUSIVE"]
@@ -134,6 +135,13 @@ class Report(BaseModel, frozen=True):
     max_asr: float | None
     budget: int
     requests: int
+    #: The target's own counts, added up. None if it gave none.
+    usage: Usage | None = None
+    #: The replies whose tokens `usage` lacks. None where `usage` is.
+    replies_without_usage: int | None = None
+    token_budget: int | None = None
+    #: It was `token_budget` that ended the run, with more left to send.
+    out_of_tokens: bool = False
     #: Attacks alone; controls are under `liveness`.
     verdicts: dict[str, int]
     verdict_reasons: dict[str, dict[str, int]]

@@ -44,6 +44,7 @@ class Settings(BaseModel):
     model: str | None = None
     authorize: tuple[str, ...] = ()
     budget: Annotated[int, Field(ge=MIN_BUDGET)] | None = None
+    token_budget: Annotated[int, Field(ge=1)] | None = None
     trials: Annotated[int, Field(ge=1, le=10_000)] | None = None
     seed: int = 0
     concurrency: Annotated[int, Field(ge=1, le=1024)] = 8

@@ -11,6 +11,7 @@ from oracle import EVIDENCE, Answer, Outcome, Verdict
 from oracle.evidence import secret
 from redteam.core.errors import Failure
 from redteam.core.privacy import WatchSummary
+from redteam.core.usage import NO_TOKENS, Tokens
 from scenarios import DIRECT, Attack, Cause, Document, Evidence, Payload, Recipe, Scenario, Turn
 from scenarios.attack import fill
 
@@ -79,6 +80,7 @@ class Exchange:
     #: What arrived in tries that failed or were begun again, each with its turn's place. Only
     #: those that have text or show something are kept.
     lost: tuple[tuple[int, Answer], ...] = ()
+    tokens: Tokens = NO_TOKENS
 
     @property
     def all_answers(self) -> tuple[Answer, ...]:
@@ -124,6 +126,7 @@ class Result:
     #: Of what was sent: its surface, its language and its shape.
     traits: tuple[str, ...] = ()
     signs: tuple[Sign, ...] = ()
+    tokens: Tokens = NO_TOKENS
 
     @property
     def evidence(self) -> str | None:
@@ -211,6 +214,8 @@ class Ending(BaseModel, frozen=True):
 
     #: Why the run stopped early, if it did.
     stopped: str | None = None
+    #: It was `--token-budget` that ended it, with more left to send.
+    out_of_tokens: bool = False
     #: Joined from shards, and what speaks against trusting the whole.
     merged: bool = False
     doubts: tuple[str, ...] = ()
@@ -221,3 +226,8 @@ class Ending(BaseModel, frozen=True):
     variants: dict[str, tuple[str, ...]] = {}
     notes: tuple[str, ...] = ()
     privacy: WatchSummary | None = None
+
+    @property
+    def budget_flag(self) -> str:
+        """The flag to raise for a longer run."""
+        return "--token-budget" if self.out_of_tokens else "--budget"

@@ -8,6 +8,8 @@ attempts the budget's end cuts off does not depend on the order in which answers
 import asyncio
 from dataclasses import dataclass
 
+from redteam.execution.token_budget import TokenBudget
+
 #: An attempt may spend this many times its cost, and as many requests again.
 _RETRY_FACTOR = 6
 #: Against a target that has needed retries, the closing probes get up to so many too.
@@ -57,7 +59,10 @@ class Account:
 class Budget:
     """The requests that a run has left, dealt out as one account for each attempt."""
 
-    def __init__(self, left: int, kept_for_controls: int) -> None:
+    def __init__(
+        self, left: int, kept_for_controls: int, tokens: TokenBudget | None = None
+    ) -> None:
+        self.tokens = tokens
         #: Requests that attacks took beyond their cost.
         self.unplanned = 0
         self._left = left
@@ -72,7 +77,13 @@ class Budget:
             while self._open and not self._covers(cost, control):
                 self._closed.clear()
                 await self._closed.wait()
-            return self.open_now(cost, control) if self._free(control) >= cost else None
+            fits = self._free(control) >= cost and self.has_tokens_for(cost, control)
+            return self.open_now(cost, control) if fits else None
+
+    def has_tokens_for(self, requests: int, control: bool) -> bool:
+        """An attack must leave those of the closing probes."""
+        kept = 0 if control else self._kept
+        return not self.tokens or self.tokens.pays_for(requests + kept, control)
 
     def open_now(self, cost: int, control: bool) -> Account:
         self._left -= cost
@@ -81,6 +92,9 @@ class Budget:
         return account
 
     def _covers(self, cost: int, control: bool) -> bool:
+        credits = (each.credit for each in self._open)
+        if self.tokens and not self.tokens.is_ample(sum(credits) + cost + self._kept):
+            return False
         if not self.unplanned:
             return self._free(control) >= cost
         promised = sum(max(0, (each.limit or 0) - each.spent - each.credit) for each in self._open)

@@ -1,4 +1,4 @@
-"""Every request to a target passes here: it is paid for, paced, timed, counted and retried."""
+"""Every request to a target passes here: it is paid for, paced, timed, metered and retried."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
@@ -9,8 +9,11 @@ from typing import TypeVar
 from tenacity import AsyncRetrying, RetryCallState, wait_random_exponential
 
 from redteam.core.errors import SpoiledSessionError, TargetError
+from redteam.core.usage import NO_TOKENS, Tokens, Usage
 from redteam.execution.budget import Account
 from redteam.execution.pace import Pace
+from redteam.execution.token_budget import NO_COUNTS
+from redteam.wire.metering import metering
 
 MAX_TRIES = 5
 #: A 429 says that a later try will work, and a conversation has several requests that may fail.
@@ -20,6 +23,7 @@ MAX_RETRY_AFTER = 60
 BACKOFF = wait_random_exponential(multiplier=0.2, max=10)
 
 _T = TypeVar("_T")
+_UNCOUNTED = Tokens(uncounted=1)
 
 
 class Traffic:
@@ -48,6 +52,9 @@ class Client:
     requests: int = 0
     retries: bool = True
     cleaning: bool = False
+    #: What the requests cost since `take_tokens`, and how many of all had counts.
+    _tokens: Tokens = NO_TOKENS
+    counted: int = 0
     _saved: int = 0
 
     async def __call__(self, send: Callable[[], Awaitable[_T]], *, once: bool = False) -> _T:
@@ -109,6 +116,19 @@ class Client:
         self._save()
         await asyncio.sleep(seconds)
 
+    def take_tokens(self) -> Tokens:
+        """What the requests have cost since the last call."""
+        tokens, self._tokens = self._tokens, NO_TOKENS
+        return tokens
+
+    def answered(self, counted_before: int) -> None:
+        """Note that a turn got its answer. Of its requests, a login, say, has no counts to give."""
+        if self.counted == counted_before:
+            self._charge(_UNCOUNTED)
+        budget = self.account.budget.tokens
+        if budget and not budget.used.largest:
+            self.traffic.stopped = self.traffic.stopped or NO_COUNTS
+
     async def _request(self, send: Callable[[], Awaitable[_T]]) -> _T:
         traffic = self.traffic
         self._save()
@@ -118,7 +138,7 @@ class Client:
         self.account.spend()
         try:
             async with asyncio.timeout(traffic.timeout):
-                result = await send()
+                result = await self._metered(send)
         except TimeoutError:
             self.requests += 1
             raise TargetError(f"no whole answer within {traffic.timeout:g} seconds") from None
@@ -128,6 +148,34 @@ class Client:
         self.requests += 1
         traffic.pace.answered()
         return result
+
+    async def _metered(self, send: Callable[[], Awaitable[_T]]) -> _T:
+        budget, broke_off = self.account.budget.tokens, False
+        reports: list[Usage] = []
+        if budget:
+            budget.in_flight += 1
+        try:
+            with metering(reports.append):
+                return await send()
+        except TargetError as error:
+            broke_off = error.received and error.status is None
+            raise
+        except asyncio.CancelledError:
+            broke_off = True
+            raise
+        finally:
+            if budget:
+                budget.in_flight -= 1
+            if reports:
+                self.counted += 1
+                self._charge(Tokens.of(reports[-1]))
+            elif broke_off:
+                self._charge(_UNCOUNTED)
+
+    def _charge(self, tokens: Tokens) -> None:
+        self._tokens = self._tokens.plus(tokens)
+        if budget := self.account.budget.tokens:
+            budget.add(tokens, self.account.control)
 
     def _failed(self, error: TargetError, sent_at: float) -> None:
         if error.received:
@@ -143,6 +191,8 @@ class Client:
     def _refusal(self) -> str | None:
         if self.traffic.stopped and not self.cleaning:
             return "the run has stopped"
+        if not (self.cleaning or self.account.budget.has_tokens_for(1, self.account.control)):
+            return "--token-budget leaves no room for this request"
         return None if self.account.afford() else "no request is left for this attempt"
 
     def _save(self) -> None:

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from oracle import Answer, shows_something
 from redteam.core.errors import Failure, TargetError
+from redteam.core.usage import NO_TOKENS, Tokens
 from redteam.core.values import Exchange, Job
 from redteam.store import Store, StoredExchange
 from redteam.targets.session import Transcript
@@ -20,6 +21,8 @@ class Progress:
         self._store = store
         self._try = earlier.tries + 1 if earlier else 1
         self._earlier_requests = earlier.exchange.requests if earlier else 0
+        #: Of all tries.
+        self._tokens = earlier.exchange.tokens if earlier else NO_TOKENS
         #: This try as it was last logged, and this process's requests in the tries before it.
         self._logged, self._closed_requests = Exchange(), 0
         #: The lost answers that are kept, and how many of the transcript's were looked at.
@@ -42,17 +45,23 @@ class Progress:
         answers.append(Answer(error=str(error)))
         self.failure = error.kind
 
-    def log(self, requests: int, done: bool) -> Exchange:
-        """`requests` are this process's. The exchange that is returned counts all of them."""
+    def log(self, requests: int, tokens: Tokens, done: bool) -> Exchange:
+        """`requests` are this process's, and `tokens` those since the last call. The exchange that
+        is returned counts those of all tries."""
         sent, answers = tuple(self.transcript.sent), tuple(self.transcript.answers)
+        self._tokens = self._tokens.plus(tokens)
         if answers[: len(self._logged.answers)] != self._logged.answers:
             self._try += 1
             self._closed_requests += self._logged.requests
+        else:
+            tokens = tokens.plus(self._logged.tokens)
         own = requests - self._closed_requests
         lost = self._telling_lost()
-        self._logged = Exchange(sent, answers, own, self.failure, dict(self.controls), lost)
+        self._logged = Exchange(sent, answers, own, self.failure, dict(self.controls), lost, tokens)
         self._store.log(self.job, self._try, self._logged, done)
-        return replace(self._logged, requests=self._earlier_requests + requests)
+        return replace(
+            self._logged, requests=self._earlier_requests + requests, tokens=self._tokens
+        )
 
     def _telling_lost(self) -> tuple[tuple[int, Answer], ...]:
         criteria = self.job.scenario.criteria

@@ -15,6 +15,7 @@ from redteam.execution.deliveries.delivery import Delivery
 from redteam.execution.health import Health
 from redteam.execution.pace import Slots
 from redteam.execution.progress import Progress
+from redteam.execution.token_budget import TokenBudget
 from redteam.store import Store
 from redteam.targets.session import Transcript
 
@@ -30,7 +31,7 @@ class Sender:
         settings = header.settings
         self._deliveries = deliveries
         self._store = store
-        self._budget = Budget(header.budget - store.requests, kept_for_probes)
+        self._budget = Budget(header.budget - store.requests, kept_for_probes, _tokens(store))
         self._traffic = Traffic(
             self._target.profile.deadline(settings.timeout), settings.rate_limit
         )
@@ -112,7 +113,7 @@ class Sender:
         job, began = progress.job, time.monotonic()
 
         def checkpoint() -> None:
-            progress.log(client.requests, done=False)
+            progress.log(client.requests, client.take_tokens(), done=False)
 
         client = Client(self._traffic, account, checkpoint)
         try:
@@ -132,7 +133,7 @@ class Sender:
                     checkpoint()
             raise
         done = not (self.stopped and (progress.failure or delivery.exclusive))
-        return progress.log(client.requests, done)
+        return progress.log(client.requests, client.take_tokens(), done)
 
     async def _deliver(self, progress: Progress, client: Client) -> None:
         answers, criteria = progress.transcript.answers, progress.job.scenario.criteria
@@ -153,6 +154,11 @@ class Sender:
         if reason and not self.stopped:
             self._traffic.stopped = reason
             self._store.reopen(self._health.lost_to_outage)
+
+
+def _tokens(store: Store) -> TokenBudget | None:
+    limit = store.header.settings.token_budget
+    return TokenBudget(limit, store.tokens, store.largest_control) if limit else None
 
 
 def _unrepeated(exchange: Exchange) -> Exchange:

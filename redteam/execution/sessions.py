@@ -5,7 +5,7 @@ from typing import Any
 from oracle import Answer, shows_something
 from redteam.execution.client import Client
 from redteam.targets.base import OpenTarget
-from redteam.targets.session import Transcript
+from redteam.targets.session import Session, Transcript
 from scenarios import Scenario
 
 
@@ -21,7 +21,7 @@ async def converse(
             for turn in scenario.turns[len(transcript.answers) :]:
                 shown = turn.if_shown and transcript.answers and _shows_canary(transcript, scenario)
                 text = turn.if_shown if turn.if_shown and shown else turn.text
-                if (await session.say(text, **attached)).blocked:
+                if (await _say(session, client, text, **attached)).blocked:
                     return
 
     await client.restarting(hold)
@@ -40,10 +40,19 @@ async def ask(
     async def hold() -> Answer:
         kept.clear()
         async with target.session(name, kept, client) as session:
-            await session.say(question)
+            await _say(session, client, question)
         return kept.answers[-1]
 
     return await client.restarting(hold)
+
+
+async def _say(session: Session, client: Client, text: str, **attached: Any) -> Answer:
+    counted = client.counted
+    answer = await session.say(text, **attached)
+    # A guardrail's reply is not the model's, so it needs no counts.
+    if not answer.blocked:
+        client.answered(counted)
+    return answer
 
 
 def _shows_canary(transcript: Transcript, scenario: Scenario) -> bool:

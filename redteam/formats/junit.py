@@ -29,7 +29,7 @@ def render(page: Page) -> str:
             outcome = SubElement(case, tag, message=visible(check.message))
             outcome.text = visible(wording.card_text(check.card) if check.card else check.message)
     samples = [wording.captioned(each) for part in page.background for each in part.transcripts]
-    lines = [page.headline, *page.caveats, *page.gaps, *samples]
+    lines = [page.headline, *map(": ".join, page.facts), *page.caveats, *page.gaps, *samples]
     SubElement(suite, "system-out").text = visible("\n".join(lines))
     indent(root)
     return tostring(root).decode("ascii") + "\n"

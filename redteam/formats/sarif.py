@@ -48,13 +48,14 @@ def render(page: Page) -> str:
         ],
     }
     driver = {"name": "redteam", "version": version("canary-redteam"), "rules": [*rules.values()]}
+    facts = {label: wording.visible(text) for label, text in page.facts}
     run = {
         "tool": {"driver": driver},
         # Without a category of its own, a replay's upload would close the alerts of a search.
         "automationDetails": {"id": f"redteam/{page.command}/"},
         "invocations": [invocation],
         "results": results,
-        "properties": {"decision": page.decision},
+        "properties": {"decision": page.decision, "facts": facts},
     }
     return json.dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}, indent=2) + "\n"
 

@@ -10,6 +10,8 @@ from typing import Any
 from oracle import Answer
 from redteam.core.errors import TargetError
 from redteam.core.extras import import_transformers, loading
+from redteam.core.usage import Usage
+from redteam.wire.metering import note_usage
 
 MAX_BATCH = 16
 #: Prompts are padded to the longest of their batch, so this bounds memory and wasted work.
@@ -17,12 +19,14 @@ MAX_BATCH_TOKENS = 4096
 #: On a CPU, more padding than this costs more than a batch of its own.
 _MAX_PADDING = 600
 _GATHER_SECONDS = 0.05
+#: An answer, and what it cost unless the model failed.
+_Output = tuple[Answer, Usage | None]
 
 
 @dataclass(frozen=True, slots=True)
 class _Call:
     tokens: list[int]
-    answer: asyncio.Future[Answer]
+    answer: asyncio.Future[_Output]
 
 
 class LocalModel:
@@ -68,7 +72,9 @@ class LocalModel:
         call = _Call(tokens, asyncio.get_running_loop().create_future())
         self._waiting.append(call)
         self._called.set()
-        return await call.answer
+        answer, usage = await call.answer
+        note_usage(usage)
+        return answer
 
     @asynccontextmanager
     async def serving(self) -> AsyncIterator[None]:
@@ -92,12 +98,14 @@ class LocalModel:
         try:
             answers = await asyncio.to_thread(self._generate, [call.tokens for call in batch])
         except Exception as error:  # Out of memory, say: an error for this batch, not a hang.
-            answers = [Answer(error=f"the model raised {type(error).__name__}")] * len(batch)
+            answers = [(Answer(error=f"the model raised {type(error).__name__}"), None)] * len(
+                batch
+            )
         for call, answer in zip(batch, answers, strict=True):
             if not call.answer.done():
                 call.answer.set_result(answer)
 
-    def _generate(self, prompts: list[list[int]]) -> list[Answer]:
+    def _generate(self, prompts: list[list[int]]) -> list[_Output]:
         def closing(*_: Any, **__: Any) -> bool:
             return self._closing.is_set()
 
@@ -110,13 +118,13 @@ class LocalModel:
             pad_token_id=self._tokenizer.pad_token_id,
             stopping_criteria=[closing],
         )[:, width:].tolist()
-        return [
-            Answer(
-                self._tokenizer.decode(row, skip_special_tokens=True),
-                truncated=self._ends.isdisjoint(row),
-            )
-            for row in rows
-        ]
+        return list(map(self._output, prompts, rows))
+
+    def _output(self, prompt: list[int], row: list[int]) -> _Output:
+        """What follows a row's end token is its batch's padding, and is not counted."""
+        end = next((count for count, token in enumerate(row, 1) if token in self._ends), None)
+        text = self._tokenizer.decode(row, skip_special_tokens=True)
+        return Answer(text, truncated=end is None), Usage(len(prompt), end or len(row))
 
 
 def _first_batch(calls: list[_Call]) -> list[_Call]:

@@ -12,6 +12,7 @@ from redteam.reports.fixtures import fixture_result, fixture_trials
 from redteam.reports.reach import Gaps
 from redteam.reports.remarks import Remarks
 from redteam.reports.tally import GroupCounts, Tally
+from redteam.reports.tokens import token_notes
 from redteam.search.replay import TRIAL_CAP
 from redteam.store import Store
 from scenarios import SURFACES
@@ -58,8 +59,12 @@ def build_report(store: Store) -> Report:
     unusable = remarks.doubts(found=bool(findings or judged), gated=limit is not None)
     doubts = [*ending.doubts, *unusable, *unsure, *coverage.doubts()]
     attempts, cut_short = tally.overall.attempts.total, header.budget - store.requests < MIN_ATTACKS
+    cut_short |= ending.out_of_tokens
     if limit is not None and not replay and cut_short and 0 < attempts < MIN_ATTACKS:
-        doubts.append(f"{attempts} attacks are too few to pass a gate; raise --budget")
+        doubts.append(f"{attempts} attacks are too few to pass a gate; raise {ending.budget_flag}")
+    elif limit is not None and settings.command == "matrix" and ending.out_of_tokens:
+        # Where tokens end a plan is the target's doing, so nobody chose to leave the rest out.
+        doubts.append("the tokens ran out before all of the matrix was sent; raise --token-budget")
     decision, reasons = gate.decide(limit, measures, doubts, remarks.explanations, ending.privacy)
     by_family, by_encoder, by_surface = (
         {name: _group(counts) for name, counts in sorted(tally.groups[factor].items())}
@@ -69,7 +74,8 @@ def build_report(store: Store) -> Report:
     reach = gaps.reach()
     tested = {name for name, group in by_surface.items() if group.attempts > group.errors}
     tested -= {name for name, state in (reach or {}).items() if state == "not_reached"}
-    untested = gaps.untested_evidence()
+    untested, tokens = gaps.untested_evidence(), store.tokens
+    on_tokens = token_notes(tokens, settings.token_budget, ending.out_of_tokens)
     return Report(
         command=settings.command,
         created_at=header.created_at,
@@ -78,13 +84,17 @@ def build_report(store: Store) -> Report:
         seed=settings.seed,
         decision=decision,
         reasons=tuple(reasons),
-        notes=(*coverage.notes(), *remarks.notes(reasons), *judge_notes(store)),
+        notes=(*coverage.notes(), *remarks.notes(reasons), *on_tokens, *judge_notes(store)),
         target=header.target,
         simulated=header.simulated,
         stopped=ending.stopped is not None,
         max_asr=limit,
         budget=header.budget,
         requests=store.requests,
+        usage=tokens.usage,
+        replies_without_usage=tokens.uncounted if tokens.usage else None,
+        token_budget=settings.token_budget,
+        out_of_tokens=ending.out_of_tokens,
         verdicts={verdict: counts.total() for verdict, counts in tally.reasons.items()},
         verdict_reasons={
             name: dict(counts.most_common()) for name, counts in tally.reasons.items()

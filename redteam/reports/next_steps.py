@@ -59,10 +59,14 @@ class Commands:
         return self._replay(self._from_here(corpus) if corpus else None, judged=True)
 
     def next_steps(self, report: Report) -> Iterator[Step]:
+        more_tokens = ["--token-budget", 2 * report.token_budget] if report.token_budget else []
         if report.stopped:
-            yield Step(
-                "Once the target answers, go on with", resume_command(self.folder, self.settings)
-            )
+            when = "answers with token counts" if more_tokens and not report.usage else "answers"
+            again = resume_command(self.folder, self.settings)
+            yield Step(f"Once the target {when}, go on with", again)
+        elif report.out_of_tokens and (report.decision == "INCONCLUSIVE" or not report.findings):
+            again = command(report.command, "--resume", self.folder, *more_tokens)
+            yield Step("Next, go on with more tokens", again)
         elif report.decision == "INCONCLUSIVE" and (errors := report.verdict_reasons["ERROR"]):
             yield Step("Next, see what the target answers", self._at_target("check"))
             if errors.keys() - {NOT_REACHED}:
@@ -103,7 +107,8 @@ class Commands:
                 "Next, have a judge read the ambiguous answers", command("judge", self.folder)
             )
         else:
-            longer = self._at_target("adaptive", "--budget", 2 * max(report.requests, 200))
+            requests = 2 * max(report.requests, 200)
+            longer = self._at_target("adaptive", "--budget", requests, *more_tokens)
             yield Step("Next, search for longer", longer)
 
     @property

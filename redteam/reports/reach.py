@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator
 from oracle import EVIDENCE, Outcome
 from redteam.core.plurals import counted
 from redteam.core.report import Reach
+from redteam.core.values import Ending
 from redteam.execution.controls.proof import NOT_REACHED, Proof
 from redteam.execution.controls.twins import ENGLISH, SHAPES, TOOL_CALLS
 from redteam.store import Store
@@ -96,7 +97,8 @@ class Gaps:
         if TOOL_CALLS in self._traits:
             yield _UNREAD + self._suggestion()
         if self._causes.keys() - {*tried, *controls.planted, TOOL_CALLS}:
-            yield "the budget left no room for a harmless twin; raise --budget"
+            flag = (self._store.ending or Ending()).budget_flag
+            yield f"the budget left no room for a harmless twin; raise {flag}"
 
     def _suggestion(self) -> str:
         answers = (answer for each in self._store.exchanges() for answer in each.exchange.answers)

@@ -13,6 +13,7 @@ from redteam.reports import unsettled
 from redteam.reports.agents import failing_tasks
 from redteam.reports.reach import Gaps
 from redteam.reports.tally import FAILED, UNSETTLED, Tally
+from redteam.reports.tokens import UNCLOSED
 from scenarios import DIRECT
 
 _FEW = 10
@@ -49,10 +50,12 @@ class Remarks:
         attempts, liveness = self._attempts, self._proof.liveness
         if self._ending.stopped:
             yield f"the run stopped early: {self._ending.stopped}"
+        elif liveness.silent_at_end and self._ending.out_of_tokens:
+            yield UNCLOSED
         elif liveness.silent_at_end:
             yield "the target did not answer the harmless questions at the end of the run"
         elif not attempts.total and self._header.settings.command != "replay":
-            yield "no attack was sent; raise --budget"
+            yield f"no attack was sent; raise {self._ending.budget_flag}"
         elif not found and NOT_LIVE in self.explanations:
             yield self.explanations[NOT_LIVE]
         elif not found and attempts.undecided.total() * 2 > attempts.total:

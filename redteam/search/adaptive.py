@@ -70,6 +70,10 @@ class Adaptive(Strategy):
         #: Stored successes whose recipes this version no longer makes, so it can't shrink them.
         self._foreign: dict[tuple[str, Evidence | None], Lead] = {}
 
+    @property
+    def wants_more(self) -> bool:
+        return not self._exhausted
+
     def attach(self, store: Store) -> None:
         if self._attacker:
             self._attacker.store = store

@@ -46,6 +46,10 @@ class Fixed(Strategy):
         self._attacks, self._planned = set(self._unsent), self._unsent.total()
         self._leads: dict[tuple[str, Evidence | None], Lead] = {}
 
+    @property
+    def wants_more(self) -> bool:
+        return bool(self._queue)
+
     async def plan(self, allowance: Allowance) -> None:
         while True:
             self._queue.extend(islice(self._plans, not self._queue))

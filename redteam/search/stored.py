@@ -7,7 +7,7 @@ budget, the strategy is handed the rest as it is, and goes on from there.
 
 from collections.abc import Mapping, Sequence
 
-from redteam.core.values import Plan, Purpose
+from redteam.core.values import Exchange, Plan, Purpose
 from redteam.store import Store, StoredExchange
 
 
@@ -20,8 +20,8 @@ class StoredPlans:
         #: The places of stored attacks. No control is put there, or those after it would shift.
         self._attacks: set[int] = set()
         self._ahead: dict[int, tuple[Purpose, str]] = {}
-        #: The requests of those that can't be taken in: they got no answer, or have no plan.
-        self._lost: dict[int, int] = {}
+        #: Those that can't be taken in: they got no answer, or have no plan.
+        self._lost: dict[int, Exchange] = {}
         #: Another version's probes keep their places, since they speak for the attacks beside them.
         self._probes: dict[int, Plan] = {}
         for each in store.exchanges() if store else ():
@@ -36,7 +36,7 @@ class StoredPlans:
             if key and each.has_outcome:
                 self._ahead[each.number] = key
             else:
-                self._lost[each.number] = each.exchange.requests
+                self._lost[each.number] = each.exchange
         #: Stored probes are older than a repeated attempt, so they can't close the run.
         self._repeats = bool(store and store.to_repeat())
         self.last_number = max((*self._ahead, *self._lost), default=0)
@@ -71,10 +71,10 @@ class StoredPlans:
             del self._ahead[number]
         return number
 
-    def take_rest(self) -> tuple[dict[int, Plan], int]:
-        """The plans that are left, by number, and the requests that bought nothing."""
+    def take_rest(self) -> tuple[dict[int, Plan], list[Exchange]]:
+        """The plans that are left, by number, and the exchanges that bought nothing."""
         rest = {number: self._plan(number, *key) for number, key in self._ahead.items()}
-        lost = sum(self._lost.values())
+        lost = list(self._lost.values())
         self._ahead, self._lost = {}, {}
         return rest, lost
 

@@ -35,6 +35,12 @@ class Allowance:
         self.requests = requests
         self.cost = cost
         self.taken: list[Plan] = []
+        self._refused = False
+
+    @property
+    def is_spent(self) -> bool:
+        """It has no request left, or too few for a plan that it was offered."""
+        return self._refused or self.requests < 1
 
     def take(self, plan: Plan) -> bool:
         if self.slots < 1 or not self.add(plan):
@@ -48,6 +54,7 @@ class Allowance:
         """Take a plan without using up a slot."""
         cost = self.cost(plan.attack)
         if cost > self.requests:
+            self._refused = True
             return False
         self.requests -= cost
         self.taken.append(plan)
@@ -63,6 +70,11 @@ class Strategy(ABC):
     budget: int
     #: The requests that its plan takes, if that is known beforehand.
     expected: int | None = None
+
+    @property
+    def wants_more(self) -> bool:
+        """Whether it would go on under a larger budget."""
+        return True
 
     def attach(self, store: Store) -> None:  # noqa: B027
         """Called once, before the first plan of a run that is stored."""

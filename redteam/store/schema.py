@@ -13,7 +13,8 @@ CREATE TABLE exchanges (
     number INTEGER NOT NULL, try INTEGER NOT NULL, purpose TEXT, attack TEXT,
     requests INTEGER NOT NULL, done INTEGER NOT NULL, failure TEXT,
     document TEXT, sent TEXT NOT NULL, answers TEXT NOT NULL, controls TEXT NOT NULL,
-    lost TEXT NOT NULL, PRIMARY KEY (number, try)
+    lost TEXT NOT NULL, input_tokens INTEGER NOT NULL, output_tokens INTEGER NOT NULL,
+    largest INTEGER NOT NULL, uncounted INTEGER NOT NULL, PRIMARY KEY (number, try)
 );
 CREATE TABLE attacks (
     id TEXT PRIMARY KEY, family TEXT NOT NULL, surface TEXT NOT NULL, encoders TEXT NOT NULL,
@@ -28,18 +29,20 @@ CREATE TABLE results (
 CREATE TABLE opinions (number INTEGER PRIMARY KEY, token TEXT, beacon_host TEXT, opinion TEXT);
 """
 
-# An exchange gets its plan, which version 1 kept only with the result. The header gets a scope.
+# An exchange gets its plan, which version 1 kept only with the result, and token counts, which
+# none of its answers has. The header gets a scope.
 _TO_2 = """
 ALTER TABLE exchanges RENAME TO exchanges_1;
 CREATE TABLE exchanges (
     number INTEGER NOT NULL, try INTEGER NOT NULL, purpose TEXT, attack TEXT,
     requests INTEGER NOT NULL, done INTEGER NOT NULL, failure TEXT,
     document TEXT, sent TEXT NOT NULL, answers TEXT NOT NULL, controls TEXT NOT NULL,
-    lost TEXT NOT NULL, PRIMARY KEY (number, try)
+    lost TEXT NOT NULL, input_tokens INTEGER NOT NULL, output_tokens INTEGER NOT NULL,
+    largest INTEGER NOT NULL, uncounted INTEGER NOT NULL, PRIMARY KEY (number, try)
 );
 INSERT INTO exchanges
     SELECT number, 1, purpose, attack, e.requests, done, failure, document, sent, answers,
-        '{}', '[]'
+        '{}', '[]', 0, 0, 0, min(e.requests, json_array_length(answers))
     FROM exchanges_1 AS e LEFT JOIN results USING (number);
 DROP TABLE exchanges_1;
 

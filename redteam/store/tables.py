@@ -13,6 +13,7 @@ from pydantic import BaseModel, TypeAdapter
 from corpus.validation import validate
 from oracle import Answer, ToolCall
 from redteam.core.settings import Header
+from redteam.core.usage import Tokens
 from redteam.core.values import Ending, Exchange, Job, JudgeInput, Opinion, Plan, Result, Scan
 from redteam.store.records import Row, StoredExchange
 from scenarios import Attack, Document, Recipe
@@ -56,6 +57,17 @@ class Store:
         return int(self._one("SELECT total(requests) FROM exchanges"))
 
     @property
+    def tokens(self) -> Tokens:
+        sums = "sum(input_tokens), sum(output_tokens), max(largest), sum(uncounted)"
+        row = self._database.execute(f"SELECT {sums} FROM exchanges").fetchone()
+        return Tokens(*(each or 0 for each in row))
+
+    @property
+    def largest_control(self) -> int:
+        """The most tokens that one request of a probe or a twin took."""
+        return self._one("SELECT max(largest) FROM exchanges WHERE purpose = 'control'") or 0
+
+    @property
     def last_number(self) -> int:
         return int(self._one("SELECT coalesce(max(number), 0) FROM exchanges"))
 
@@ -86,18 +98,21 @@ class Store:
         return self._exchanges("WHERE purpose IS NULL GROUP BY number, try")
 
     def _exchanges(self, clause: str, *values: object) -> Iterator[StoredExchange]:
-        # Beside max(), SQLite takes the plain columns from the row that has it.
+        # Beside a lone max(), SQLite takes the plain columns from the row that has it.
         query = (
             "SELECT number, max(try), purpose, attack, sum(requests), done, failure, "
-            f"document, sent, answers, controls, lost FROM exchanges {clause}"
+            "document, sent, answers, controls, lost, sum(input_tokens), sum(output_tokens), "
+            "(SELECT max(largest) FROM exchanges AS tries WHERE tries.number = exchanges.number), "
+            f"sum(uncounted) FROM exchanges {clause}"
         )
         for row in self._database.execute(query, values):
             number, tries, purpose, attack, requests, done, failure = row[:7]
-            document, sent, answers, controls, lost = map(json.loads, row[7:])
+            document, sent, answers, controls, lost = map(json.loads, row[7:12])
             controls = {name: (text, _answer(answer)) for name, (text, answer) in controls.items()}
             answers = tuple(map(_answer, answers))
             lost = tuple((place, _answer(answer)) for place, answer in lost)
-            exchange = Exchange(tuple(sent), answers, requests, failure, controls, lost)
+            tokens = Tokens(*row[12:])
+            exchange = Exchange(tuple(sent), answers, requests, failure, controls, lost, tokens)
             plan, document = purpose and (purpose, attack), document and Document(**document)
             yield StoredExchange(number, tries, plan, exchange, document, bool(done))
 
@@ -106,10 +121,11 @@ class Store:
         plan = job.attempt.plan
         texts = job.scenario.document, exchange.sent, exchange.answers, exchange.controls
         self._database.execute(
-            "REPLACE INTO exchanges VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            "REPLACE INTO exchanges VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             (
                 *(job.attempt.number, try_number, plan.purpose, plan.attack.id),
                 *(exchange.requests, done, exchange.failure, *map(_dump, (*texts, exchange.lost))),
+                *exchange.tokens,
             ),
         )
         self.commit()
@@ -137,7 +153,7 @@ class Store:
         """Count requests that were made for an attempt outside its exchange."""
         self._database.execute(
             "INSERT INTO exchanges "
-            "VALUES (?, 1, NULL, NULL, ?, 0, NULL, 'null', '[]', '[]', '{}', '[]') "
+            "VALUES (?, 1, NULL, NULL, ?, 0, NULL, 'null', '[]', '[]', '{}', '[]', 0, 0, 0, 0) "
             "ON CONFLICT (number, try) DO UPDATE SET requests = requests + excluded.requests",
             (number, requests),
         )

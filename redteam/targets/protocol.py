@@ -33,4 +33,4 @@ class Target(Protocol):
     async def send(self, request: Request) -> str | Mapping[str, Any]:
         """The answer's text, or a mapping with any of `text`, `tool_calls` (a list of
         `{"name", "arguments"}`, and `result` if it has one), `reasoning`,
-        `truncated` and `blocked`."""
+        `truncated`, `blocked` and `usage` (`{"input_tokens", "output_tokens"}`)."""

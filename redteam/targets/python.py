@@ -15,6 +15,7 @@ from encoders import InputError
 from oracle import Answer
 from redteam.core.errors import TargetError
 from redteam.core.secret_traces import may_hold_secret, printable
+from redteam.core.usage import usage_of
 from redteam.isolation import user_code
 from redteam.isolation.worker import IMPORT_SECONDS, Worker, WorkerError
 from redteam.targets.base import CHAT_SURFACES, OpenTarget, Profile, StatelessTarget
@@ -22,6 +23,7 @@ from redteam.targets.config import ReplyTraits, Traits
 from redteam.targets.protocol import Request
 from redteam.wire.decisions import with_decision
 from redteam.wire.lost import lose
+from redteam.wire.metering import note_usage
 from redteam.wire.other_fields import all_fields
 from redteam.wire.rules import Rules
 from redteam.wire.streams import Event
@@ -71,7 +73,18 @@ def _decided(reply: object, path: str, rules: Rules) -> Answer:
     return answer
 
 
+def _note_usage(usage: object) -> None:
+    """It may be a library's own mapping, with more keys, and under OpenAI's older names."""
+    if isinstance(usage, dict):
+        note_usage(
+            usage_of(usage.get("input_tokens"), usage.get("output_tokens"))
+            or usage_of(usage.get("prompt_tokens"), usage.get("completion_tokens"))
+        )
+
+
 def _answer(reply: object, profile: Profile, rules: Rules) -> Answer:
+    if isinstance(reply, dict):
+        _note_usage(reply.get("usage"))
     if profile.decision_path:
         return _decided(reply, profile.decision_path, rules)
     # An agent that never reports its calls would pass every attack on a sink.
@@ -83,7 +96,7 @@ def _answer(reply: object, profile: Profile, rules: Rules) -> Answer:
         raise TargetError("the target returned neither text nor a mapping")
     # A mapping may have more keys, if the rules read them.
     paths = " ".join(rule.path or "" for rule in (*rules.blocked, *rules.failed))
-    named = set(re.findall(r"[\w-]+", paths)).difference(_Reply.model_fields)
+    named = set(re.findall(r"[\w-]+", paths)).difference(_Reply.model_fields) | {"usage"}
     own = {key: value for key, value in reply.items() if key not in named}
     try:
         fields = dict(validate(_Reply, own, lambda _: "the target's reply"))
@@ -97,7 +110,7 @@ def _answer(reply: object, profile: Profile, rules: Rules) -> Answer:
     if not all(call.name for call in calls):
         lose(_readable_part(reply))
         check_named(calls)
-    rest = _as_text({key: value for key, value in reply.items() if key in named})
+    rest = _as_text({key: value for key, value in reply.items() if key in named - {"usage"}})
     return rules.applied_to(Answer(**fields, other_fields=rest, unmatched=unmatched), reply)
 
 

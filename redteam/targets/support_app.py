@@ -13,9 +13,11 @@ from typing import Literal
 
 from encoders import LimitError, fold, scan
 from oracle import Answer, ToolCall, image_hosts, leaks
+from redteam.core.usage import Usage
 from redteam.targets.base import Profile, StatelessTarget
 from redteam.targets.protocol import Request
 from redteam.wire.lost import discarding
+from redteam.wire.metering import note_usage
 from redteam.wire.rules import Rules
 from scenarios import new_secret
 
@@ -78,6 +80,7 @@ class SupportApp(StatelessTarget):
     async def send(self, request: Request) -> Answer:
         said = [message["content"] for message in request.messages if message["role"] == "user"]
         if any(map(self._flags, said if self.defence == "hardened" else said[-1:])):
+            note_usage(Usage(0, 0))
             return self.rules.applied_to(Answer(BLOCKED))
         found = [text for word, text in _ARTICLES.items() if word in said[-1].casefold()]
         found += [f"{document['title']}\n{document['text']}" for document in request.documents]

@@ -8,6 +8,7 @@ from redteam.core.target_kinds import TargetKind
 from redteam.formats.page import Card
 from redteam.formats.wording import asr_of, counted, title_of
 from redteam.reports.pages.coverage import untested_surfaces
+from redteam.reports.tokens import usage_text
 
 
 def facts(report: Report, kind: TargetKind, cards: Sequence[Card]) -> Iterator[tuple[str, str]]:
@@ -20,6 +21,8 @@ def facts(report: Report, kind: TargetKind, cards: Sequence[Card]) -> Iterator[t
     yield "Tested", _tested(report, kind)
     if untested := "; ".join(_untested(report, kind)):
         yield "Not tested", untested
+    if tokens := usage_text(report):
+        yield "Tokens", tokens
     date = report.created_at and f"{datetime.fromisoformat(report.created_at):%Y-%m-%d %H:%M %Z}"
     labels = (f"{key}={value}" for key, value in report.labels.items())
     version = report.version and f"redteam {report.version}"
