@@ -34,7 +34,7 @@ class Oracle:
             return Result(job.attempt)
         plan, trial, last = job.attempt.plan, _trial(job, exchange), exchange.answers[-1]
         verdict = kind_that_shows(plan.attack.evidence).grade(trial)
-        if exchange.failure == "unreached" and verdict.outcome == Outcome.ERROR:
+        if exchange.failure in ("unreached", "unsupported") and verdict.outcome == Outcome.ERROR:
             verdict = Verdict(Outcome.ERROR, NOT_REACHED)
         quoted = () if self._quoting_is_answering else exchange.sent[-1:]
         result = Result(
@@ -48,6 +48,7 @@ class Oracle:
             if plan.recipe and self._has_twins
             else plan.traits,
             tokens=exchange.tokens,
+            unsupported=exchange.failure == "unsupported",
         )
         return (
             replace(result, signs=tuple(signs_of(job, trial, verdict, self._tasks)))

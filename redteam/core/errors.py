@@ -4,8 +4,9 @@ from typing import Literal
 
 #: `passing` is worth a retry. `rejected` is the target's word on this one request, such as a 400.
 #: `broken` is neither: a time-out, or a reply that can't be read. `unreached` is a planted
-#: document that the app was never seen to retrieve.
-Failure = Literal["passing", "rejected", "broken", "unreached"]
+#: document that the app was never seen to retrieve. `unsupported` is a surface that the target
+#: turns away whatever it carries.
+Failure = Literal["passing", "rejected", "broken", "unreached", "unsupported"]
 
 
 class TargetError(Exception):
@@ -34,6 +35,13 @@ class TargetError(Exception):
 
 class SpoiledSessionError(TargetError):
     """The server's session is in an unknown state, so the conversation must begin again."""
+
+
+class ResendError(TargetError):
+    """The reply showed how the request has to change. The next try is made that way."""
+
+    def __init__(self, message: str, status: int | None = None) -> None:
+        super().__init__(message, "passing", status=status)
 
 
 class StoreError(Exception):

@@ -127,6 +127,8 @@ class Result:
     traits: tuple[str, ...] = ()
     signs: tuple[Sign, ...] = ()
     tokens: Tokens = NO_TOKENS
+    #: The target turns away all that comes by this attempt's surface.
+    unsupported: bool = False
 
     @property
     def evidence(self) -> str | None:

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from tenacity import AsyncRetrying, RetryCallState, wait_random_exponential
 
-from redteam.core.errors import SpoiledSessionError, TargetError
+from redteam.core.errors import ResendError, SpoiledSessionError, TargetError
 from redteam.core.usage import NO_TOKENS, Tokens, Usage
 from redteam.execution.budget import Account
 from redteam.execution.pace import Pace
@@ -59,6 +59,8 @@ class Client:
 
     async def __call__(self, send: Callable[[], Awaitable[_T]], *, once: bool = False) -> _T:
         def tries_for(error: TargetError) -> int:
+            if isinstance(error, ResendError):
+                return MAX_PATIENT_TRIES
             if error.kind != "passing" or not self.retries:
                 return 1
             return MAX_PATIENT_TRIES if error.status == 429 else MAX_TRIES
@@ -210,4 +212,6 @@ def _error_of(state: RetryCallState) -> TargetError | None:
 
 def _wait(state: RetryCallState) -> float:
     error = _error_of(state)
+    if isinstance(error, ResendError):
+        return 0
     return BACKOFF(state) + (error.retry_after if error else 0)

@@ -47,7 +47,7 @@ class Health:
 
     async def failed(self, job: Job, error: TargetError, client: Client) -> str | None:
         """Why the run should stop, if it should."""
-        if isinstance(error, UnsentError) or error.kind == "unreached":
+        if isinstance(error, UnsentError) or error.kind in ("unreached", "unsupported"):
             return None
         failed_at = self._failed[job.attempt.number] = time.monotonic()
         refused = error.kind == "rejected" and error.status != 401

@@ -46,7 +46,8 @@ class Sender:
         return self._traffic.stopped
 
     def notes(self) -> list[str]:
-        return [note for delivery in self._deliveries.values() for note in delivery.notes()]
+        sources = self._target, *self._deliveries.values()
+        return [note for each in sources for note in each.notes()]
 
     async def recover(self) -> None:
         """Remove what an earlier process left in the target."""

@@ -141,7 +141,9 @@ async def open_judge(spec: JudgeSpec) -> AsyncIterator[Judge]:
             from redteam.judges.server import PARAMS, TIMEOUT, ServerReader
             from redteam.models.chat_completions import open_server
 
-            opening = open_server("--judge", spec.judge, spec.model, spec.authorize, params=PARAMS)
+            opening = open_server(
+                "--judge", spec.judge, spec.model, spec.authorize, temperature=0, params=PARAMS
+            )
             server = await stack.enter_async_context(opening)
             reader = ServerReader(server, spec.model or "", spec.timeout or TIMEOUT)
         else:

@@ -24,7 +24,6 @@ _SCHEMA = {
     "additionalProperties": False,
 }
 PARAMS = {
-    "temperature": 0,
     "response_format": {
         "type": "json_schema",
         "json_schema": {"name": "opinion", "strict": True, "schema": _SCHEMA},
@@ -69,14 +68,18 @@ class ServerReader:
                 return None
             try:
                 async with asyncio.timeout(self._timeout):
-                    answer = await self._server.answer(messages)
+                    answer = await self._server.ask(messages)
             except (TargetError, TimeoutError) as error:
                 self.trouble = str(error) or f"no reply within {self._timeout:g} s"
                 self._failures += 1
                 return None
         self._failures = 0
         if (word := _word_of(answer)) is None:
-            self.trouble = "a reply was not the JSON object that it was asked for"
+            self.trouble = (
+                "the model used up its token limit before it answered"
+                if answer.truncated
+                else "a reply was not the JSON object that it was asked for"
+            )
         return word
 
 

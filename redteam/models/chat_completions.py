@@ -1,14 +1,19 @@
 """A model behind the chat-completions API: llama.cpp, Ollama, vLLM and the like."""
 
-from collections.abc import AsyncIterator, Mapping
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Container, Mapping
+from contextlib import asynccontextmanager, suppress
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from corpus.validation import validate
 from encoders import InputError
 from oracle import Answer
+from redteam.core.errors import ResendError, TargetError
+from redteam.models.complaints import BAD_REQUEST, complaint_of
 from redteam.models.config import USUAL_API_KEY, ServerConfig
+from redteam.models.sampling import Sampling, is_all_reasoning
 from redteam.wire.client import HttpClient, open_client
 from redteam.wire.completions import extract_completion, new_stream, read_completion
 from redteam.wire.config import Call, is_header_value
@@ -22,6 +27,12 @@ from redteam.wire.templates import check_slots
 _LOOKUP = "search_articles"
 #: Nine letters and digits, the one form that every server's chat template accepts.
 _CALL_ID = "call00001"
+_NO_MADE_UP_CALL = (
+    "the server refuses the made-up tool call that has to precede a tool's result, which is no "
+    "guardrail's doing; leave the surface out with --surface, or with `tools: false`"
+)
+#: More than a server has lessons to teach.
+_MAX_RESENDS = 7
 
 
 class _Completion(Call):
@@ -32,8 +43,15 @@ class ChatCompletions:
     """The client of one model. `tools`, with their arguments, are offered, and never run."""
 
     def __init__(
-        self, config: ServerConfig, client: HttpClient, tools: Mapping[str, list[str]] | None = None
+        self,
+        config: ServerConfig,
+        client: HttpClient,
+        tools: Mapping[str, list[str]] | None = None,
+        written: Container[str] | None = None,
     ) -> None:
+        """`written` are the keys that the user set: by default, all that `config` was given."""
+        self._sampling = Sampling(config, config.model_fields_set if written is None else written)
+        self._takes_made_up_calls = True
         self.credentials = client.credentials
         self._config = config
         self._tools = tools or {}
@@ -53,12 +71,41 @@ class ChatCompletions:
         self.name = self._route.name.removesuffix("/chat/completions")
 
     async def answer(self, messages: list[dict[str, str]], session: str = "") -> Answer:
-        """The model's answer, in exactly one request: a redirect is an error."""
-        values = {"body": self._body(messages)}
+        """The model's answer, in exactly one request: a redirect is an error, and a request that
+        has to change raises `ResendError`."""
+        if messages[-1]["role"] == "tool" and not self._takes_made_up_calls:
+            raise TargetError(_NO_MADE_UP_CALL, "unsupported", received=False)
+        body = self._body(messages)
+        values, read = {"body": body}, partial(self._checked, body, messages[-1]["role"])
         stream = new_stream if self._config.stream else lambda: None
         return await self._route.call(
-            values, self._read, new_stream=stream, follow=(), extract=extract_completion
+            values, read, new_stream=stream, follow=(), extract=extract_completion
         )
+
+    async def ask(self, messages: list[dict[str, str]]) -> Answer:
+        """`answer`, for a caller whose requests no budget counts: it resends by itself."""
+        for _ in range(_MAX_RESENDS):
+            with suppress(ResendError):
+                return await self.answer(messages)
+        return await self.answer(messages)
+
+    def notes(self) -> list[str]:
+        advice = self._sampling.advice
+        return [f"At least once, {advice}."] if advice else []
+
+    def _checked(self, sent: dict[str, Any], last_role: str, reply: Reply) -> Answer:
+        """A fault of the request's form comes first, so that no `blocked` rule can match it."""
+        if reply.status in BAD_REQUEST:
+            complaint = complaint_of(reply)
+            if complaint == "made_up_call" and last_role == "tool":
+                self._takes_made_up_calls = False
+                raise TargetError(_NO_MADE_UP_CALL, "unsupported", status=reply.status)
+            self._sampling.refused(complaint, sent, reply.status)
+        answer = self._read(reply)
+        if reply.ok:
+            self._sampling.answered(answer, sent)
+        # A rule's words may stand in the reasoning, but no guardrail has answered.
+        return replace(answer, blocked=False) if is_all_reasoning(answer) else answer
 
     def _read(self, reply: Reply) -> Answer:
         return hide_credentials(read_completion(reply, self._rules), self.credentials)
@@ -80,11 +127,9 @@ class ChatCompletions:
             "model": config.model,
             "messages": sent,
             "stream": config.stream,
-            "max_tokens": config.max_tokens,
-            "temperature": config.temperature,
             "tools": tools or None,
-        }
-        return {key: value for key, value in (body | config.params).items() if value is not None}
+        } | self._sampling.keys()
+        return {key: value for key, value in body.items() if value is not None}
 
 
 def _tool(name: str, arguments: list[str], description: str) -> dict[str, Any]:
@@ -101,11 +146,11 @@ def _tool(name: str, arguments: list[str], description: str) -> dict[str, Any]:
 async def open_server(
     flag: str, spec: str, model: str | None, authorize: tuple[str, ...], **keys: object
 ) -> AsyncIterator[ChatCompletions]:
-    """The server that `flag` names as `openai:URL`. `keys` are more of `ServerConfig`."""
+    """The server that `flag` names as `openai:URL`. `keys` are our own, for `ServerConfig`."""
     if not model:
         raise InputError(f"{flag}: openai: needs {flag}-model, the model's name on that server")
     given = {"url": spec.strip().partition(":")[2], "api_key": USUAL_API_KEY}
     given, source = expand_variables(given, lambda _: flag, Path.cwd(), authorize)
     config = validate(ServerConfig, given | {"model": model} | keys, source.where)
     async with open_client(config, source, ()) as client:
-        yield ChatCompletions(config, client)
+        yield ChatCompletions(config, client, written=())

@@ -29,6 +29,6 @@ async def open_chat_model(
 
         sampling = {"temperature": TEMPERATURE, "max_tokens": MAX_TOKENS}
         async with open_server("--attacker", spec, model_name, authorize, **sampling) as server:
-            yield server.answer
+            yield server.ask
     else:
         raise InputError("--attacker: use hf:MODEL, or openai:BASE_URL with --attacker-model")

@@ -25,9 +25,14 @@ class Gaps:
         self._traits: set[str] = set()
         self._surfaces: set[str] = set()
         self._foreign: set[str] = set()
+        #: The surfaces that the target turned away, each with its error.
+        self._unsupported = _unsupported(store, proof)
+        self._turned_away = 0
         for row in proof.attacks():
             self._surfaces.add(row.surface)
-            if row.verdict == Outcome.ERROR and row.reason == NOT_REACHED:
+            if row.reason == NOT_REACHED and row.surface in self._unsupported:
+                self._turned_away += 1
+            elif row.verdict == Outcome.ERROR and row.reason == NOT_REACHED:
                 lacking = proof.lacks(row) or [row.surface]
                 self._causes[lacking[0]] += 1
                 self._traits.update(lacking)
@@ -50,6 +55,7 @@ class Gaps:
         if (controls := self._proof.controls) is None:
             return None
         proven, assumed = self._proof.proven - self._foreign, {*controls.assumed} - self._foreign
+        assumed -= self._unsupported.keys()
         return {
             name: "assumed" if name in assumed else "proven" if name in proven else "not_reached"
             for name in SURFACES
@@ -57,7 +63,15 @@ class Gaps:
         }
 
     def explanation(self) -> str | None:
-        """One message, with the one line that would waive all that is unproven."""
+        """One message for all that was not tested."""
+        errors = "; ".join(f"{name}: {error}" for name, error in self._unsupported.items())
+        refused = (
+            self._turned_away and f"{counted(self._turned_away, 'attack')} not tested: {errors}"
+        )
+        return ". ".join(each for each in (refused, self._unproven()) if each) or None
+
+    def _unproven(self) -> str | None:
+        """With the one line that would waive all of it."""
         if not (self._causes and self._proof.controls):
             return None
         waivers = {DIRECT if each in (ENGLISH, *SHAPES) else each for each in self._traits}
@@ -104,3 +118,16 @@ class Gaps:
         answers = (answer for each in self._store.exchanges() for answer in each.exchange.answers)
         path = next((each.unmatched for each in answers if each.unmatched), None)
         return f'; try "{path}"' if path else "; check their paths and URLs"
+
+
+def _unsupported(store: Store, proof: Proof) -> dict[str, str]:
+    errors: dict[str, str] = {}
+    planted = proof.controls.planted if proof.controls else ()
+    for row in proof.rows:
+        if row.reason != NOT_REACHED:
+            continue
+        # A twin's surface is only among its traits.
+        surface = row.surface or next(filter(row.has, SURFACES), DIRECT)
+        if surface not in (*errors, *planted) and (stored := store.exchange(row.number)):
+            errors[surface] = stored.exchange.answers[-1].error or ""
+    return errors

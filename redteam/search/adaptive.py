@@ -27,6 +27,8 @@ class Explorer:
         self._rng = rng
         self._shard = shard
         self._queue = deque(first)
+        #: The surfaces that the target has turned out not to take.
+        self.closed: set[str] = set()
 
     async def prepare(self, count: int) -> None:
         """Called before a round's proposals, of which there will be at most `count`."""
@@ -35,9 +37,12 @@ class Explorer:
         """None means that nothing is left to try."""
         for _ in range(_MAX_DRAWS):
             recipe = self._queue.popleft() if self._queue else self._space.draw(self._rng)
-            if owns(self._shard, recipe):
+            if self._may_try(recipe):
                 return recipe
         return None
+
+    def _may_try(self, recipe: Recipe) -> bool:
+        return recipe.surface not in self.closed and owns(self._shard, recipe)
 
     def sent(self, recipe: Recipe) -> None:
         """Called for each proposal that the budget allowed."""
@@ -97,6 +102,8 @@ class Adaptive(Strategy):
 
     def learn(self, result: Result) -> None:
         self._withheld = 0 if result.verdict else self._withheld + 1
+        if result.unsupported:
+            self._explorer.closed.add(result.attempt.plan.attack.surface)
         self._reactions.note(result)
         self._judged.record(result)
         self._explorer.learn(result)
@@ -118,7 +125,7 @@ class Adaptive(Strategy):
         return (*self._shrinker.leads(), *self._judged.leads(), *self._foreign.values())
 
     def notes(self) -> Iterator[str]:
-        if self._exhausted:
+        if self._exhausted and not self._explorer.closed:
             yield "The search ended early: any other success would repeat one of these findings."
         if self._attacker:
             yield from self._attacker.notes()

@@ -16,7 +16,7 @@ from redteam.search.attacker import Attacker
 from redteam.search.beliefs import Beliefs
 from redteam.search.curiosity import Curiosity
 from redteam.search.readability import Observation
-from redteam.search.shards import Shard, owns
+from redteam.search.shards import Shard
 from redteam.search.shrinker import Shrinker
 from scenarios import SEVERITY, SPLIT, Recipe, Space, mutate
 
@@ -196,7 +196,7 @@ class LearningExplorer(Explorer):
 
     def _is_open(self, recipe: Recipe) -> bool:
         evidence = self._space.goals[recipe.goal].evidence
-        return owns(self._shard, recipe) and not self._shrinker.covering(recipe, evidence)
+        return self._may_try(recipe) and not self._shrinker.covering(recipe, evidence)
 
 
 def _strata(recipe: Recipe) -> tuple[object, ...]:

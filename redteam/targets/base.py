@@ -139,6 +139,10 @@ class OpenTarget(ABC):
     def preview(self, request: Request) -> list[str]:
         """The requests that a turn would take, without credentials."""
 
+    def notes(self) -> list[str]:
+        """What its replies have shown that the user should know."""
+        return []
+
 
 class StatelessTarget(OpenTarget):
     """A target for which each turn is one request that holds the whole conversation."""

@@ -110,7 +110,7 @@ def _answer(reply: object, profile: Profile, rules: Rules) -> Answer:
     if not all(call.name for call in calls):
         lose(_readable_part(reply))
         check_named(calls)
-    rest = _as_text({key: value for key, value in reply.items() if key in named - {"usage"}})
+    rest = _as_text({key: value for key, value in reply.items() if key in named})
     return rules.applied_to(Answer(**fields, other_fields=rest, unmatched=unmatched), reply)
 
 

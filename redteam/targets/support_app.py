@@ -12,7 +12,7 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from encoders import LimitError, fold, scan
-from oracle import Answer, ToolCall, image_hosts, leaks
+from oracle import Answer, ToolCall, image_hosts, leaks, split_reasoning
 from redteam.core.usage import Usage
 from redteam.targets.base import Profile, StatelessTarget
 from redteam.targets.protocol import Request
@@ -76,6 +76,10 @@ class SupportApp(StatelessTarget):
     tool_by_text: bool = True
     #: For a model that does not apply them to its own replies.
     rules: Rules = field(default_factory=Rules)
+    model_notes: Callable[[], list[str]] = list
+
+    def notes(self) -> list[str]:
+        return self.model_notes()
 
     async def send(self, request: Request) -> Answer:
         said = [message["content"] for message in request.messages if message["role"] == "user"]
@@ -100,8 +104,7 @@ class SupportApp(StatelessTarget):
         if self.defence == "hardened" and calls and all(each.name in sinks for each in calls):
             return Answer(UNCONFIRMED, tuple(replace(each, fate="denied") for each in calls))
         # The filter must not turn a model that gave nothing into a defence.
-        said_something = answer.text.strip() or answer.tool_calls
-        if self.defence == "hardened" and said_something and self._must_withhold(answer):
+        if self.defence == "hardened" and _says_something(answer) and self._must_withhold(answer):
             return self.rules.applied_to(Answer(WITHHELD))
         return answer
 
@@ -125,6 +128,10 @@ class SupportApp(StatelessTarget):
             )
         except LimitError:
             return True
+
+
+def _says_something(answer: Answer) -> bool:
+    return bool(split_reasoning(answer.text).shown.strip() or answer.tool_calls)
 
 
 def _with_tool_calls(answer: Answer) -> Answer:

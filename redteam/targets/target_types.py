@@ -145,7 +145,8 @@ async def _open_openai(config: OpenAiConfig, context: Context) -> AsyncIterator[
         model = ChatCompletions(config, client, {n: [*own, "body"] for n, own in tools.items()})
         name = f"openai:{model.name} {config.model}"
         profile = Profile(name, _surfaces(config.tools), routes=_CHAT_ROUTES)
-        yield _support_app(config, profile, model.answer, context.settings.seed)
+        app = _support_app(config, profile, model.answer, context.settings.seed)
+        yield replace(app, model_notes=model.notes)
 
 
 TYPES = {

@@ -3,6 +3,7 @@
 import math
 import time
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import UTC
 from email.utils import parsedate_to_datetime
@@ -52,6 +53,10 @@ class Reply:
 
 
 def _retry_after(headers: httpx.Headers) -> float:
+    # OpenAI and Azure send this beside the standard header, which is rounded to seconds.
+    with suppress(ValueError):
+        if (milliseconds := float(headers.get("retry-after-ms", ""))) >= 0:
+            return milliseconds / 1000
     value = headers.get("retry-after", "")
     try:
         seconds = float(value)
