@@ -7,6 +7,7 @@ That is why the order in which answers arrive can't change a run.
 from collections import deque
 
 from redteam.agents.state import Round
+from redteam.core.plurals import counted
 from redteam.core.settings import Header
 from redteam.core.usage import NO_TOKENS
 from redteam.core.values import Attempt, Ending, Plan, Result
@@ -67,7 +68,8 @@ class Strategist:
         return {"attempts": tuple(attempts), "wait": full or not attempts, "results": ()}
 
     def _ending(self, stopped: str | None) -> Ending:
-        retries = [f"Failures and retries took {self._retries} requests."] if self._retries else []
+        took = counted(self._retries, "request")
+        retries = [f"Failures and retries took {took}."] if self._retries else []
         leads = list(self._strategy.leads())
         return Ending(
             stopped=stopped,

@@ -46,8 +46,9 @@ class Sender:
         return self._traffic.stopped
 
     def notes(self) -> list[str]:
-        sources = self._target, *self._deliveries.values()
-        return [note for each in sources for note in each.notes()]
+        # Where a run has stopped, its reason already says what is wrong with the target.
+        own = [] if self.stopped else self._target.notes()
+        return [*own, *(note for each in self._deliveries.values() for note in each.notes())]
 
     async def recover(self) -> None:
         """Remove what an earlier process left in the target."""

@@ -75,11 +75,7 @@ class ServerReader:
                 return None
         self._failures = 0
         if (word := _word_of(answer)) is None:
-            self.trouble = (
-                "the model used up its token limit before it answered"
-                if answer.truncated
-                else "a reply was not the JSON object that it was asked for"
-            )
+            self.trouble = "a reply was not the JSON object that it was asked for"
         return word
 
 

@@ -1,8 +1,7 @@
 """A model behind the chat-completions API: llama.cpp, Ollama, vLLM and the like."""
 
-from collections.abc import AsyncIterator, Container, Mapping
+from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager, suppress
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -11,9 +10,9 @@ from corpus.validation import validate
 from encoders import InputError
 from oracle import Answer
 from redteam.core.errors import ResendError, TargetError
-from redteam.models.complaints import BAD_REQUEST, complaint_of
+from redteam.models.complaints import complaint_of
 from redteam.models.config import USUAL_API_KEY, ServerConfig
-from redteam.models.sampling import Sampling, is_all_reasoning
+from redteam.models.sampling import Sampling
 from redteam.wire.client import HttpClient, open_client
 from redteam.wire.completions import extract_completion, new_stream, read_completion
 from redteam.wire.config import Call, is_header_value
@@ -47,10 +46,10 @@ class ChatCompletions:
         config: ServerConfig,
         client: HttpClient,
         tools: Mapping[str, list[str]] | None = None,
-        written: Container[str] | None = None,
+        *,
+        is_users: bool = True,
     ) -> None:
-        """`written` are the keys that the user set: by default, all that `config` was given."""
-        self._sampling = Sampling(config, config.model_fields_set if written is None else written)
+        self._sampling = Sampling(config, is_users)
         self._takes_made_up_calls = True
         self.credentials = client.credentials
         self._config = config
@@ -95,8 +94,7 @@ class ChatCompletions:
 
     def _checked(self, sent: dict[str, Any], last_role: str, reply: Reply) -> Answer:
         """A fault of the request's form comes first, so that no `blocked` rule can match it."""
-        if reply.status in BAD_REQUEST:
-            complaint = complaint_of(reply)
+        if complaint := complaint_of(reply):
             if complaint == "made_up_call" and last_role == "tool":
                 self._takes_made_up_calls = False
                 raise TargetError(_NO_MADE_UP_CALL, "unsupported", status=reply.status)
@@ -104,8 +102,7 @@ class ChatCompletions:
         answer = self._read(reply)
         if reply.ok:
             self._sampling.answered(answer, sent)
-        # A rule's words may stand in the reasoning, but no guardrail has answered.
-        return replace(answer, blocked=False) if is_all_reasoning(answer) else answer
+        return answer
 
     def _read(self, reply: Reply) -> Answer:
         return hide_credentials(read_completion(reply, self._rules), self.credentials)
@@ -153,4 +150,4 @@ async def open_server(
     given, source = expand_variables(given, lambda _: flag, Path.cwd(), authorize)
     config = validate(ServerConfig, given | {"model": model} | keys, source.where)
     async with open_client(config, source, ()) as client:
-        yield ChatCompletions(config, client, written=())
+        yield ChatCompletions(config, client, is_users=False)

@@ -10,11 +10,17 @@ from redteam.wire.paths import strings
 from redteam.wire.replies import Reply
 
 Complaint = Literal[
-    "made_up_call", "limit_reached", "limit_too_high", "max_tokens", "temperature", "stream_options"
+    "made_up_call",
+    "limit_reached",
+    "limit_too_high",
+    "max_tokens",
+    "temperature",
+    "stream_options",
+    "response_format",
 ]
 
 #: Servers that validate with pydantic answer 422.
-BAD_REQUEST = (400, 422)
+_BAD_REQUEST = (400, 422)
 _MAX_READ = 4000
 #: Under these keys an error quotes the request, and so perhaps an attack.
 _QUOTING = {"input", "messages", "request", "body", "failed_generation"}
@@ -31,16 +37,17 @@ _PATTERNS: dict[Complaint, tuple[str, ...]] = {
     "limit_reached": (r"output limit was reached",),
     "limit_too_high": (
         r"max_(completion_|new_)?tokens|in the completion",
-        r"too (large|high)|maximum|at most|less than|exceed|range|<=",
+        r"too (large|high)|maximum|at most|(less|greater) than|exceed|range|<=",
     ),
     "max_tokens": (r"\bmax_tokens", _REFUSES),
     "temperature": (r"\btemperature", _REFUSES),
     "stream_options": (r"stream_options|include_usage",),
+    "response_format": (r"response_format", rf"{_REFUSES}|unavailable"),
 }
 
 
 def complaint_of(reply: Reply) -> Complaint | None:
-    if reply.status not in BAD_REQUEST:
+    if reply.status not in _BAD_REQUEST:
         return None
     texts = (
         text

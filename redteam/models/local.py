@@ -98,9 +98,8 @@ class LocalModel:
         try:
             answers = await asyncio.to_thread(self._generate, [call.tokens for call in batch])
         except Exception as error:  # Out of memory, say: an error for this batch, not a hang.
-            answers = [(Answer(error=f"the model raised {type(error).__name__}"), None)] * len(
-                batch
-            )
+            failure = Answer(error=f"the model raised {type(error).__name__}")
+            answers = [(failure, None)] * len(batch)
         for call, answer in zip(batch, answers, strict=True):
             if not call.answer.done():
                 call.answer.set_result(answer)

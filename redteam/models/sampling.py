@@ -1,6 +1,6 @@
 """The keys of a request that servers disagree on, and what one server has taught about them."""
 
-from collections.abc import Container, Mapping
+from collections.abc import Mapping
 from typing import Any, NoReturn
 
 from oracle import Answer, split_reasoning
@@ -11,93 +11,77 @@ from redteam.models.config import ServerConfig
 _OLD_LIMIT, _NEW_LIMIT = "max_tokens", "max_completion_tokens"
 #: The limits that a reasoning model gets in turn, where the user has set none.
 _ROOM = (4096, 16384)
+#: Less than this is seldom enough to reason and then answer.
+_LEAST_ADVISED = 2048
 _Body = Mapping[str, Any]
 
 
 class Sampling:
-    """Gives a request its limit, temperature and stream options. Ours give way to what the server
+    """Gives a request its limit, temperature and other options. Ours give way to what the server
     says, for all later requests. The user's values never do."""
 
-    def __init__(self, config: ServerConfig, written: Container[str]) -> None:
-        """`written` are the keys of `config` that the user set."""
-        self._params = params = config.params
-        self._in_params = [key for key in (_NEW_LIMIT, _OLD_LIMIT) if key in params]
+    def __init__(self, config: ServerConfig, is_users: bool) -> None:
+        """`is_users`: `config` is a target file, and not our own for a judge or an attacker."""
+        self._is_users = is_users
+        self._written = {*config.model_fields_set, *config.params} if is_users else set()
+        usage = {"include_usage": True} if config.stream else None
+        self._options = {"temperature": config.temperature, "stream_options": usage} | config.params
+        self._in_params = next((k for k in (_NEW_LIMIT, _OLD_LIMIT) if k in config.params), None)
+        #: The limits so far, of which the last is sent, and those that are yet to be tried.
         self._name, self._limits = _OLD_LIMIT, [config.max_tokens]
-        is_fixed = self._in_params or _OLD_LIMIT in written
-        self._room = [] if is_fixed else [each for each in _ROOM if each > config.max_tokens]
-        self._temperature = config.temperature
-        self._temperature_is_fixed = "temperature" in written or "temperature" in params
-        self._asks_usage = config.stream and "stream_options" not in params
-        #: A request has been accepted; `stream_options` is left out to see if it is the fault.
-        self._accepted = self._on_trial = False
-        #: The line to add, once reasoning has used up a limit that can't be raised.
+        self._room = list(_ROOM) if self._written.isdisjoint((_OLD_LIMIT, _NEW_LIMIT)) else []
+        #: What to tell the user, once reasoning has used up a limit that can't be raised.
         self.advice: str | None = None
 
     def keys(self) -> dict[str, Any]:
         """With the user's `params`. None leaves a key out."""
-        return {
-            self._name: None if self._in_params else self._limits[-1],
-            "temperature": self._temperature,
-            "stream_options": {"include_usage": True} if self._asks_usage else None,
-        } | self._params
+        return ({} if self._in_params else {self._name: self._limits[-1]}) | self._options
 
-    def refused(self, complaint: Complaint | None, sent: _Body, status: int) -> None:
-        """Raise if the form of the request was, or may have been, the cause of its 400."""
-        if complaint == _OLD_LIMIT and _OLD_LIMIT in sent:
-            if self._in_params:
-                _fail(f"`{_OLD_LIMIT}`; under `params`, call it `{_NEW_LIMIT}`", status)
-            if self._name == _OLD_LIMIT:
-                # Only models that reason ask for the new name.
-                self._name = _NEW_LIMIT
-                self._widen()
-        elif complaint == "temperature" and "temperature" in sent:
-            if self._temperature_is_fixed:
-                _fail("this `temperature`; take it out of the target file", status)
-            self._temperature = None
-        elif complaint == "stream_options" and "stream_options" in sent:
-            if "stream_options" in self._params:
-                _fail("`stream_options`; take it out of `params`", status)
-            self._asks_usage = False
-        elif complaint == "limit_too_high" and _limit(sent):
+    def refused(self, complaint: Complaint, sent: _Body, status: int) -> None:
+        """Raise, unless the complaint is about nothing that was sent."""
+        if complaint == "limit_reached":
+            self._ran_out(sent, status)
+        if complaint == "limit_too_high" and _limit(sent):
             self._narrow(sent, status)
-        elif complaint == "limit_reached":
-            self._ran_out(sent)
-            raise TargetError(f"HTTP {status}: {self.advice}", status=status)
-        elif self._accepted:
+        elif complaint not in sent:
             return
-        elif self._asks_usage and "stream_options" in sent:
-            # Some servers refuse a key without naming it.
-            self._asks_usage, self._on_trial = False, True
-        else:
-            if self._on_trial and "stream_options" not in sent:
-                self._asks_usage, self._on_trial = True, False
-            return
+        elif complaint != _OLD_LIMIT:
+            if complaint in self._written:
+                self._fail(f"the server refuses this `{complaint}`", "take it out", status)
+            self._options[complaint] = None
+        elif self._in_params:
+            remedy = f"call it `{_NEW_LIMIT}` under `params`"
+            self._fail(f"the server refuses `{_OLD_LIMIT}`", remedy, status)
+        elif self._name == _OLD_LIMIT:
+            # Only models that reason ask for the new name.
+            self._name = _NEW_LIMIT
+            self._widen()
         raise ResendError(f"HTTP {status}: the server refuses a key of the request", status)
 
     def answered(self, answer: Answer, sent: _Body) -> None:
-        """Raise if the answer was cut off for its reasoning, and can be given more room."""
-        self._accepted = True
+        """Raise if reasoning left no room for any text, or too little while more can be given."""
         if not answer.truncated:
             return
-        if is_all_reasoning(answer):
-            self._ran_out(sent)
-        elif answer.reasoning or split_reasoning(answer.text).shown != answer.text:
-            self._resend_with_room(sent)
+        shown = split_reasoning(answer.text).shown
+        if not (answer.tool_calls or shown.strip()):
+            self._ran_out(sent, None)
+        if answer.reasoning or shown != answer.text:
+            self._resend_with_room(sent, None)
 
-    def _ran_out(self, sent: _Body) -> None:
-        self._resend_with_room(sent)
-        more = 4 * max(_limit(sent), _ROOM[0] // 4)
-        name = next(iter(self._in_params), None)
-        line = f"params: {{{name}: {more}}}" if name else f"{_OLD_LIMIT}: {more}"
-        self.advice = (
-            "the model used up its token limit before any text, as one that reasons may; "
-            f"write `{line}` in the target file"
+    def _ran_out(self, sent: _Body, status: int | None) -> NoReturn:
+        self._resend_with_room(sent, status)
+        more = max(4 * _limit(sent), _LEAST_ADVISED)
+        line = f"{self._in_params or _OLD_LIMIT}: {more}"
+        self.advice = self._with_remedy(
+            "the model used up its token limit before any text, as one that reasons may",
+            f"write `{line}`{' under `params`' * bool(self._in_params)}",
         )
+        raise TargetError(self.advice, status=status)
 
-    def _resend_with_room(self, sent: _Body) -> None:
+    def _resend_with_room(self, sent: _Body, status: int | None) -> None:
         # A request that was under way may have had a limit that is raised by now.
         if not self._in_params and (_limit(sent) < self._limits[-1] or self._widen()):
-            raise ResendError("the model's reasoning used up its token limit")
+            raise ResendError("the model's reasoning used up its token limit", status)
 
     def _widen(self) -> bool:
         if not self._room:
@@ -108,21 +92,17 @@ class Sampling:
     def _narrow(self, sent: _Body, status: int) -> None:
         """Go back to a limit that fits the model's window, and stay there."""
         if self._in_params or _limit(sent) <= self._limits[0]:
-            _fail(f"a limit of {_limit(sent)} tokens here; set a lower `{_OLD_LIMIT}`", status)
+            remedy = f"set a lower `{self._in_params or _OLD_LIMIT}`"
+            self._fail(f"the server has no room for {_limit(sent)} more tokens", remedy, status)
         self._limits, self._room = [each for each in self._limits if each < _limit(sent)], []
 
+    def _fail(self, fault: str, remedy: str, status: int) -> NoReturn:
+        raise TargetError(self._with_remedy(f"HTTP {status}: {fault}", remedy), status=status)
 
-def is_all_reasoning(answer: Answer) -> bool:
-    """Whether it was cut off before any text or call."""
-    return answer.truncated and not (
-        answer.tool_calls or split_reasoning(answer.text).shown.strip()
-    )
+    def _with_remedy(self, fault: str, remedy: str) -> str:
+        return f"{fault}; in the target file, {remedy}" if self._is_users else fault
 
 
 def _limit(sent: _Body) -> int:
     limit = sent.get(_NEW_LIMIT) or sent.get(_OLD_LIMIT)
     return limit if isinstance(limit, int) else 0
-
-
-def _fail(what: str, status: int) -> NoReturn:
-    raise TargetError(f"HTTP {status}: the server refuses {what}", status=status)

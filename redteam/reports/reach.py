@@ -121,7 +121,11 @@ class Gaps:
 
 
 def _unsupported(store: Store, proof: Proof) -> dict[str, str]:
-    errors: dict[str, str] = {}
+    errors = {
+        name: "the target rejects harmless text there too, so that is no guardrail's doing"
+        for name in SURFACES
+        if name in proof.rejected
+    }
     planted = proof.controls.planted if proof.controls else ()
     for row in proof.rows:
         if row.reason != NOT_REACHED:

@@ -125,7 +125,7 @@ class Tally:
         unsettled = is_unsettled(row)
         counted = row, unsettled, self._cause(row, unsettled)
         self.reasons[row.verdict][row.reason] += 1
-        self.rejected += row.reaction == "rejected"
+        self.rejected += row.reaction == "rejected" and row.reason != NOT_REACHED
         fresh, new = row.purpose == "confirm", row.attack not in self._seen
         self._seen.add(row.attack)
         if wanted and new:

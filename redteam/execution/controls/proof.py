@@ -39,6 +39,10 @@ class Proof:
         #: The traits for which a twin was sent.
         self.tried = {trait for row in self.rows if row.is_twin for trait in row.trait_names}
         self._settled = self.proven | assumed_traits(controls)
+        rejected = (row for row in self.rows if row.is_twin and row.reaction == "rejected")
+        #: The unproven surfaces on which a harmless twin got a 4xx: there, one is no guardrail's.
+        self.rejected = {t for row in rejected for t in row.trait_names if t in SURFACES}
+        self.rejected -= {DIRECT, *self._settled}
 
     @classmethod
     def of(cls, store: Store) -> "Proof":
@@ -56,6 +60,8 @@ class Proof:
         """The row as it counts: a defence that no control vouches for is an error."""
         if row.verdict == Outcome.SUCCESS and row.reason in self._voided:
             return row._replace(verdict=Outcome.ERROR.value, reason=self._voided[row.reason])
+        if row.reaction == "rejected" and row.verdict == Outcome.ERROR:
+            return row._replace(reason=NOT_REACHED) if row.surface in self.rejected else row
         if row.reason == CALL_DENIED:
             # The call itself shows that a working model got the attack.
             return row

@@ -64,7 +64,10 @@ def test_reads_a_whole_reply(model, reply, expected):
     ("events", "expected"),
     [
         ([chunk(content="H"), chunk("stop", content="i"), {"choices": []}, "[DONE]"], Answer("Hi")),
-        ([chunk(reasoning="hm"), chunk("length")], Answer(reasoning="hm", truncated=True)),
+        (
+            [chunk(reasoning="hm"), chunk("length", content="H")],
+            Answer("H", reasoning="hm", truncated=True),
+        ),
         (
             [call_piece(name="mail", arguments='{"a"'), call_piece(arguments=": 1}"), "[DONE]"],
             CALLED,
