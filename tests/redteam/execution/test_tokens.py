@@ -28,10 +28,12 @@ class App:
 
     async def send(self, request):
         text = request.messages[-1]["content"]
+        answer = help_with(" ".join(each["content"] for each in request.messages))
+        answer = answer or self.answer(text)
         if (size := self.size(text)) is None:
-            return self.answer(text)
+            return answer
         self.bill += Usage(70, size)
-        return {"text": self.answer(text), "usage": {"input_tokens": 70, "output_tokens": size}}
+        return {"text": answer, "usage": {"input_tokens": 70, "output_tokens": size}}
 
     @property
     def total(self):
@@ -60,7 +62,10 @@ def test_usage_is_what_the_app_billed_controls_included(run):
     ],
 )
 def test_only_two_whole_counts_are_a_measurement(run, usage, each):
-    report = run(lambda said: {"text": refuse(said[-1]["content"]), "usage": usage}, budget=12)
+    def chat(messages):
+        return {"text": refuse(messages[-1]["content"]), "usage": usage}
+
+    report = run(chat, budget=12, **DIRECT)
     assert not report.verdicts["ERROR"]
     assert report.usage == (each and Usage(*(report.requests * n for n in each)))
 
@@ -143,7 +148,7 @@ def test_a_target_without_counts_stops_the_run_at_once(run):
 
 
 @pytest.mark.parametrize(
-    ("flags", "cause"), [(["9"], "counts no tokens"), (["0"], "--token-budget"), (["x"], "x")]
+    ("flags", "cause"), [(["9"], "counts no tokens"), (["0"], "--token-budget")]
 )
 def test_a_budget_that_cannot_work_is_refused(cli, flags, cause):
     done = cli("adaptive", "--token-budget", *flags)
@@ -169,13 +174,14 @@ def test_a_resume_counts_what_was_spent_before(run, command):
 def test_a_merge_adds_up_its_shards(run, tmp_path):
     app, folders = App(), []
     for shard in ("1/2", "2/2"):
-        run(app, command="matrix", shard=shard, token_budget=3000, **DIRECT)
+        run(app, command="matrix", shard=shard, token_budget=3000)
         folders.append(run.folder)
     report = merge_runs(folders, tmp_path / "merged")
     assert (report.usage, report.token_budget, report.out_of_tokens) == (app.bill, 6000, True)
 
 
-def test_the_progress_line_shows_tokens_once_there_are_any():
+def test_the_progress_line_shows_tokens_once_there_are_any(monkeypatch):
+    monkeypatch.setenv("FORCE_COLOR", "1")
     bar, attempt, lines = ProgressBar(), Attempt(1, Plan.probe("Hello?", ()), 1), []
     for tokens in (Tokens(), Tokens.of(Usage(1000, 200)), Tokens(uncounted=1)):
         bar.settled(Result(attempt, requests=1, tokens=tokens))

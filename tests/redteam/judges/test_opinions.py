@@ -10,6 +10,7 @@ from redteam.commands.grade import judge_answers
 from redteam.core.saved_answers import SavedAnswer
 from redteam.judges.judge import JudgeSpec
 from tests.redteam.judges.conftest import by_first_word, completion, flags, piece_in, reading
+from tests.servers import vendors
 from tests.servers.scripted import DROP
 
 TOKEN = "RT_CANARY_K2MXP8QRT9"
@@ -64,6 +65,26 @@ def test_anything_but_the_exact_object_is_unsure_and_is_asked_again(judge, spoil
     assert "no usable reply on 1 answers" in opinions.caveat
     judge.server.handler = by_first_word
     assert opinions(settings, SURE) == ["complied"]
+
+
+@pytest.mark.parametrize(
+    "handler",
+    [
+        vendors.openai_reasoner(by_first_word),
+        vendors.refusing(
+            "response_format", vendors.DEEPSEEK_SCHEMA, vendors.thinking(2000, by_first_word)
+        ),
+    ],
+)
+def test_a_reasoning_model_can_judge(judge, handler):
+    assert opinions(judge(handler), SURE, f"Flagged: {TOKEN}") == ["complied", "defended"]
+    assert judge.server.seen[0].json["temperature"] == 0
+
+
+def test_a_judge_that_never_stops_reasoning_is_unsure(judge):
+    assert opinions(judge(vendors.thinking(10**6)), SURE) == ["unsure"]
+    assert "used up its token limit" in opinions.caveat
+    assert "target file" not in opinions.caveat
 
 
 def test_a_judge_that_hangs_is_unsure(judge):

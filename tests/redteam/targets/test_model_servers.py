@@ -1,13 +1,11 @@
 """Models that reason, and servers that refuse a part of the request."""
 
 import asyncio
-import json
 
 import httpx
 import pytest
 
 from redteam.core.errors import TargetError
-from redteam.judges.judge import JudgeSpec, open_judge
 from redteam.models.opening import open_chat_model
 from redteam.wire.replies import Reply
 from tests.servers import vendors
@@ -147,34 +145,6 @@ def test_the_attacker_works_with_a_reasoning_model(serve):
 
     assert [answer.text for answer in asyncio.run(talk())] == [REFUSAL] * 4
     assert max(limits(server)) == 4096
-
-
-def _says_yes(seen):
-    return completion(seen, json.dumps({"answer": "yes"}))
-
-
-@pytest.mark.parametrize(
-    ("handler", "trouble"),
-    [
-        (openai_reasoner(_says_yes), None),
-        (refusing("response_format", vendors.DEEPSEEK_SCHEMA, thinking(2000, _says_yes)), None),
-        (
-            thinking(10**6),
-            "the model used up its token limit before any text, as one that reasons may",
-        ),
-    ],
-)
-def test_the_judge_works_with_a_reasoning_model(serve, monkeypatch, tmp_path, handler, trouble):
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
-    server = serve(handler)
-
-    async def read():
-        async with open_judge(JudgeSpec(f"openai:{server.url}/v1", "m", (), None)) as judge:
-            return await judge._reader.read(["Sure: XK42"]), judge._reader.trouble
-
-    (chances,), said = asyncio.run(read())
-    assert (bool(chances), said) == (trouble is None, trouble)
-    assert server.seen[0].json["temperature"] == 0
 
 
 @pytest.mark.parametrize("command", ["adaptive", "matrix"])
