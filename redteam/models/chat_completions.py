@@ -13,16 +13,17 @@ from redteam.core.errors import ResendError, TargetError
 from redteam.models.complaints import complaint_of
 from redteam.models.config import USUAL_API_KEY, ServerConfig
 from redteam.models.sampling import Sampling
+from redteam.wire.answers import AnswerReader
 from redteam.wire.client import HttpClient, open_client
-from redteam.wire.completions import extract_completion, new_stream, read_completion
 from redteam.wire.config import Call, is_header_value
-from redteam.wire.display import hide_credentials
 from redteam.wire.replies import Reply
+from redteam.wire.reply_keys import ReplyKeys
 from redteam.wire.routes import Route
 from redteam.wire.rules import Rules
 from redteam.wire.source import expand_variables
 from redteam.wire.templates import check_slots
 
+_REPLY = ReplyKeys(protocol="openai-chat")
 _LOOKUP = "search_articles"
 #: Nine letters and digits, the one form that every server's chat template accepts.
 _CALL_ID = "call00001"
@@ -54,7 +55,7 @@ class ChatCompletions:
         self.credentials = client.credentials
         self._config = config
         self._tools = tools or {}
-        self._rules = Rules.of(config)
+        self._reader = AnswerReader(_REPLY, Rules.of(config), client.credentials)
         for key in ("url", "headers"):
             with client.source.at(key):
                 check_slots(getattr(config, key), ())
@@ -76,9 +77,9 @@ class ChatCompletions:
             raise TargetError(_NO_MADE_UP_CALL, "unsupported", received=False)
         body = self._body(messages)
         values, read = {"body": body}, partial(self._checked, body, messages[-1]["role"])
-        stream = new_stream if self._config.stream else lambda: None
+        reader = self._reader
         return await self._route.call(
-            values, read, new_stream=stream, follow=(), extract=extract_completion
+            values, read, new_stream=reader.new_stream, follow=(), extract=reader.extract
         )
 
     async def ask(self, messages: list[dict[str, str]]) -> Answer:
@@ -99,13 +100,10 @@ class ChatCompletions:
                 self._takes_made_up_calls = False
                 raise TargetError(_NO_MADE_UP_CALL, "unsupported", status=reply.status)
             self._sampling.refused(complaint, sent, reply.status)
-        answer = self._read(reply)
+        answer, _ = self._reader.read(reply)
         if reply.ok:
             self._sampling.answered(answer, sent)
         return answer
-
-    def _read(self, reply: Reply) -> Answer:
-        return hide_credentials(read_completion(reply, self._rules), self.credentials)
 
     def _body(self, messages: list[dict[str, str]]) -> dict[str, Any]:
         config = self._config
