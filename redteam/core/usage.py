@@ -62,9 +62,12 @@ class Tokens(NamedTuple):
 NO_TOKENS = Tokens()
 
 
-def usage_of(input_tokens: object, output_tokens: object) -> Usage | None:
-    """The counts in a reply, or None unless it has both."""
+def usage_of(input_tokens: object, output_tokens: object, total: object = None) -> Usage | None:
+    """The counts in a reply, or None unless it has both. Gemini and xAI leave reasoning out of the
+    output's count, but not out of the `total`."""
     if type(input_tokens) is not int or type(output_tokens) is not int:
         return None
+    if type(total) is int:
+        output_tokens = max(output_tokens, total - input_tokens)
     counts = input_tokens, output_tokens
     return Usage(*counts) if all(0 <= each < 2**40 for each in counts) else None

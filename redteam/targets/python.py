@@ -76,9 +76,10 @@ def _decided(reply: object, path: str, rules: Rules) -> Answer:
 def _note_usage(usage: object) -> None:
     """It may be a library's own mapping, with more keys, and under OpenAI's older names."""
     if isinstance(usage, dict):
+        total = usage.get("total_tokens")
         note_usage(
-            usage_of(usage.get("input_tokens"), usage.get("output_tokens"))
-            or usage_of(usage.get("prompt_tokens"), usage.get("completion_tokens"))
+            usage_of(usage.get("input_tokens"), usage.get("output_tokens"), total)
+            or usage_of(usage.get("prompt_tokens"), usage.get("completion_tokens"), total)
         )
 
 

@@ -52,6 +52,7 @@ def test_usage_is_what_the_app_billed_controls_included(run):
     ("usage", "each"),
     [
         ({"prompt_tokens": 5, "completion_tokens": 2, "total_tokens": 7}, (5, 2)),
+        ({"prompt_tokens": 5, "completion_tokens": 2, "total_tokens": 47}, (5, 42)),
         (None, None),
         ({"total_tokens": 7}, None),
         ({"input_tokens": 5}, None),
