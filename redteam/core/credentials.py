@@ -2,8 +2,10 @@
 
 import json
 import re
+from base64 import b64decode
 from collections import deque
 from collections.abc import Callable, Iterable
+from html import escape
 from typing import Any
 from urllib.parse import quote, quote_plus, unquote_plus
 
@@ -19,14 +21,26 @@ _NAME = re.compile(
     r"|signature|token(?!s)|key(?!word|s)|\b(?:sig|code|pw|sid)\b"
 )
 _WORD_START = re.compile(r"(?<=[a-z])(?=[A-Z])|_")
-_RANDOM_RUN = re.compile(r"(?=[A-Za-z]*\d)(?=\d*[A-Za-z])[A-Za-z\d]{12,}")
-_USERINFO = re.compile(r"(?<=://)[^/?#]*(?=@)")
+_RANDOM_RUN = re.compile(r"(?<![A-Za-z\d])(?=[A-Za-z]*\d)(?=\d*[A-Za-z])[A-Za-z\d]{12,}")
+_AUTHORITY = re.compile(
+    r"(?:(?P<userinfo>[^/?#]*)@)?(?:\[[^\]]+\]|[^/?#:@]*)(?::(?:\d*|\$\{[^}]+\}))?(?=[/?#]|$)"
+)
+_ONLY_A_VARIABLE = re.compile(r"(?:[^:]*:)?\$\{\w+\}")
 _PARAMETER = re.compile(r"(?<=[?&])([^=&#]+)=([^&#]+)")
 
 
 def is_credential(name: str, value: str = "") -> bool:
     """Whether a field is a credential, by its name or by a value that looks random."""
     return bool(_NAME.search(_WORD_START.sub(" ", name).lower()) or _RANDOM_RUN.search(value))
+
+
+def split_userinfo(url: str) -> tuple[str, str, str]:
+    """A URL's `scheme://`, its `user:password` or "", and the rest from the host on."""
+    scheme, mark, rest = url.partition("://")
+    valid = _AUTHORITY.match(rest)
+    # Without a valid host and port before the first slash, that slash is part of a password.
+    userinfo = (valid["userinfo"] or "") if valid else rest.rpartition("@")[0]
+    return scheme + mark, userinfo, rest.removeprefix(f"{userinfo}@")
 
 
 def replace_in_url(url: str, replacement: Callable[[str, str], str]) -> str:
@@ -39,8 +53,10 @@ def replace_in_url(url: str, replacement: Callable[[str, str], str]) -> str:
         name, value = match.groups()
         return f"{name}={swap(name, value)}" if is_credential(name, value) else match[0]
 
-    url = _USERINFO.sub(lambda match: swap("userinfo", match[0]), url, count=1)
-    return _PARAMETER.sub(parameter, url)
+    scheme, userinfo, rest = split_userinfo(url)
+    if userinfo and not _ONLY_A_VARIABLE.fullmatch(userinfo):
+        userinfo = replacement("userinfo", userinfo)
+    return _PARAMETER.sub(parameter, scheme + f"{userinfo}@" * bool(userinfo) + rest)
 
 
 def variable_for(name: str, prefix: str) -> str:
@@ -60,6 +76,14 @@ def without_secrets(text: str, secrets: Iterable[str]) -> str:
     return text
 
 
+def _basic_password(value: str) -> str:
+    """The password in the value of a Basic `Authorization` header, or ""."""
+    try:
+        return b64decode(value, validate=True).decode().partition(":")[2]
+    except ValueError:
+        return ""
+
+
 class Credentials:
     """A target's credentials, to be hidden in whatever is stored or shown: an app may echo them."""
 
@@ -70,7 +94,8 @@ class Credentials:
         self._learned: deque[str] = deque(maxlen=_MAX_LEARNED)
 
     def add(self, value: str, label: str = HIDDEN) -> None:
-        forms = {value, unquote_plus(value), json.dumps(value)[1:-1]}
+        forms = {value, unquote_plus(value), json.dumps(value)[1:-1], _basic_password(value)}
+        forms |= {escape(value), escape(value, quote=False)}
         forms |= {encode(value, safe="", errors="replace") for encode in (quote, quote_plus)}
         given = dict.fromkeys(filter(self._can_hide, forms), label) | self._given
         self._given = dict(sorted(given.items(), key=lambda item: -len(item[0])))

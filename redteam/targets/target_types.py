@@ -150,7 +150,7 @@ async def _open_openai(config: OpenAiConfig, context: Context) -> AsyncIterator[
 
 
 TYPES = {
-    "http": TargetType(HttpConfig, _open_http, r"(?P<url>(?i:https?)(:.*)?)"),
+    "http": TargetType(HttpConfig, _open_http, r"(?P<url>(?i:https?|wss?)(:.*)?)"),
     "openai": TargetType(
         OpenAiConfig, _open_openai, r"(?i:openai)(:|$)(?P<url>.*)", {"api_key": USUAL_API_KEY}
     ),
@@ -177,7 +177,7 @@ def load_target(
                 "http://, openai:BASE_URL, hf:MODEL, py:MODULE:NAME, plugin:NAME, redactor:R or "
                 "FILE.yaml"
             )
-        file = read_yaml(path, VERSION)
+        file = read_yaml(path, VERSION, has_requests=True)
         data, where, folder = dict(file.data), file.where, path.parent.absolute()
     else:
 

@@ -24,11 +24,6 @@ from redteam.wire.streams import Event, Stream, StreamFormat
 from redteam.wire.tool_calls import check_named, unmatched
 
 _USUAL_END = {"sse": Match(contains=DONE), "ndjson": Match(path="$.done")}
-_USUAL_ERRORS = (
-    Match(path="$.error"),
-    Match(event="error"),
-    *(Match(path=f"$.{label}", equals="error") for label in ("type", "event")),
-)
 _NO_END = "the stream ended without its end mark (see `end`)"
 
 
@@ -43,16 +38,16 @@ class AnswerReader:
         *,
         denied: Sequence[Match] = (),
         decision: str | None = None,
-        has_usual_errors: bool = True,
+        errors: Sequence[Match] = (),
         expects_calls: bool = False,
     ) -> None:
-        """`decision` is its JSONPath. With `expects_calls`, an answer says whether it could show
-        one."""
+        """`decision` is its JSONPath. `errors` stand in for a protocol's own. With `expects_calls`,
+        an answer says whether it could show one."""
         self._keys, self._rules, self._credentials = keys, rules, credentials
         self._decision, self._expects_calls = decision, expects_calls
         self._extractor = Extractor(keys, denied)
         self._preset, self._path = self._extractor.preset, self._extractor.path
-        self._errors = _USUAL_ERRORS if has_usual_errors and not self._preset else ()
+        self._errors = () if self._preset else errors
 
     def new_stream(self) -> Stream | None:
         keys, preset = self._keys, self._preset
@@ -100,6 +95,10 @@ class AnswerReader:
         found = self._take_apart(reply, silent="error")
         self._hand_on_withdrawn(found.reading)
         return found.answer
+
+    def text_in(self, reply: Reply) -> str:
+        """The answer's text so far. Nothing is counted or handed on."""
+        return self._extractor(reply, None, silent="error").answer.text
 
     def _take_apart(self, reply: Reply, silent: str | None = None) -> Extract:
         if self._preset and self._is_plain_text(reply, self._preset):
