@@ -119,3 +119,20 @@ def test_a_killed_run_goes_on_within_its_tokens(serve, target_file, fresh_cli, t
     assert Usage(**usage) == bill_for(answered)
     assert 15 < answered <= 30
     assert f"Tokens: {100 * answered:,} " in done.stdout
+
+
+def test_a_job_is_counted_once(serve, target_file, run):
+    jobs = []
+
+    def queue(seen):
+        if seen.path == "/chat":
+            jobs.append(billing(bot)(seen))
+            return {"job": len(jobs)}
+        return jobs[int(seen.path.rpartition("/")[2]) - 1] | {"state": "done"}
+
+    until = {"path": "$.state", "equals": "done"}
+    poll = {"id": "$.job", "url": "/jobs/{{id}}", "until": until, "every": 0.1}
+    target = target_file(serve(queue), **APP, **USAGE, poll=poll)
+    report = run(target, token_budget=1000, **DIRECT)
+    assert (report.usage, report.replies_without_usage) == (bill_for(len(jobs)), 0)
+    assert 5 < len(jobs) <= 10
