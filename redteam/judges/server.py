@@ -24,7 +24,6 @@ _SCHEMA = {
     "additionalProperties": False,
 }
 PARAMS = {
-    "temperature": 0,
     "response_format": {
         "type": "json_schema",
         "json_schema": {"name": "opinion", "strict": True, "schema": _SCHEMA},
@@ -69,7 +68,7 @@ class ServerReader:
                 return None
             try:
                 async with asyncio.timeout(self._timeout):
-                    answer = await self._server.answer(messages)
+                    answer = await self._server.ask(messages)
             except (TargetError, TimeoutError) as error:
                 self.trouble = str(error) or f"no reply within {self._timeout:g} s"
                 self._failures += 1
