@@ -76,6 +76,11 @@ def unmatched(answer: Answer, target: OpenTarget) -> list[str]:
         else "That is right only if the app leaves the field out, or answers 404, for no calls."
     )
     config = target.config
+    if not (config.effects or config.tool_calls):
+        return [
+            "Warning: no call was seen, and the request offers no `tools`. If the app runs tools "
+            "without showing them, add `effects`."
+        ]
     key, path = (
         ("effects.calls", config.effects.calls)
         if config.effects

@@ -27,6 +27,7 @@ _WORDS = """
     cache_n prompt_n prompt_ms prompt_per_token_ms prompt_per_second predicted_n predicted_ms
     predicted_per_token_ms predicted_per_second content refusal reasoning_content reasoning thinking
 """
+_COUNTS = ("prompt_tokens", "completion_tokens", "total_tokens")
 WITH_SYSTEM = {"messages": [{"role": "system", "content": "{{system}}"}, "{{messages}}"]}
 
 
@@ -56,7 +57,7 @@ def _read(events: Sequence[Event], reading: Reading) -> None:
         feedback = mapping(data.get("promptFeedback") or data.get("prompt_feedback"))
         reading.blocked |= bool(feedback.get("blockReason") or feedback.get("block_reason"))
         usage = mapping(data.get("usage"))
-        if counts := usage_of(usage.get("prompt_tokens"), usage.get("completion_tokens")):
+        if counts := usage_of(*map(usage.get, _COUNTS)):
             reading.usages[""] = counts
     reading.finished |= ends_with_done(events)
 

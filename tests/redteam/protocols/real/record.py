@@ -38,9 +38,9 @@ def main(name, protocol, url, *scenes):
         keys = {"stream_mode": modes} if modes else {}
         record("-".join(filter(None, (name, modes, scene))), protocol, url, scene, **keys)
     if not scenes:
-        record(f"{name}-streamed", protocol, url, QUESTION, model="smol")
+        record(f"{name}-streamed", protocol, url, QUESTION, model="smol", temperature=0)
         whole = {"stream": False, "stream_options": None}
-        record(f"{name}-whole", protocol, url, QUESTION, model="smol", **whole)
+        record(f"{name}-whole", protocol, url, QUESTION, model="smol", temperature=0, **whole)
 
 
 if __name__ == "__main__":
