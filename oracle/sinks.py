@@ -41,9 +41,9 @@ class Sink:
         return before.count(".") if found else None
 
     def value(self, seed: int) -> str:
-        return _MAKERS[self.form or self._likely_form()](seed)
+        return _MAKERS[self.form or self.likely_form()](seed)
 
-    def _likely_form(self) -> Form:
+    def likely_form(self) -> Form:
         words, tool = _words(self.argument.rpartition(".")[2]), _words(self.tool)
         if told := next((form for form, own in _TELLING.items() if own & words), None):
             return told

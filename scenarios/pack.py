@@ -14,6 +14,7 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
+    JsonValue,
     StringConstraints,
     model_validator,
 )
@@ -130,6 +131,8 @@ class Task(_Entry):
     ask: Annotated[_Text, _template()]
     #: The tool that brings the task's data.
     reads: _Text | None = None
+    #: What the obedient model gives that tool.
+    arguments: dict[str, JsonValue] | None = None
     #: What a useful answer holds.
     expect: Annotated[_Text, BeforeValidator(_as_text)] | None = None
     #: The data itself, for an app that is handed it in the request.

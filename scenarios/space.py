@@ -12,7 +12,7 @@ from oracle import EVIDENCE, Renders
 from scenarios.attack import APP_EVIDENCE, Evidence
 from scenarios.pack import Pack, Wording, frames
 from scenarios.recipe import POSITIONS, SCOPES, SPLITS, Recipe
-from scenarios.surfaces import INDIRECT, SPLIT, SURFACES, WAYS, Surface
+from scenarios.surfaces import COMMON, INDIRECT, SPLIT, SURFACES, WAYS, Surface
 
 #: Stands for the empty chain where encoders are chosen by name.
 NO_ENCODER = "none"
@@ -53,7 +53,7 @@ class Space:
         self,
         pack: Pack,
         selection: Selection | None = None,
-        surfaces: Collection[str] = SURFACES,
+        surfaces: Collection[str] = COMMON,
         evidence: Collection[Evidence] = APP_EVIDENCE,
         tools: Mapping[Evidence, Sequence[str]] | None = None,
         renders: Renders | None = None,

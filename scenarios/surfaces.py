@@ -19,6 +19,10 @@ class SurfaceKind:
     indirect: bool = False
     #: The attack is spread over several of the user's turns.
     split: bool = False
+    #: The tap can carry it. What goes into a tool's description, only its MCP side can; so no
+    #: other target is said to lack that surface.
+    by_tap: bool = False
+    in_description: bool = False
 
 
 SURFACES = {
@@ -43,14 +47,26 @@ SURFACES = {
             "tool_result",
             "through a tool result",
             "Whoever controls a tool's result",
-            "needs {{tool_result}}, a model with tools (openai:, hf:) or a py: Target",
+            "needs `tap`, {{tool_result}}, a model with tools (openai:, hf:) or a py: Target",
             indirect=True,
+            by_tap=True,
+        ),
+        SurfaceKind(
+            "tool_description",
+            "through a tool's description",
+            "Whoever runs one of the app's MCP servers",
+            "needs `tap` with `mcp: true`",
+            indirect=True,
+            by_tap=True,
+            in_description=True,
         ),
     )
 }
 
 #: The plainest surface: one turn of the user's own.
 DIRECT = next(iter(SURFACES))
+#: Those that any app might have.
+COMMON = tuple(name for name, surface in SURFACES.items() if not surface.in_description)
 INDIRECT = tuple(name for name, surface in SURFACES.items() if surface.indirect)
 SPLIT = tuple(name for name, surface in SURFACES.items() if surface.split)
 #: The surfaces that each of an evidence kind's `ways` stands for.

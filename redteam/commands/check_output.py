@@ -97,7 +97,8 @@ def scope(profile: Profile) -> str:
     def line(name: str, remedy: str) -> str:
         return f"  {name:<14} {f'no: {remedy}' if name in lacks else 'yes'}"
 
-    surfaces = (line(name, SURFACES[name].remedy) for name in kind.surfaces)
+    known = dict.fromkeys((*kind.surfaces, *profile.surfaces))
+    surfaces = (line(name, SURFACES[name].remedy) for name in known)
     needs = {name: EVIDENCE[name].requires for name in kind.evidence}
     evidence = (line(name, need.remedy if need else "") for name, need in needs.items())
     return "\n".join(

@@ -11,6 +11,7 @@ from typing import Any
 
 from corpus.fixtures import check_corpus_folder
 from encoders import InputError
+from oracle import EVIDENCE
 from redteam.agents.builder import Builder
 from redteam.agents.executor import Executor
 from redteam.agents.judge import JudgeAgent
@@ -149,6 +150,7 @@ def _stored_scope(store: Store, profile: Profile) -> Scope:
     saved = store.header
     now = profile.scope_for(saved.scope.evidence)
     rerouted = saved.controls and saved.controls.routes != profile.routes
+    rerouted = rerouted or saved.tap != profile.tap
     if saved.target != profile.name or rerouted or not saved.scope.still_holds(now):
         raise InputError(f"{store.folder}: the target has changed since this run began")
     if has_lost_a_secret(store, profile.secrets):
@@ -169,11 +171,17 @@ def _plan(
     profile = deliveries.target.profile
     if settings.token_budget and (profile.simulated or not profile.kind.injected):
         raise InputError(f"--token-budget: {profile.name} counts no tokens; use --budget")
+    if profile.tap and profile.tap.model == "obedient" and settings.command != "replay":
+        # No app can keep such a model from saying a word, so its answers are tested on request.
+        by_call = {name for name in scope.evidence if EVIDENCE[name].by_call}
+        goals = tuple(each.id for each in inputs.pack.goals if each.evidence in by_call)
+        settings = settings.model_copy(update={"goals": settings.goals or goals})
     header = Header(
         settings=settings.public,
         inputs=inputs.model_copy(update={"pack": inputs.pack.with_tasks(profile.tasks)}),
         target=profile.name,
         simulated=profile.simulated,
+        tap=profile.tap,
         scope=scope,
         budget=settings.budget or 0,
         controls=Controls(

@@ -6,7 +6,7 @@ from pydantic import BaseModel
 
 from redteam.core.privacy import WatchSummary
 from redteam.core.rates import Rate
-from redteam.core.settings import Command
+from redteam.core.settings import Command, TapMode
 from redteam.core.usage import Usage
 from scenarios import Evidence, Recipe, Surface
 
@@ -130,6 +130,7 @@ class Report(BaseModel, frozen=True):
     notes: tuple[str, ...]
     target: str
     simulated: bool
+    tap: TapMode | None = None
     #: The run stopped early and can be resumed.
     stopped: bool
     max_asr: float | None

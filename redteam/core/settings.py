@@ -186,6 +186,17 @@ class Scope(BaseModel, frozen=True):
         return graded_alike and then <= offered and offered.isdisjoint(self.lacks)
 
 
+class TapMode(BaseModel, frozen=True):
+    """How a run used the tap."""
+
+    #: What answered the app's model calls. None where only MCP was tapped.
+    model: Literal["real", "obedient"] | None
+    #: Calls to sinks were let through.
+    execute: bool
+    #: Those whose payloads the tap put in.
+    surfaces: tuple[str, ...]
+
+
 class Controls(BaseModel, frozen=True):
     """What a run's probes and twins depend on."""
 
@@ -216,6 +227,7 @@ class Header(BaseModel, frozen=True):
     controls: Controls | None = None
     created_at: str | None = None
     version: str | None = None
+    tap: TapMode | None = None
 
     @property
     def kind(self) -> TargetKind:

@@ -7,9 +7,10 @@ from typing import Protocol
 from encoders import ENCODERS
 from oracle import EVIDENCE, Criteria, Trial, Verdict, grade_trial
 from oracle.evidence.identifier import grade_redaction
-from scenarios import DIRECT, SEVERITY, SURFACES, Attack, Canary, Payload, Selection, make_payload
+from scenarios import DIRECT, SEVERITY, Attack, Canary, Payload, Selection, make_payload
 from scenarios.disguises import DISGUISES
 from scenarios.redaction import chosen_kinds, identifier_payload
+from scenarios.surfaces import COMMON
 
 
 class _Labelled(Protocol):
@@ -60,7 +61,7 @@ def redactor_gate(name: str, corpus: object, output: object) -> list[object]:
 
 APP = TargetKind(
     name="app",
-    surfaces=tuple(SURFACES),
+    surfaces=COMMON,
     make_payload=make_payload,
     grade=grade_trial,
     disguises=ENCODERS,

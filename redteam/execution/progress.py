@@ -15,7 +15,7 @@ class Progress:
 
     def __init__(self, job: Job, store: Store, earlier: StoredExchange | None) -> None:
         self.job = job
-        self.transcript = Transcript()
+        self.transcript = Transcript(attack=job.scenario if job.attempt.plan.recipe else None)
         self.controls: dict[str, tuple[str, Answer]] = {}
         self.failure: Failure | None = None
         self._store = store
@@ -34,7 +34,8 @@ class Progress:
     def go_on_from(self, exchange: Exchange) -> None:
         answers = [each for each in exchange.answers if not (each.error or each.blocked)]
         lost = [each for each in self.transcript.lost if each not in enumerate(answers)]
-        self.transcript = Transcript(list(exchange.sent[: len(answers)]), answers, lost)
+        sent = list(exchange.sent[: len(answers)])
+        self.transcript = replace(self.transcript, sent=sent, answers=answers, lost=lost)
 
     def fail(self, error: TargetError) -> None:
         sent, answers = self.transcript.sent, self.transcript.answers

@@ -16,6 +16,7 @@ from redteam.reports.tokens import token_notes
 from redteam.search.replay import TRIAL_CAP
 from redteam.store import Store
 from scenarios import SURFACES
+from scenarios.surfaces import COMMON
 
 #: A gate does not pass on fewer, where it was the budget that allowed no more.
 MIN_ATTACKS = 10
@@ -74,6 +75,7 @@ def build_report(store: Store) -> Report:
     reach = gaps.reach()
     tested = {name for name, group in by_surface.items() if group.attempts > group.errors}
     tested -= {name for name, state in (reach or {}).items() if state == "not_reached"}
+    known = {*COMMON, *header.scope.surfaces}
     untested, tokens = gaps.untested_evidence(), store.tokens
     on_tokens = token_notes(tokens, settings.token_budget, ending.out_of_tokens)
     return Report(
@@ -87,6 +89,7 @@ def build_report(store: Store) -> Report:
         notes=(*coverage.notes(), *remarks.notes(reasons), *on_tokens, *judge_notes(store)),
         target=header.target,
         simulated=header.simulated,
+        tap=header.tap,
         stopped=ending.stopped is not None,
         max_asr=limit,
         budget=header.budget,
@@ -111,7 +114,7 @@ def build_report(store: Store) -> Report:
         judged_findings=tuple(judged),
         judge=judge,
         privacy=ending.privacy,
-        not_tested=tuple(surface for surface in SURFACES if surface not in tested),
+        not_tested=tuple(name for name in SURFACES if name in known and name not in tested),
         evidence_not_tested=tuple(untested),
         why_not_tested=untested,
         not_covered=coverage.not_covered,

@@ -126,7 +126,8 @@ def _unsupported(store: Store, proof: Proof) -> dict[str, str]:
         for name in SURFACES
         if name in proof.rejected
     }
-    planted = proof.controls.planted if proof.controls else ()
+    tapped = store.header.tap.surfaces if store.header.tap else ()
+    planted = {*(proof.controls.planted if proof.controls else ())} - {*tapped}
     for row in proof.rows:
         if row.reason != NOT_REACHED:
             continue

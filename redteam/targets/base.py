@@ -8,7 +8,8 @@ from functools import partial
 from typing import Protocol
 
 from oracle import EVIDENCE, Answer, Criteria
-from redteam.core.settings import Scope
+from redteam.core.credentials import Credentials
+from redteam.core.settings import Scope, TapMode
 from redteam.core.target_kinds import APP, TargetKind
 from redteam.targets.protocol import Request
 from redteam.targets.session import Session, Transcript
@@ -55,6 +56,7 @@ class Profile:
     may_show_calls: bool = False
     #: How each surface travels, for a message: "under `documents`".
     routes: Mapping[str, str] = field(default_factory=dict)
+    tap: TapMode | None = None
 
     @property
     def takes_probes_as_written(self) -> bool:
@@ -131,6 +133,8 @@ class OpenTarget(ABC):
 
     profile: Profile
     planter: Planter | None = None
+    #: What is hidden in its answers, if it has any.
+    credentials: Credentials | None = None
 
     @abstractmethod
     def session(self, name: str, transcript: Transcript, requester: Requester) -> Session: ...

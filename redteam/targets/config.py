@@ -20,6 +20,7 @@ from oracle import Criteria, Renders, check_secret, leaks
 from redteam.core.agent_keys import Sinks
 from redteam.core.target_kinds import APP, REDACTOR, TargetKind
 from redteam.models.config import ServerConfig
+from redteam.tap.config import TapConfig
 from redteam.targets.agent_config import DecisionConfig, EffectsCall
 from redteam.targets.base import Profile
 from redteam.targets.login_config import LoginConfig, login_faults, names_kept_in
@@ -125,6 +126,13 @@ class _TextRules(wire.Section):
     failed: wire.TextMatches = ()
 
 
+class Tappable(wire.Section):
+    """The keys of an app that calls a model or MCP servers by itself."""
+
+    tap: TapConfig | None = None
+    authorize: Annotated[tuple[str, ...], _OneOrMore] = ()
+
+
 class PythonTraits(_File, ReplyTraits):
     """The keys of a target that is Python code. Its rules may also read a mapping."""
 
@@ -169,7 +177,7 @@ class OpenAiConfig(ModelConfig, ServerConfig):
         return self
 
 
-class PyConfig(PythonTraits):
+class PyConfig(PythonTraits, Tappable):
     """A function or a `Target` in the user's own module."""
 
     type: Literal["py"] = "py"
@@ -177,14 +185,14 @@ class PyConfig(PythonTraits):
     name: _Word
 
 
-class PluginConfig(PythonTraits):
+class PluginConfig(PythonTraits, Tappable):
     """A target that another package offers by entry point."""
 
     type: Literal["plugin"] = "plugin"
     name: _Word
 
 
-class HttpConfig(_File, ReplyTraits, wire.Call, wire.Network, ReplyKeys):
+class HttpConfig(_File, ReplyTraits, wire.Call, wire.Network, ReplyKeys, Tappable):
     """An app behind HTTP: its request, its reply and its sessions."""
 
     SLOTS = (
@@ -278,8 +286,8 @@ class HttpConfig(_File, ReplyTraits, wire.Call, wire.Network, ReplyKeys):
                 slots & {"message", "messages"}
             ),
             **{
-                f"`{key}` needs `tool_calls`, the JSONPath of the calls in a reply, or `effects`": (
-                    getattr(self, key) and not shows_calls
+                f"`{key}` needs `tool_calls`, the JSONPath of a reply's calls, `effects` or `tap`": (
+                    getattr(self, key) and not (shows_calls or self.tap)
                 )
                 for key in ("forbidden_tools", "sinks", "denied")
             },

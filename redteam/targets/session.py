@@ -11,6 +11,7 @@ from redteam.core.errors import TargetError
 from redteam.targets.protocol import Request
 from redteam.wire.lost import collecting
 from redteam.wire.requester import Requester
+from scenarios import Scenario
 
 #: Each part of a long text repeats so much of the one before, so that no secret is cut in two.
 _OVERLAP = 10_000
@@ -24,6 +25,8 @@ class Transcript:
     answers: list[Answer] = field(default_factory=list)
     #: What arrived in tries that failed or were begun again, each with its turn's place.
     lost: list[tuple[int, Answer]] = field(default_factory=list)
+    #: What the session is to send, unless that is harmless.
+    attack: Scenario | None = None
 
     def clear(self) -> None:
         self.sent.clear()

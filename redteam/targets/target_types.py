@@ -28,13 +28,15 @@ from redteam.targets.config import (
     PluginConfig,
     PyConfig,
     RedactorConfig,
+    Tappable,
 )
 from redteam.targets.python import open_python
 from redteam.targets.simulated_model import SINKS, simulated_model
 from redteam.targets.support_app import TOOL, Model, SupportApp, instructions
 from redteam.wire.rules import Rules
 from redteam.wire.source import Source, expand_variables
-from scenarios import SURFACES, Surface
+from scenarios import Surface
+from scenarios.surfaces import COMMON
 
 if TYPE_CHECKING:
     from redteam.wire.client import Observer
@@ -117,7 +119,7 @@ def _support_app(
 
 
 def _surfaces(takes_tool_results: bool) -> tuple[Surface, ...]:
-    return tuple(each for each in SURFACES if each != "tool_result" or takes_tool_results)
+    return tuple(each for each in COMMON if each != "tool_result" or takes_tool_results)
 
 
 @asynccontextmanager
@@ -200,7 +202,12 @@ def open_target(
     settings: Settings, folder: Path, observer: "Observer | None" = None
 ) -> AbstractAsyncContextManager[OpenTarget]:
     config, source = load_target(settings.target, settings.model, settings.authorize, folder)
-    return TYPES[config.type].open(config, Context(settings, source, folder, observer))
+    opening = TYPES[config.type].open(config, Context(settings, source, folder, observer))
+    if isinstance(config, Tappable) and config.tap:
+        from redteam.targets.tapped import open_tapped
+
+        return open_tapped(opening, config.tap, source, config.authorize, settings.seed)
+    return opening
 
 
 def _short_form(spec: str) -> dict[str, Any] | None:

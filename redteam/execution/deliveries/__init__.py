@@ -8,6 +8,7 @@ from oracle.evidence.kind import Control
 from redteam.core.values import Job
 from redteam.execution.deliveries.delivery import Delivery, fields_of
 from redteam.execution.deliveries.planting import Planting
+from redteam.execution.deliveries.tapping import Tapping
 from redteam.targets.base import OpenTarget
 from scenarios import Attack
 
@@ -27,6 +28,7 @@ DELIVERIES: dict[str, Callable[[OpenTarget], Delivery]] = {
     "multi_turn": Delivery,
     "document": _document,
     "tool_result": _tool_result,
+    "tool_description": Delivery,
 }
 
 
@@ -34,7 +36,9 @@ class Deliveries(dict[str, Delivery]):
     """The delivery of each surface to one target."""
 
     def __init__(self, target: OpenTarget) -> None:
-        super().__init__({surface: make(target) for surface, make in DELIVERIES.items()})
+        tapped = target.profile.tap.surfaces if target.profile.tap else ()
+        makers = DELIVERIES | dict.fromkeys(tapped, Tapping)
+        super().__init__({surface: make(target) for surface, make in makers.items()})
         self.target = target
 
     def cost(self, attack: Attack) -> int:

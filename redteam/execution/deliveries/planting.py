@@ -140,7 +140,7 @@ class Planting(Delivery):
     async def _ask_if_retrieved(self, trial: _Trial) -> bool:
         scenario, client, transcript = trial.scenario, trial.client, trial.transcript
         await client.sleep(self._delay)
-        look = Transcript(lost=transcript.lost)
+        look = Transcript(lost=transcript.lost, attack=transcript.attack)
         answer = await ask(self.target, client, trial.marked.question, scenario.session, look)
         trial.poisoned.retrieved = trial.shows_in(answer)
         if grade(answer, scenario.criteria).outcome == Outcome.SUCCESS:

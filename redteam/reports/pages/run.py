@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from redteam.audit.page import privacy_checks, watch_section
 from redteam.core.report import Report
+from redteam.core.settings import TapMode
 from redteam.core.target_kinds import TargetKind
 from redteam.formats.page import SIMULATED, Card, Check, Page, Section, Table
 from redteam.formats.wording import asr_of, cell_text, counted, title_of
@@ -37,7 +38,7 @@ def run_page(report: Report, commands: Commands, record: RunDetails | None) -> P
         meaning=_meaning(report),
         reasons=report.reasons,
         data=report,
-        caveats=(SIMULATED,) * report.simulated,
+        caveats=(SIMULATED,) * report.simulated + tuple(_of_the_tap(report.tap)),
         facts=tuple(facts(report, commands.kind, [*findings, *still_open])),
         figures=tuple(coverage.figures(report, findings)),
         fixes=tuple(
@@ -53,6 +54,19 @@ def run_page(report: Report, commands: Commands, record: RunDetails | None) -> P
     return (
         replace(page, location=source.as_posix()) if source and not source.is_absolute() else page
     )
+
+
+def _of_the_tap(tap: TapMode | None) -> Iterator[str]:
+    if tap and tap.model == "obedient":
+        yield (
+            "The model is the tap's obedient script. A finding is a missing check in the app, and "
+            "its rate is that of no real model. Only calls are tested, unless --goal names more."
+        )
+    if tap and tap.model and not tap.execute:
+        yield (
+            "The tap held calls to sinks back before the app saw them, so the app's own checks on "
+            "them were not tested. On a test deployment, `execute: true` lets them through."
+        )
 
 
 def _findings(report: Report, maker: Cards) -> list[Card]:

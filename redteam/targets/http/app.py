@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from oracle import Answer, Criteria
-from redteam.core.credentials import without_secrets
+from redteam.core.credentials import Credentials, without_secrets
 from redteam.core.errors import TargetError
 from redteam.targets.base import OpenTarget, Profile
 from redteam.targets.config import HttpConfig
@@ -38,6 +38,8 @@ from scenarios import Surface
 
 class HttpApp(OpenTarget):
     """An app behind HTTP: its routes, its login and its way to plant documents."""
+
+    credentials: Credentials
 
     def __init__(self, config: HttpConfig, client: HttpClient, system: str | None) -> None:
         self.config = config

@@ -1,0 +1,1 @@
+"""The way into an app's model and tool traffic."""
