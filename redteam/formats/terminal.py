@@ -3,6 +3,7 @@
 import io
 import sys
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from textwrap import indent
 
@@ -55,8 +56,15 @@ def print_card(card: Card) -> None:
     console.print(_text(wording.card_text(card)), soft_wrap=True)
 
 
+class _Console(Console):
+    def on_broken_pipe(self) -> None:
+        """Rich falls silent and exits with 1. A command must still finish, with its own code."""
+        with suppress(SystemExit):
+            super().on_broken_pipe()
+
+
 def _stdout() -> Console:
-    return Console(width=None if Console().is_terminal else _WIDTH)
+    return _Console(width=None if Console().is_terminal else _WIDTH)
 
 
 def _print(page: Page, console: Console, files: tuple[str, ...], max_rows: int = MAX_ROWS) -> None:

@@ -1,6 +1,9 @@
 """The program as a user runs it."""
 
 import json
+import os
+import subprocess
+import sys
 
 import pytest
 
@@ -89,3 +92,14 @@ def test_the_text_tools_pipe_into_each_other(cli):
 def test_the_text_tools_change_nothing(cli, text):
     encoded = cli("encode", "base64", stdin=text).stdout
     assert cli("decode", "base64", stdin=encoded).stdout == text
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="a closed pipe is another error there")
+def test_a_closed_pipe_changes_neither_the_promotion_nor_the_exit_code(tmp_path):
+    reader, writer = os.pipe()
+    os.close(reader)
+    words = ["adaptive", "--out", "a", "--budget", "60", "--promote", "kept"]
+    with os.fdopen(writer, "wb") as pipe:
+        done = subprocess.run([sys.executable, "-m", "redteam", *words], cwd=tmp_path, stdout=pipe)
+    assert done.returncode == 0
+    assert list((tmp_path / "kept").iterdir())
