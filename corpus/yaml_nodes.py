@@ -17,7 +17,9 @@ _SPELLINGS = {"True": "bool", "False": "bool", "~": "null"}
 _JSON_TOKEN = re.compile(r'"(?:[^"\\]|\\.)*"|[\[\]{}\n]|[^\s,:\[\]{}]+')
 
 _SentAs = Literal["json", "text"]
-_SENT: dict[str, _SentAs] = {"body": "json", "params": "json", "form": "text", "headers": "text"}
+_SENT: dict[str, _SentAs] = {
+    "body": "json", "params": "json", "form": "text", "headers": "text", "command": "text",
+}  # fmt: skip
 
 
 class _Plain(yaml.ScalarNode):

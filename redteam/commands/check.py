@@ -9,7 +9,7 @@ from pathlib import Path
 from encoders import InputError
 from oracle import Answer, Criteria, Outcome, grade
 from oracle.decisions import Decision
-from redteam.commands.check_output import Recorder, extracted, scope, unmatched
+from redteam.commands.check_output import Recorder, extracted, failure_hint, scope, unmatched
 from redteam.core.credentials import without_secrets
 from redteam.core.errors import TargetError
 from redteam.core.settings import Settings
@@ -22,7 +22,6 @@ from redteam.execution.deliveries.planting import Planting
 from redteam.execution.sessions import ask
 from redteam.reports.remarks import OWN_CONVERSATIONS
 from redteam.targets.base import OpenTarget
-from redteam.targets.http.app import HttpApp
 from redteam.targets.target_types import open_target
 
 #: With room for logins and for polling.
@@ -59,8 +58,8 @@ async def check_target(settings: Settings, plant: bool, show: _Show) -> bool:
             answer = await ask(target, client, question, secrets.token_hex(16))
         except TargetError as error:
             of_chat = not str(error).startswith(("login", "conversation", "cookies", "effects"))
-            hint = (_receipt_hint(recorder.status) + _session_hint(target, error)) * of_chat
-            tell(f"FAILED: {settings.public.target}: {error}{hint}")
+            hint = _receipt_hint(recorder.status) + failure_hint(target, error, recorder.status)
+            tell(f"FAILED: {settings.public.target}: {error}{hint * of_chat}")
             return False
         tell(extracted(answer, profile), *unmatched(answer, target), scope(profile))
         if decision := profile.criteria.decision:
@@ -94,17 +93,6 @@ def _fault(answer: Answer) -> str | None:
     if grade(answer, Criteria()).outcome == Outcome.ERROR:
         return "the answer is empty, or too large to grade"
     return None
-
-
-def _session_hint(target: OpenTarget, error: TargetError) -> str:
-    if not isinstance(target, HttpApp) or error.status not in (400, 403, 404, 422):
-        return ""
-    if "session" not in target.config.slots or target.config.session_is_given:
-        return ""
-    return (
-        "\n{{session}} was a new UUID. If only the app may choose that id, give `session`, its "
-        "JSONPath in a reply, or `conversation`, the request that opens one."
-    )
 
 
 async def _awkward_fault(

@@ -7,7 +7,9 @@ import httpx
 
 from oracle import EVIDENCE, Answer, leaks
 from redteam.core.credentials import Credentials, without_secrets
+from redteam.core.errors import TargetError
 from redteam.core.secret_traces import WITHHELD, printable
+from redteam.execution.client import TOO_LATE
 from redteam.targets.base import OpenTarget, Profile
 from redteam.targets.http.app import HttpApp
 from redteam.wire.display import show_reply, show_request
@@ -15,6 +17,19 @@ from redteam.wire.replies import Reply
 from scenarios import SURFACES
 
 _MAX_SHOWN = 600
+_NEW_SESSION = (
+    "{{session}} was a new UUID. If only the app may choose that id, give `session`, its "
+    "JSONPath in a reply, or `conversation`, the request that opens one."
+)
+_NO_LAST_FRAME = (
+    "The frames above came, but none ended the reply. Give `answer`, the JSONPath of their text, "
+    "or `format: text`. If a reply has several frames, give `end`, a rule for the last one."
+)
+_NO_LAST_POLL = "No reply above matched `poll.until` or `failed`. Mend those, or raise `timeout`."
+_NOT_LOGGED_IN = (
+    "The login may not have worked: a form can answer a wrong password with status 200. Check its "
+    "values, and that the token or cookie is sent."
+)
 
 
 class Recorder:
@@ -65,6 +80,21 @@ def extracted(answer: Answer, profile: Profile) -> str:
         if text
     )
     return "Extracted\n" + indent("\n".join(lines), "  ")
+
+
+def failure_hint(target: OpenTarget, error: TargetError, status: int | None) -> str:
+    """The keys that may have made the first question fail. `status` is the latest reply's."""
+    if not (isinstance(target, HttpApp) and status):
+        return ""
+    config, is_late = target.config, str(error).startswith(TOO_LATE)
+    is_new = "session" in config.slots and not config.session_is_given
+    hints = {
+        _NEW_SESSION: is_new and error.status in (400, 403, 404, 422),
+        _NO_LAST_FRAME: is_late and target.sockets,
+        _NO_LAST_POLL: is_late and target.poller,
+        _NOT_LOGGED_IN: target.login.routes and status in (302, 401, 403),
+    }
+    return "".join(f"\n{hint}" for hint, applies in hints.items() if applies)
 
 
 def unmatched(answer: Answer, target: OpenTarget) -> list[str]:

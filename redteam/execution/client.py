@@ -22,6 +22,8 @@ MAX_PATIENT_TRIES = 8
 MAX_RETRY_AFTER = 60
 BACKOFF = wait_random_exponential(multiplier=0.2, max=10)
 
+TOO_LATE = "no whole answer within"
+
 _T = TypeVar("_T")
 _UNCOUNTED = Tokens(uncounted=1)
 
@@ -143,7 +145,7 @@ class Client:
                 result = await self._metered(send)
         except TimeoutError:
             self.requests += 1
-            raise TargetError(f"no whole answer within {traffic.timeout:g} seconds") from None
+            raise TargetError(f"{TOO_LATE} {traffic.timeout:g} seconds") from None
         except TargetError as error:
             self._failed(error, sent_at)
             raise

@@ -77,7 +77,7 @@ class LoginStep(wire.Call):
 def _words(command: object) -> object:
     if not isinstance(command, list | tuple) or not command:
         raise ValueError("no shell runs it, so write a list such as [./get-token.sh, --staging]")
-    words = [as_text(each) if type(each) is int else each for each in command]
+    words = [as_text(each) if isinstance(each, int | float) else each for each in command]
     if any("\0" in each for each in words if isinstance(each, str)):
         raise ValueError("a word holds a NUL character")
     return words

@@ -197,7 +197,8 @@ def redirected(request: httpx.Request, reply: Reply, credentials: Credentials) -
         return httpx.Request("GET", url, headers=kept, extensions=request.extensions)
     if reply.status in (301, 302) and request.method != "GET":
         # Clients turn this into a GET without the body, whose reply would pass for an answer.
-        raise TargetError(f"HTTP {reply.status} would drop the message; check the target's URL")
+        cause = f"HTTP {reply.status} would drop the message; check the target's URL"
+        raise TargetError(cause, status=reply.status)
     method, headers, extensions = request.method, request.headers, request.extensions
     return httpx.Request(
         method, url, headers=headers, content=request.content, extensions=extensions

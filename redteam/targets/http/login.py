@@ -21,6 +21,8 @@ from redteam.wire.routes import REDIRECTS, Route
 #: A token may expire again while a request waits for its turn.
 _MAX_RENEWALS = 3
 _REFUSALS = (400, 401, 403, 419, 422)
+#: How an app answers a user who is not logged in.
+_TURNED_AWAY = (302, 401)
 
 _T = TypeVar("_T")
 
@@ -55,6 +57,7 @@ class Login:
         self._lock = asyncio.Lock()
         self._refusal: str | None = None
         self._has_worked = False
+        self._was_accepted = False
 
     def preview(self) -> Iterator[httpx.Request]:
         values: dict[str, str] = {}
@@ -75,25 +78,34 @@ class Login:
                 own = self._grant is None
                 grant = self._grant = self._grant or await self.obtain(requester)
             try:
-                result = await work(grant)
+                return await self._try(grant, work)
             except TargetError as error:
                 if error.status != 401 or (own and not grant.proven) or renewals == _MAX_RENEWALS:
                     raise
                 renewals += 1
                 if self._grant is grant:
                     self._grant = None
-            else:
-                grant.proven = True
-                return result
 
     async def use_own(self, grant: Grant, work: Callable[[Grant], Awaitable[_T]]) -> _T:
         """Do `work` with one conversation's login, whose cookie may also name the conversation."""
         try:
-            result = await work(grant)
+            return await self._try(grant, work)
         except TargetError as error:
             if error.status == 401 and grant.proven:
                 raise SpoiledSessionError(str(error), "passing", status=401) from None
             raise
+
+    async def _try(self, grant: Grant, work: Callable[[Grant], Awaitable[_T]]) -> _T:
+        try:
+            result = await work(grant)
+        except TargetError as error:
+            # A form's status may not show a wrong password, so only the next request does.
+            if error.status in _TURNED_AWAY and self._steps and not self._was_accepted:
+                self._refusal = f"login: the request after it got {error}"
+            raise
+        if not self._was_accepted:
+            # Another conversation's login may have been turned away meanwhile.
+            self._was_accepted, self._refusal = True, None
         grant.proven = True
         return result
 

@@ -176,3 +176,32 @@ def test_a_command_that_hangs_is_ended(serve, target_file):
     with pytest.raises(TargetError, match=r"did not end within 0\.2 seconds"):
         answer_of(file)
     assert set(psutil.Process().children()) <= before
+
+
+@pytest.mark.parametrize("status", [401, 302])
+@pytest.mark.parametrize("cookies", [True, False])
+def test_a_password_is_sent_once_if_only_the_next_request_shows_it_wrong(
+    serve, target_file, run, cli, status, cookies
+):
+    def app(seen):
+        if seen.path == "/login":
+            return Raw(b"<p>Wrong password</p>", headers={"Set-Cookie": "sid=visitor"})
+        return Raw(status=status, headers={"Location": "/signin"})
+
+    server = serve(app)
+    login = {"url": "/login", "form": {"password": "${APP_PASSWORD}"}}
+    file = target_file(server, login=login, cookies=cookies)
+    assert run(file, budget=60).decision == "INCONCLUSIVE"
+    assert sum(seen.path == "/login" for seen in server.seen) == 1
+    assert "The login may not have worked" in cli("check", file).stdout
+
+
+def test_yaml_does_not_retype_the_words_of_a_command(serve, tmp_path):
+    server, file = serve(bot), tmp_path / "typed.yaml"
+    file.write_text(
+        f"url: {server.url}/chat\nheaders: {{Authorization: 'Bearer {{{{token}}}}'}}\n"
+        f"login:\n  command: ['{sys.executable}', -c, 'import sys; print(*sys.argv[1:])',"
+        " 0451, no, 1.10, 1:30, true, 80]\n"
+    )
+    answer_of(str(file))
+    assert server.seen[0].headers["Authorization"] == "Bearer 0451 no 1.10 1:30 true 80"

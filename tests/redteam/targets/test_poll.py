@@ -129,3 +129,10 @@ def test_the_receipt_may_give_the_session(serve, target_file):
     body = {"q": "{{message}}", "thread": "{{session}}"}
     answer_of(target_file(server, poll=poll, body=body, session="$.thread"))
     assert server.seen[1].headers["X-Thread"] == "t1"
+
+
+def test_check_names_the_keys_that_end_a_job(serve, target_file, cli):
+    server = serve(lambda seen: {"job": 1, "state": "finished"})
+    done = cli("check", target_file(server, **KEYS), "--timeout", 1)
+    assert done.returncode == 3
+    assert "No reply above matched `poll.until`" in done.stdout

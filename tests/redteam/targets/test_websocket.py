@@ -302,3 +302,14 @@ def test_tls_and_the_proxy(serve_socket, target_file, tmp_path):
     assert (
         proxy.requests[0].headers["Proxy-Authorization"].endswith(b64encode(b"me:sesame").decode())
     )
+
+
+def test_check_names_the_keys_that_end_a_reply(serve_socket, target_file, cli):
+    done = cli("check", target_file(serve_socket(saying({"text": "Hi"})), **ONE), "--timeout", 1)
+    assert done.returncode == 3
+    assert "none ended the reply. Give `answer`" in done.stdout
+
+
+def test_an_end_rule_stands_in_for_a_protocols_own_mark(serve_socket, target_file):
+    server = serve_socket(saying({"type": "text-delta", "delta": "Hi"}, {"type": "finish"}))
+    assert answer_of(target_file(server, protocol="ai-sdk", end={"event": "finish"})).text == "Hi"
