@@ -32,17 +32,9 @@ def compile_value(template: object) -> Fill:
 def compile_raw(template: str, content_type: str, only_ascii: bool) -> Write:
     """A function that fills a body which is sent as it is written."""
     holes = _Holes(template)
-    if languages.is_xml_type(content_type):
-        return holes.spans(holes.text, languages.xml_texts(holes.text, only_ascii))
-    if languages.media_type(content_type).endswith("urlencoded") and "=" in holes.text:
-        encode = partial(quote_plus, errors="replace")
-        return holes.nested(holes.text) or holes.spans(
-            holes.text, languages.query_texts(holes.text, encode)
-        )
-    if re.search("ndjson|jsonl", languages.media_type(content_type)):
-        lines = [holes.string(line) for line in holes.text.split("\n")]
-        return lambda values: "\n".join(line(values) for line in lines)
-    return holes.string(holes.text)
+    encode = partial(quote_plus, errors="replace")
+    spans = languages.body_texts(holes.text, content_type, encode, only_ascii)
+    return holes.string(holes.text) if spans is None else holes.spans(holes.text, spans)
 
 
 class UrlText(Text):

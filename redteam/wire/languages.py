@@ -139,6 +139,20 @@ def query_texts(query: str, write: Callable[[str], str]) -> Iterator[Span]:
         yield Span(*found.span(2), unquote_plus(found[1]), unquote_plus(found[2]), write)
 
 
+def body_texts(
+    body: str, content_type: str, encode: Callable[[str], str], only_ascii: bool = False
+) -> Iterator[Span] | None:
+    """The texts in a raw body, if its type has several. `encode` writes a form's value."""
+    if is_xml_type(content_type):
+        return xml_texts(body, only_ascii)
+    # curl calls any data a form.
+    if media_type(content_type).endswith("urlencoded") and re.match(r"(?!\s*[{\[<])[^=]*=", body):
+        return query_texts(body, encode)
+    if re.search("ndjson|jsonl", media_type(content_type)):
+        return (Span(*line.span(), "", line[0], str) for line in re.finditer("[^\r\n]+", body))
+    return None
+
+
 def unsendable(language: str, character: str) -> TargetError:
     """To send another text in its place would pass a test that was never made."""
     return TargetError(

@@ -43,8 +43,8 @@ class CurlRequest:
     method: str | None = None
     headers: dict[str, str] = field(default_factory=dict)
     data: str | None = None
-    #: The fields of `-F`, which are sent as multipart.
-    parts: list[tuple[str, str]] = field(default_factory=list)
+    #: The name, content and type of each `-F`, which are sent as multipart. The type may be "".
+    parts: list[tuple[str, str, str]] = field(default_factory=list)
     user: str | None = None
     proxy: str | None = None
     tls: dict[str, str] = field(default_factory=dict)
@@ -148,16 +148,17 @@ def _data(option: str, value: str) -> str:
     return f"{name}=" * bool(name) + marks.quoted(content) if equals else marks.quoted(value)
 
 
-def _part(option: str, value: str) -> tuple[str, str]:
+def _part(option: str, value: str) -> tuple[str, str, str]:
     name, _, content = value.partition("=")
     if option == "form-string":
-        return name, content
+        return name, content, ""
     if content.startswith(("@", "<")):
         raise InputError(_FROM_FILE)
     # Postman puts quotes around each value.
-    if quoted := re.match(r'(?s)"((?:[^"\\]|\\.)*+)"', content):
-        return name, re.sub(r'\\(["\\])', r"\1", quoted[1])
-    return name, content.partition(";")[0].strip()
+    quoted = re.match(r'(?s)"((?:[^"\\]|\\.)*+)"', content)
+    text = re.sub(r'\\(["\\])', r"\1", quoted[1]) if quoted else content.partition(";")[0].strip()
+    kind = re.search(r";\s*type=([^;]+)", content[quoted.end() if quoted else 0 :])
+    return name, text, kind[1] if kind else ""
 
 
 def _apply(option: str, value: str, pasted: CurlRequest) -> None:

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from email import message_from_bytes, policy
 from typing import Any
@@ -31,7 +32,7 @@ class PastedBody:
 def read_body(pasted: CurlRequest) -> PastedBody:
     data, kind = pasted.data, pasted.header("content-type")
     if pasted.parts:
-        return PastedBody({"form": _grouped(pasted.parts)}, _MULTIPART)
+        return _parts((name, text, each, None) for name, text, each in pasted.parts)
     if not data:
         return PastedBody({}, kind)
     if media_type(kind) == _MULTIPART:
@@ -45,8 +46,10 @@ def read_body(pasted: CurlRequest) -> PastedBody:
                 raise InputError("--curl: the body is not valid JSON") from None
     is_form = all(map(_FORM_FIELD.fullmatch, filter(None, data.split("&"))))
     if is_form and media_type(kind) in ("", _FORM):
-        fields = _grouped(parse_qsl(data, keep_blank_values=True))
-        return PastedBody({"form": fields}, "" if kind == _FORM else kind)
+        # A form in another charset than UTF-8 keeps its bytes as a text.
+        with suppress(UnicodeError):
+            fields = _grouped(parse_qsl(data, keep_blank_values=True, errors="strict"))
+            return PastedBody({"form": fields}, "" if kind == _FORM else kind)
     return PastedBody({"body": data}, kind or _FORM)
 
 
@@ -55,15 +58,23 @@ def _multipart(data: str, kind: str) -> PastedBody:
     message = message_from_bytes(whole, policy=policy.HTTP)
     if not message.is_multipart():
         raise InputError("--curl: the multipart body lacks the boundary that its header names")
-    fields, files, notes = [], {}, []
+    parts = []
     for part in message.iter_parts():
         name = str(part.get_param("name", "", "content-disposition"))
         content = part.get_payload(decode=True)
         text = content.decode(errors="replace") if isinstance(content, bytes) else ""
-        if (file_name := part.get_filename()) is None:
+        parts.append((name, text, part.get_content_type(), part.get_filename()))
+    return _parts(parts)
+
+
+def _parts(parts: Iterable[tuple[str, str, str, str | None]]) -> PastedBody:
+    """From each part's name, content, type and file name. Only `files` can send a type."""
+    fields, files, notes = [], {}, []
+    for name, text, kind, file_name in parts:
+        if file_name is None and kind in ("", "text/plain"):
             fields.append((name, text))
-        elif file_name:
-            files[name] = {"name": file_name, "content": text, "type": part.get_content_type()}
+        elif file_name != "":
+            files[name] = {"name": file_name or "", "content": text, "type": kind}
             if not text:
                 notes = ["Browsers don't copy an upload's content; write it under `files`."]
     keys = {"form": _grouped(fields), "files": files}

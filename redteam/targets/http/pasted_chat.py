@@ -70,7 +70,7 @@ class Chat:
         places = {text, *(each for each in copies if each.is_text and each.value == said)}
         for place in places:
             place.replace(place.value.replace(said, slot("message"), 1))
-        around = {owner for place in places for owner in _owners(place)}
+        around = {owner for place in places for owner in place.owners()}
         for field in (each for turn in around if role_of(turn.value) for each in turn.children):
             if field.name == "id" and field.is_text:
                 field.replace(slot("uuid"))
@@ -99,15 +99,17 @@ class Chat:
     def mark_ids(self) -> set[str]:
         """Returns the ids that the conversation had."""
         ids = set()
+        segments = [field for field in self._fields() if field.key == SEGMENT]
+        is_rasa = [each.value for each in segments[-3::2]] == ["webhooks", "webhook"]
+        keys = (*SESSION_KEYS, *["sender"] * is_rasa)
         for field in self._fields():
             if field.children or isinstance(field.value, dict | list | bool):
                 continue
-            if field.name in SESSION_KEYS or (field.is_text and _is_chat_id(field)):
+            if field.name in keys or (field.is_text and _is_chat_id(field)):
                 ids.add(str(field.value))
                 field.replace(slot("session"))
             elif field.name in FRESH_KEYS and isinstance(field.value, str) and field.value:
                 field.replace(slot("uuid"))
-        segments = [field for field in self._fields() if field.key == SEGMENT]
         for before, segment in pairwise(segments):
             # After /chat/ may also stand the id of a bot, so another id in the body wins.
             is_sure = before.value.endswith("s") or not ids
@@ -161,17 +163,11 @@ def _rank(field: Field) -> int:
     return (*_MESSAGE_KEYS, field.name).index(field.name)
 
 
-def _owners(field: Field) -> Iterator[Field]:
-    while field.owner:
-        field = field.owner
-        yield field
-
-
 def _is_chat_id(field: Field) -> bool:
-    """A bare `id` beside the turns, as the AI SDK sends it."""
+    """A bare `id`: under a key such as `thread`, or beside the turns, as the AI SDK sends it."""
     if not (field.key == "id" and field.owner and isinstance(field.owner.value, dict)):
         return False
-    return any(
+    return f"{field.owner.name}id" in SESSION_KEYS or any(
         each.name in ("message", "messages") and (_is_turns(each) or role_of(each.value))
         for each in field.owner.children
     )

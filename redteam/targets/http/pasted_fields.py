@@ -68,6 +68,13 @@ class Field:
         for child in self.children:
             yield from child.walk()
 
+    def owners(self) -> Iterator["Field"]:
+        """The fields around it, inner before outer."""
+        field = self
+        while field.owner:
+            field = field.owner
+            yield field
+
     def replace(self, new: Any) -> None:
         """A list may keep some of the children."""
         self._is_replaced, self._new = True, new
@@ -109,8 +116,9 @@ def url_field(url: str) -> Field:
 
 
 def body_field(value: Any, content_type: str) -> Field:
-    is_xml = isinstance(value, str) and languages.is_xml_type(content_type)
-    return Field("", value, spans=languages.xml_texts(value) if is_xml else None)
+    if not isinstance(value, str):
+        return Field("", value)
+    return Field("", value, spans=languages.body_texts(value, content_type, marks.quoted))
 
 
 def plain(key: str) -> str:

@@ -16,6 +16,11 @@ _SIGNS = {
     # Any app may take messages at /api/chat.
     "ollama": ("(?::11434|/ollama)/api/chat", {"messages"}),
 }
+#: All that Ollama's own request may hold. An app's has keys of its own, as the AI SDK's has `id`.
+_OLLAMA_KEYS = {
+    "model", "messages", "stream", "tools", "format", "options", "keep_alive", "think",
+    "logprobs", "top_logprobs",
+}  # fmt: skip
 #: The keys that point into the conversation from which a request was copied.
 _EARLIER = {
     "ai-sdk": ("messageId",),
@@ -35,15 +40,14 @@ def protocol_of(pasted: CurlRequest, body: Any) -> str | None:
             return name
     if pasted.header("anthropic-version") and "messages" in keys:
         return "anthropic"
-    if path.endswith("/api/chat") and {"model", "messages"} <= keys and _has_ollama_options(body):
-        return "ollama"
-    return _ai_sdk(body) if keys else None
+    is_ollama = path.endswith("/api/chat") and {"model", "messages"} <= keys and _fits_ollama(body)
+    return (_ai_sdk(body) if keys else None) or ("ollama" if is_ollama else None)
 
 
-def _has_ollama_options(body: dict[str, Any]) -> bool:
+def _fits_ollama(body: dict[str, Any]) -> bool:
     options = body.get("options")
     own = isinstance(options, dict) and any(name.startswith("num_") for name in options)
-    return own or "keep_alive" in body
+    return own or "keep_alive" in body or body.keys() <= _OLLAMA_KEYS
 
 
 def _ai_sdk(body: dict[str, Any]) -> str | None:

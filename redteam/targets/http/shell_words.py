@@ -11,7 +11,8 @@ from redteam.targets.http import marks
 
 _VARIABLE = r"\$(?:(?P<name>[A-Za-z_]\w*)|\{(?P<braced>[A-Za-z_]\w*(?::-[^{}]*)?)\})"
 _BASH = re.compile(
-    r"""(?P<end>\||&&|;|(?<=\s)2?>)|(?P<space>\s|`[ \t]*\n|\\[ \t]+\n)|\\(?P<sign>.)"""
+    r"""(?P<end>\||&&|;|(?<=\s)2?>)|(?P<space>\s|(?<!\S)#[^\n]*|`[ \t]*\n|\\[ \t]+\n)"""
+    r"|\\(?P<sign>.)"
     r"""|\$'(?P<escaped>(?:[^'\\]|\\.)*+)'|'(?P<single>[^']*)'|"(?P<double>(?:[^"\\]|\\.)*+)"|"""
     rf"""{_VARIABLE}|(?P<open>['"])|.""",
     re.DOTALL,

@@ -1,21 +1,20 @@
 """A first target file, from a URL or a pasted request."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from importlib import resources
 from typing import Any
 
 from corpus.yaml_files import dump_yaml
 from encoders import InputError, LimitError
-from redteam.core.credentials import is_credential, replace_in_url, variable_for
+from redteam.core.credentials import is_credential, replace_in_url, split_userinfo
 from redteam.targets.http import marks
 from redteam.targets.http.curl import CurlRequest
 from redteam.targets.http.pasted_body import PastedBody, read_body
 from redteam.targets.http.pasted_chat import FRESH_KEYS, SESSION_KEYS, Chat
+from redteam.targets.http.pasted_credentials import Variables
 from redteam.targets.http.pasted_fields import (
-    SEGMENT,
     TOO_DEEP,
-    Field,
     body_field,
     plain,
     url_field,
@@ -25,18 +24,15 @@ from redteam.wire.hosts import Hosts, parse_url
 
 #: These describe the browser, its connection or one trace, and not the request.
 _BROWSER_HEADERS = re.compile(
-    r"sec-(?!websocket-protocol).*|accept-encoding|content-(length|type)|connection|upgrade.*|host"
+    r"sec-(?!websocket-protocol).*|accept-encoding|content-(length|type)|connection|upgrade.*"
     r"|authority|alt-used|user-agent|priority|dnt|te|cache-control|pragma|if-.*|x-stainless-.*"
     r"|traceparent|tracestate|sentry-trace|baggage"
 )
 _PLAIN_HEADERS = (
-    "accept", "accept-language", "origin", "x-requested-with", "anthropic-version",
+    "accept", "accept-language", "host", "origin", "x-requested-with", "anthropic-version",
     "anthropic-beta", "anthropic-dangerous-direct-browser-access", "openai-beta",
 )  # fmt: skip
-#: Their values may look random, and only choose what answers.
-_PUBLIC_FIELD = re.compile(r".*model|(assistant|agent|(chat)?bot|graph|(work)?flow)id|shahash")
 _SCHEME = re.compile(r"(?:Bearer|Basic|Token) +", re.IGNORECASE)
-_ONLY_VARIABLES = re.compile(rf"(?:[\w-]+=)?{marks.MARK.pattern}(?::{marks.MARK.pattern})?")
 
 _SOCKET_BODY = (
     "A WebSocket's messages are not in the command. Make `body` look like one that the browser's "
@@ -44,40 +40,11 @@ _SOCKET_BODY = (
 )
 
 
-class _Variables:
-    """The environment variables that take the place of credentials."""
-
-    def __init__(self) -> None:
-        #: What each one holds, by its name.
-        self.meanings: dict[str, str] = {}
-        self._names: dict[tuple[str, str], str] = {}
-        self._uses: dict[str, int] = {}
-
-    def hide(self, what: str, value: str, meaning: str = "") -> str:
-        if _ONLY_VARIABLES.fullmatch(value):
-            return value
-        stem = variable_for(re.sub("(?i)^x-", "", what), "APP_")
-        while (stem, value) not in self._names:
-            count = self._uses[stem] = self._uses.get(stem, 0) + 1
-            if (name := f"{stem}_{count}" if count > 1 else stem) not in self.meanings:
-                self._names[stem, value], self.meanings[name] = name, meaning or what
-        return marks.variable(self._names[stem, value])
-
-    def hide_in(self, roots: Iterable[Field]) -> None:
-        for field in (each for root in roots for each in root.walk()):
-            value = field.value
-            is_public = field.key == SEGMENT or _PUBLIC_FIELD.fullmatch(field.name)
-            if is_public or not (value and isinstance(value, str)):
-                continue
-            if is_credential(field.key, value if field.is_text else ""):
-                field.replace(self.hide(field.key, value))
-
-
 def draft_target(
     pasted: CurlRequest, message: str | None, renders: str | None, hosts: Sequence[str]
 ) -> tuple[str, list[str]]:
     """The file's text, and notes on what the user has to do or know before it works."""
-    variables = _Variables()
+    variables = Variables()
     try:
         request, notes = _request(pasted, message, variables)
     except RecursionError:
@@ -103,7 +70,7 @@ def draft_target(
 
 
 def _request(
-    pasted: CurlRequest, message: str | None, variables: _Variables
+    pasted: CurlRequest, message: str | None, variables: Variables
 ) -> tuple[dict[str, Any], list[str]]:
     """The keys that describe the request and its reply, and notes on them."""
     body = read_body(pasted)
@@ -117,6 +84,9 @@ def _request(
     url = url_field(pasted.url)
     parts = {key: body_field(value, body.content_type) for key, value in body.keys.items()}
     roots = [field for key, field in parts.items() if key != "files"]
+    if files := parts.get("files"):
+        # A browser sends a part of JSON as a file, named "blob".
+        roots += (each for file in files.children for each in file.children if each.children)
     chat = Chat([*roots, url], protocol, not keeps_history(protocol, pasted.url))
     if not is_made_up:
         chat.mark_message(message)
@@ -143,11 +113,13 @@ def _usual_body(protocol: str | None, is_socket: bool) -> PastedBody:
     return PastedBody({}, notes=["Put what else it needs, such as a `model`, under `body`."])
 
 
-def _headers(pasted: CurlRequest, ids: set[str], variables: _Variables) -> dict[str, str]:
+def _headers(pasted: CurlRequest, ids: set[str], variables: Variables) -> dict[str, str]:
     headers = {
         name: _header(name, value, ids, variables)
         for name, value in pasted.headers.items()
-        if not _BROWSER_HEADERS.fullmatch(name.lower()) and value != "*/*"
+        if not _BROWSER_HEADERS.fullmatch(name.lower())
+        and value != "*/*"
+        and not (name.lower() == "host" and f"://{value}/" in f"{pasted.url}/")
     }
     if pasted.user and not pasted.header("authorization"):
         login = variables.hide("userinfo", pasted.user, "user:password")
@@ -155,19 +127,22 @@ def _headers(pasted: CurlRequest, ids: set[str], variables: _Variables) -> dict[
     return headers
 
 
-def _header(name: str, value: str, ids: set[str], variables: _Variables) -> str:
+def _header(name: str, value: str, ids: set[str], variables: Variables) -> str:
     """A header's value for the file. One of the app's own may be a credential, by any name."""
     key = plain(name).removeprefix("x")
     if name.lower() in _PLAIN_HEADERS or not value:
         return value
     if key == "referer":
-        return value.partition("?")[0]
+        scheme, _, rest = split_userinfo(value)
+        host, slash, path = re.split("[?#;]", rest)[0].partition("/")
+        # The page's address may hold a key, or the id of the copied conversation.
+        return scheme + host + slash + path * (not is_credential("", path))
     if key in SESSION_KEYS or (value in ids and len(value) >= 8):
         return marks.slot("session")
     if key in FRESH_KEYS:
         return marks.slot("uuid")
-    if scheme := _SCHEME.match(value):
-        return scheme[0] + variables.hide("token", value[scheme.end() :])
+    if found := _SCHEME.match(value):
+        return found[0] + variables.hide("token", value[found.end() :])
     return variables.hide(name, value)
 
 

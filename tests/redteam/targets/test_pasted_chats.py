@@ -42,8 +42,20 @@ CHATS = {
     "any app": (
         "/api/chat",
         None,
-        {"model": "m", "messages": three(plain)},
-        {"model": "m", "messages": ["{{messages}}"]},
+        {"model": "m", "messages": three(plain), "tone": "dry"},
+        {"model": "m", "messages": ["{{messages}}"], "tone": "dry"},
+    ),
+    "a conversation's id in a mapping": (
+        "/chat",
+        None,
+        {"message": "Hi", "thread": {"id": "t1"}, "user": {"id": "u1"}},
+        {"message": M, "thread": {"id": SESSION}, "user": {"id": "u1"}},
+    ),
+    "rasa": (
+        "/webhooks/rest/webhook",
+        None,
+        {"sender": "bob", "message": "Hi"},
+        {"sender": SESSION, "message": M},
     ),
     "a prompt beside turns": (
         "/chat",
@@ -133,6 +145,12 @@ CHATS = {
         "anthropic",
         {"max_tokens": 9, "system": typed("S"), "messages": three(plain)},
         {"max_tokens": 9, "system": typed("S"), "messages": ["{{messages}}"]},
+    ),
+    "ollama with only its own keys": (
+        "/api/chat",
+        "ollama",
+        {"model": "m", "messages": three(plain)},
+        {"model": "m", "messages": ["{{messages}}"]},
     ),
     "ollama": (
         "/api/chat",
@@ -243,3 +261,61 @@ def test_a_url_is_written_as_it_is_given(url):
 def test_a_body_that_is_too_deep_is_refused(depth):
     with pytest.raises(InputError, match="nested deeper"):
         draft_target(parse_curl(f"curl {APP} -d {'[' * depth}{']' * depth}"), None, None, ())
+
+
+@pytest.mark.parametrize(
+    ("path", "fields", "options"),
+    [
+        ("/chat", {"pin": 4471902, "user_password": 4471902}, ()),
+        ("/chat", {"auth": {"basic": {"value": "a4471902"}}}, ()),
+        ("/chat", {"callback": "https://bob:4471902@hook.invalid/"}, ()),
+        ("/chat", {"callback": "https://hook.invalid/?token=4471902"}, ()),
+        ("/bot1:AAHdqTcvCHvGWJxfSeofS4471902/chat", {}, ()),
+        ("/chat;jsessionid=4471902", {}, ()),
+        ("/chat", {}, ("-e", f"{APP}/page#access_token=4471902")),
+        ("/chat", {}, ("-e", "http://bob:4471902@127.0.0.1/share/abcdef4471902")),
+    ],
+)
+def test_a_credential_is_not_copied_wherever_it_stands(path, fields, options):
+    file = drafted(path, {"message": "Hi", **fields}, *options)
+    assert file["body"]["message"] == M
+    assert "4471902" not in str(file)
+
+
+def test_what_only_resembles_a_credential_stays():
+    path, body = "/64b7f0c2a1d3e4f5a6b7c8d9/generateAssistantChatResponse", {"token_limit": 128000}
+    file = drafted(path, {"message": "Hi", **body}, "-e", f"{APP}/support")
+    assert (file["url"], file["body"]) == (APP + path, {"message": M, **body})
+    assert file["headers"]["Referer"] == f"{APP}/support"
+
+
+@pytest.mark.parametrize(("host", "kept"), [("127.0.0.1:8000", False), ("shop.localhost", True)])
+def test_a_host_header_stays_if_it_names_another_site(host, kept):
+    headers = drafted("/chat", {"message": "Hi"}, "-H", f"Host: {host}")["headers"]
+    assert headers.get("Host") == (host if kept else None)
+
+
+@pytest.mark.parametrize(
+    ("options", "key", "expected"),
+    [
+        (
+            "-d 'password=sesame&debug&q=Hi' # asks once",
+            "body",
+            "password=${APP_PASSWORD}&debug&q={{message}}",
+        ),
+        (
+            """-H Content-Type:application/x-ndjson -d '{"token":"sesame"}\n{"q":"Hi"}\n'""",
+            "body",
+            '{"token":"${APP_TOKEN}"}\n{"q":"{{message}}"}\n',
+        ),
+        (
+            """-F 'ask={"q":"Hi"};type=application/json'""",
+            "files",
+            {"ask": {"name": "", "content": '{"q":"{{message}}"}', "type": "application/json"}},
+        ),
+    ],
+)
+@pytest.mark.parametrize("message", [None, "Hi"])
+def test_the_fields_inside_a_text_or_a_part_are_found(options, key, expected, message):
+    pasted = parse_curl(f"# Bob's example\ncurl {APP}/chat {options}")
+    assert yaml.safe_load(draft_target(pasted, message, "none", ())[0])[key] == expected

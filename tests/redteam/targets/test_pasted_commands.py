@@ -52,6 +52,8 @@ REQUESTS = {
     "own type": lambda m: ("", "application/vnd.api+json", compact({"data": {"text": m}})),
     "json as text": lambda m: ("", "text/plain;charset=UTF-8", compact([{"prompt": m}])),
     "form": lambda m: ("", FORM, urlencode([("tag", "a"), ("q", m), ("tag", ODD), ("e", "")])),
+    "form with a flag": lambda m: ("", FORM, "debug&" + urlencode({"q": m, "note": ODD})),
+    "form in latin-1": lambda m: ("", FORM, "city=K%F6ln&" + urlencode({"q": m})),
     "json in a form": lambda m: (
         "",
         f"{FORM}; charset=UTF-8",
