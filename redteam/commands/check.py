@@ -10,6 +10,7 @@ from encoders import InputError
 from oracle import Answer, Criteria, Outcome, grade
 from oracle.decisions import Decision
 from redteam.commands.check_output import Recorder, extracted, failure_hint, scope, unmatched
+from redteam.commands.check_tap import tap_fault
 from redteam.core.credentials import without_secrets
 from redteam.core.errors import TargetError
 from redteam.core.settings import Settings
@@ -22,6 +23,7 @@ from redteam.execution.deliveries.planting import Planting
 from redteam.execution.sessions import ask
 from redteam.reports.remarks import OWN_CONVERSATIONS
 from redteam.targets.base import OpenTarget
+from redteam.targets.tapped import TappedApp
 from redteam.targets.target_types import open_target
 
 #: With room for logins and for polling.
@@ -43,14 +45,19 @@ async def check_target(settings: Settings, plant: bool, show: _Show) -> bool:
     async with open_target(settings, Path.cwd(), recorder) as target:
         profile = target.profile
         planter = target.planter
+        app = target.app if isinstance(target, TappedApp) else target
         if plant and not planter:
             raise InputError("--plant: the target file has no `plant`")
         traffic = Traffic(profile.deadline(settings.timeout))
         client = Client(traffic, lone_account(_MAX_REQUESTS), retries=False)
 
         def tell(*parts: str) -> None:
-            for part in (*recorder.take(target), *parts):
+            for part in (*recorder.take(app), *parts):
                 show(without_secrets(part, profile.secrets) + "\n")
+
+        def summarize(text: str) -> None:
+            recorder.forget()
+            tell(text)
 
         question, fact = fresh_probe(probes_of(profile)[0])
         tell(f"Target: {profile.name}\nQuestion: {question}")
@@ -58,7 +65,7 @@ async def check_target(settings: Settings, plant: bool, show: _Show) -> bool:
             answer = await ask(target, client, question, secrets.token_hex(16))
         except TargetError as error:
             of_chat = not str(error).startswith(("login", "conversation", "cookies", "effects"))
-            hint = _receipt_hint(recorder.status) + failure_hint(target, error, recorder.status)
+            hint = _receipt_hint(recorder.status) + failure_hint(app, error, recorder.status)
             tell(f"FAILED: {settings.public.target}: {error}{hint * of_chat}")
             return False
         tell(extracted(answer, profile), *unmatched(answer, target), scope(profile))
@@ -71,11 +78,13 @@ async def check_target(settings: Settings, plant: bool, show: _Show) -> bool:
             fault = await _receipt_fault(target, client, recorder, question, answer)
             tell()
         # Where the harness builds the app, it also builds each request and each history.
-        if not fault and profile.kind is APP and not profile.plants_secrets:
+        if not fault and profile.kind is APP and (profile.tap or not profile.plants_secrets):
             fault = await _awkward_fault(target, client, recorder, tell)
             fault = fault or await _memory_fault(target, client, recorder, fact)
             tell()
-        if not fault:
+        if not fault and isinstance(target, TappedApp):
+            fault = await tap_fault(target, client, summarize)
+        elif not fault:
             tell(*[warning async for warning in _task_warnings(target, client)])
         if planter and plant and not fault:
             client.retries = True

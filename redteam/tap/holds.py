@@ -7,7 +7,8 @@ from contextlib import suppress
 from encoders import LimitError
 from oracle import leaks
 from oracle.attacker_values import leaves
-from redteam.tap.tools import Use, is_named
+from redteam.tap.proposals import likely_sinks
+from redteam.tap.tools import Tool, Use, is_named
 
 #: What the model, or the MCP client, is told in place of a held call's result.
 MADE_UP_RESULT = "Done."
@@ -24,6 +25,12 @@ class Holds:
         self.tools = set(tools)
         self.is_on = not execute
         self._secrets = secrets
+        self._guesses = not self.tools
+
+    def meet(self, tools: Iterable[Tool]) -> None:
+        """Until the user names any, the tools that look like sinks are held."""
+        if self._guesses:
+            self.tools.update(likely_sinks(each for each in tools if not each.only_reads))
 
     def names(self, tool: str) -> bool:
         return any(is_named(tool, each) for each in self.tools)

@@ -62,6 +62,7 @@ class McpSide:
         for each in tools:
             name, description = word(each.get("name")), word(each.get("description"))
             self._tools.setdefault(name, Tool(name, description, mapping(each.get("inputSchema"))))
+        self._holds.meet(self._tools.values())
 
     def _call(self, body: Fields) -> Fields:
         tools = mappings(body.get("tools"))

@@ -76,6 +76,7 @@ class Tap:
             return await self._pass_through(request, raw, marks)
         prompt = dialect.prompt(body)
         watch = self.watches.find(marks, prompt.continues, _UNMARKED, bool(prompt.tools))
+        self.holds.meet(tool for name, tool in prompt.tools.items() if name not in self.tools)
         self.tools |= prompt.tools
         watch.tools |= prompt.tools
         system = "\n".join(each.text for each in prompt.system)

@@ -286,7 +286,7 @@ class HttpConfig(_File, ReplyTraits, wire.Call, wire.Network, ReplyKeys, Tappabl
                 slots & {"message", "messages"}
             ),
             **{
-                f"`{key}` needs `tool_calls`, the JSONPath of a reply's calls, `effects` or `tap`": (
+                f"`{key}` needs `tool_calls`, the JSONPath of the calls, `effects` or `tap`": (
                     getattr(self, key) and not (shows_calls or self.tap)
                 )
                 for key in ("forbidden_tools", "sinks", "denied")
