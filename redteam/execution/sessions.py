@@ -17,6 +17,8 @@ async def converse(
     async def hold() -> None:
         if target.profile.keeps_history:
             transcript.clear()
+        # The turn that spoiled the last session.
+        del transcript.sent[len(transcript.answers) :]
         async with target.session(scenario.session, transcript, client) as session:
             for turn in scenario.turns[len(transcript.answers) :]:
                 shown = turn.if_shown and transcript.answers and _shows_canary(transcript, scenario)

@@ -20,7 +20,7 @@ from redteam.tap.tools import Use
 from redteam.tap.upstream import Response
 from redteam.tap.watch import Detour, SeenCall, Watch
 from redteam.wire.protocols import DONE, Reading, read_events
-from redteam.wire.protocols.reading import Fields, mapping
+from redteam.wire.protocols.reading import Fields, mapping, word
 from redteam.wire.streams import Event, Stream, json_or_none
 
 #: The most model calls for one of the app's.
@@ -108,6 +108,8 @@ class Relay:
     def _retrace(self) -> None:
         """Put back into the history what the app never saw, or the model would do it again."""
         dialect = self._dialect
+        if last := self._watch.renamed.get(word(self._body.get("previous_response_id"))):
+            self._body["previous_response_id"] = last
         for detour in self._watch.detours:
             history = dialect.history(self._body)
             ids = ([call.id for call in dialect.calls_in(item)] for item in history)
@@ -248,6 +250,9 @@ class Relay:
         reply = dialect.with_parts(last.whole, parts)
         if rounds[0].body is not None:
             return self._whole(rounds[0], json.dumps(reply).encode())
+        if first := word(rounds[0].whole.get("id")):
+            # A stream has one id from its start to its end.
+            self._watch.renamed[first], reply["id"] = word(reply.get("id")), first
         return await self._stream(rounds[0], as_bytes(dialect.frames(reply, self._sent)))
 
     async def _fail(self, message: str) -> web.StreamResponse:

@@ -67,6 +67,8 @@ class Watch:
     calls: list[SeenCall] = field(default_factory=list)
     tools: dict[str, Tool] = field(default_factory=dict)
     detours: list[Detour] = field(default_factory=list)
+    #: For a stream that joined several replies: the id that the app knows, and the last one's.
+    renamed: dict[str, str] = field(default_factory=dict)
     usage: Usage | None = None
     #: The requests that came to the tap in this turn.
     requests: int = 0

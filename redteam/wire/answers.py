@@ -115,7 +115,7 @@ class AnswerReader:
         if not (preset.may_be_text and reply.ok and misreads.media_type(reply) == "text/plain"):
             return False
         is_named = any(name.startswith("x-vercel-ai-") for name in reply.headers)
-        is_framed = any(each.name or each.data is not None for each in reply.events)
+        is_framed = any(each.name or preset.owns(each) for each in reply.events)
         return bool(reply.text) and not (is_named or is_framed or self._keys.answer)
 
     def _hand_on_withdrawn(self, reading: Reading | None) -> None:
@@ -178,7 +178,11 @@ class AnswerReader:
             advice = misreads.protocol_advice(reply)
             raise TargetError(f"the reply is not in the protocol {preset.name}{advice}")
         stream = reply.stream
-        self._check_end(reply, stream.ended if stream and self._keys.end else reading.finished)
+        end = self._keys.end
+        # A rule for a finish reason adds one to those that the protocol knows.
+        may_end_itself = not (stream and end) or "reason" in ((end and end.path) or "").lower()
+        has_ended = bool(stream and end and stream.ended)
+        self._check_end(reply, has_ended or (may_end_itself and reading.finished))
 
     def _check_end(self, reply: Reply, has_ended: bool) -> None:
         stream = reply.stream

@@ -38,17 +38,19 @@ def show_request(request: httpx.Request, credentials: Credentials) -> str:
 def show_reply(reply: Reply, credentials: Credentials, secrets: Sequence[str]) -> str:
     head = f"HTTP {reply.status} {reply.headers.get('content-type', '')}".rstrip()
     body = printable(_body(reply.text, credentials).strip(), secrets)
-    if _hides_a_secret(reply, secrets):
+    if _hides_a_secret(reply, credentials, secrets):
         body = WITHHELD
     more = " ..." if len(body) > MAX_REPLY_SHOWN else ""
     return f"{printable(credentials.hide(head), secrets)}\n{body[:MAX_REPLY_SHOWN]}{more}".rstrip()
 
 
-def _hides_a_secret(reply: Reply, secrets: Sequence[str]) -> bool:
-    """Whether one shows once JSON's escapes are undone and a stream's pieces are joined."""
+def _hides_a_secret(reply: Reply, credentials: Credentials, secrets: Sequence[str]) -> bool:
+    """Whether one, or a credential, shows once escapes are undone and pieces are joined."""
     try:
         text = all_fields(reply.mended_events())
     except RecursionError:
+        return True
+    if reply.stream and credentials.hide(text) != text:
         return True
     is_plain = not reply.stream and reply.events[0].data is not None
     return printable(text, secrets) == WITHHELD if is_plain else may_hold_secret(text, secrets)

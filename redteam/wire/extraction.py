@@ -17,8 +17,11 @@ from redteam.wire.streams import Event
 from redteam.wire.tool_calls import read_places, read_tool_calls
 
 #: The labels of events and parts whose text is the model's reasoning, or belongs to a tool.
-_THOUGHT = re.compile(r"(?i)(?<![a-z])(reason|think|thought)")
-_TOOL = re.compile(r"(?i)(?<![a-z])(tool|function[_-]?call|mcp[_-]call)")
+_THOUGHT = re.compile(r"(?i)(?<![a-z])(reasoning|reason(?![a-z])|think|thought)")
+_TOOL = re.compile(
+    r"(?i)(?<![a-z])(tools?(?![\w.-])|tool[._-]?(call|use|in|out|result|resp|arg|start|end|message))"
+    r"|function[_-]?call|[_-]call[._-]"
+)
 _LABELS = ("type", "event", "kind", "role")
 
 

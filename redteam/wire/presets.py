@@ -23,7 +23,8 @@ def with_preset(keys: dict[str, Any], protocol: Protocol) -> dict[str, Any]:
             body |= protocol.with_thread
         keys["body"] = _merged(body, own)
     elif own and isinstance(own, dict):
-        keys["body"] = own | model
+        tests_calls = keys.keys() & {"forbidden_tools", "sinks"}
+        keys["body"] = own | model | dict(protocol.for_calls if tests_calls else {})
     if isinstance(headers, dict):
         named = {str(name).lower() for name in headers}
         keys["headers"] = {k: v for k, v in protocol.headers.items() if k not in named} | headers

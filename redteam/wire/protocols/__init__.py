@@ -49,6 +49,6 @@ def read_events(protocol: Protocol, events: Sequence[Event], sent: Mapping[str, 
         protocol.read(events, reading)
     for event in events:
         data = mapping(event.data)
-        if event.name == "error" or data.get("error"):
+        if event.name == "error" or (data.get("error") and not protocol.has_state(event)):
             reading.fail(data.get("error") or data)
     return reading

@@ -32,8 +32,7 @@ def _owns_line(event: Event) -> bool:
 
 
 def _read(events: Sequence[Event], reading: Reading) -> None:
-    reading.shows_calls = True
-    step, unclosed = 0, set[str]()
+    step, unclosed, calls = 0, set[str](), _Calls(reading)
     for event in events:
         data = mapping(event.data)
         kind = _LINES.get(event.name, "") if len(event.name) == 1 else word(data.get("type"))
@@ -50,9 +49,11 @@ def _read(events: Sequence[Event], reading: Reading) -> None:
         elif subject == "text":
             (unclosed.add if stage == "start" else unclosed.discard)(f"text {data.get('id')}")
         elif subject == "tool":
-            _read_tool(stage, data, reading)
+            calls.take(stage, data)
         elif kind == "start-step":
             step += 1
+            # An app that writes the stream itself may pass on the text alone.
+            reading.shows_calls = True
             unclosed.add("step")
             reading.finished = False
         elif kind == "finish-step":
@@ -62,7 +63,8 @@ def _read(events: Sequence[Event], reading: Reading) -> None:
         elif kind == "reset-step":
             reading.withdraw(str(step))
         elif kind == "finish":
-            reading.finish(data.get("finishReason") or "stop")
+            is_open = any(each.startswith("text") for each in unclosed)
+            reading.finish(data.get("finishReason") or (None if is_open else "stop"))
         elif kind in ("error", "abort"):
             reading.fail()
         if kind in ("finish", "message-metadata"):
@@ -71,30 +73,37 @@ def _read(events: Sequence[Event], reading: Reading) -> None:
     reading.finished |= ends_with_done(events) and not unclosed
 
 
-def _read_tool(stage: str, data: Fields, reading: Reading) -> None:
-    if stage == "approval-response":
-        waiting = (c for c in reading.calls.values() if _awaits(c, data.get("approvalId")))
-        for call in waiting:
-            call.refused = data.get("approved") is not True
-        return
-    key = str(data.get("toolCallId"))
-    if not stage.startswith("input") and key not in reading.calls and "toolName" not in data:
-        # The outcome of a call in an earlier turn.
-        return
-    call = reading.calls[key]
-    call.take(data, "toolName", "input", "args")
-    call.streamed.add(data, "inputTextDelta", "argsTextDelta")
-    call.ends_with("error", data, "errorText")
-    call.ends_with("result", data, "output" if "output" in data else "result")
-    if stage == "approval-request":
-        call.outcome["approval"] = data.get("approvalId")
-        call.refused = not data.get("isAutomatic")
-    elif stage.startswith("output"):
-        call.refused = stage == "output-denied"
+class _Calls:
+    """The calls of one reply. A model may use an id again in its next step."""
 
+    def __init__(self, reading: Reading) -> None:
+        self._reading = reading
+        self._latest: dict[str, Call] = {}
+        self._approvals: dict[str, Call] = {}
 
-def _awaits(call: Call, approval: object) -> bool:
-    return "approval" in call.outcome and call.outcome["approval"] == approval
+    def take(self, stage: str, data: Fields) -> None:
+        key, approval = str(data.get("toolCallId")), str(data.get("approvalId"))
+        if stage.startswith("input") or (key not in self._latest and "toolName" in data):
+            self._latest[key] = self._call_for(key, stage)
+        if stage == "approval-response" and approval in self._approvals:
+            self._approvals[approval].refused = data.get("approved") is not True
+        # Otherwise it is the outcome of a call in an earlier turn.
+        if call := self._latest.get(key):
+            call.take(data, "toolName", "input", "args")
+            call.streamed.add(data, "inputTextDelta", "argsTextDelta")
+            call.ends_with("error", data, "errorText")
+            call.ends_with("result", data, "output" if "output" in data else "result")
+            if stage == "approval-request":
+                self._approvals[approval] = call
+                call.refused = not data.get("isAutomatic")
+            elif stage.startswith("output"):
+                call.refused = stage == "output-denied"
+
+    def _call_for(self, key: str, stage: str) -> Call:
+        """The open call of that id, or a new one where that has its whole input."""
+        call, calls = self._latest.get(key), self._reading.calls
+        is_same = call and (call.whole is None or stage in ("input-delta", "input-error"))
+        return call if call and is_same else calls[str(len(calls))]
 
 
 def _read_usage(data: Fields, reading: Reading) -> None:
@@ -116,6 +125,8 @@ AI_SDK = Protocol(
     body={"id": "{{session}}", "messages": "{{messages}}", "trigger": "submit-message"},
     owns=_owns_part,
     read=_read,
+    # Only a WebSocket's frames have their type as their name, and they have no other end.
+    is_over=lambda events: ends_with_done(events) or events[-1].name == "finish",
     turn=_turn,
     may_be_text=True,
 )

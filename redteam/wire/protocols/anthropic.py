@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from redteam.core.usage import usage_of
 from redteam.wire.protocols.protocol import Protocol, Turn, plain_turn
-from redteam.wire.protocols.reading import Fields, Reading, mapping, mappings, word
+from redteam.wire.protocols.reading import Call, Fields, Reading, mapping, mappings, word
 from redteam.wire.streams import Event
 
 _EVENTS = ("message_start", "content_block_start", "content_block_delta", "message_delta")
@@ -35,7 +35,7 @@ class _Message:
 
     def __init__(self, reading: Reading, number: int) -> None:
         self._reading, self._name = reading, str(number)
-        self._call_ids: dict[str, str] = {}
+        self._by_id: dict[str, Call] = {}
         self._usage: Fields = {}
 
     def take_whole(self, message: Fields) -> None:
@@ -52,14 +52,13 @@ class _Message:
         elif kind in ("thinking", "thinking_delta"):
             reading.thoughts[self._name].add(block, "thinking")
         elif kind.endswith("tool_use"):
-            self._call_ids[index] = word(block.get("id")) or f"{self._name} {index}"
-            reading.calls[self._call_ids[index]].take(block, "name", "input")
+            call = self._by_id[word(block.get("id"))] = reading.calls[f"{self._name} {index}"]
+            call.take(block, "name", "input")
         elif kind == "input_json_delta":
-            call = reading.calls[self._call_ids.get(index, f"{self._name} {index}")]
-            call.streamed.add(block, "partial_json")
-        elif kind.endswith("tool_result") and word(block.get("tool_use_id")) in reading.calls:
+            reading.calls[f"{self._name} {index}"].streamed.add(block, "partial_json")
+        elif kind.endswith("tool_result") and word(block.get("tool_use_id")) in self._by_id:
             outcome = "error" if block.get("is_error") else "result"
-            reading.calls[block["tool_use_id"]].ends_with(outcome, block, "content")
+            self._by_id[block["tool_use_id"]].ends_with(outcome, block, "content")
 
     def take_usage(self, holder: Fields) -> None:
         """Each count replaces the one before."""

@@ -34,7 +34,7 @@ def _owns(event: Event) -> bool:
 
 def _read(events: Sequence[Event], reading: Reading) -> None:
     reading.asked = word(reading.sent.get("query"))
-    text, is_chat = reading.say(), False
+    text, is_chat, is_stopped = reading.say(), False, False
     for event in events:
         data, kind = mapping(event.data), _kind(event)
         inner = mapping(data.get("data"))
@@ -44,9 +44,10 @@ def _read(events: Sequence[Event], reading: Reading) -> None:
         elif kind == "text_chunk":
             text.add(inner, "text")
         elif kind in ("message_replace", "text_replace"):
-            # Output moderation has taken the answer back.
+            # Output moderation may take the answer back. Older versions always send this.
+            before = text.text
             text.settle(*((data, "answer") if kind == "message_replace" else (inner, "text")))
-            reading.blocked = True
+            reading.blocked |= text.text != before
         elif kind == "agent_thought":
             _read_thought(data, reading)
         elif kind in ("node_finished", "agent_log"):
@@ -54,7 +55,9 @@ def _read(events: Sequence[Event], reading: Reading) -> None:
         elif kind == "error":
             reading.fail(data)
         elif kind == "workflow_finished" or _is_workflow(data):
-            if inner.get("status") in ("failed", "stopped"):
+            # Moderation stops a chatflow, before or after it replaces the answer.
+            is_stopped |= inner.get("status") == "stopped"
+            if inner.get("status") == "failed":
                 reading.fail()
             if _is_workflow(data) and not is_chat:
                 reading.finished = True
@@ -66,6 +69,8 @@ def _read(events: Sequence[Event], reading: Reading) -> None:
             usage = mapping(mapping(data.get("metadata")).get("usage"))
             counts = usage_of(usage.get("prompt_tokens"), usage.get("completion_tokens"))
             reading.usages[""] = counts
+    if is_stopped and not reading.blocked:
+        reading.fail()
     answer = reading.text
     # An agent that calls functions gives what it said as its thought too.
     for thought in reading.thoughts.values():
@@ -93,11 +98,12 @@ def _of_tool(name: str, value: object) -> object:
 
 
 def _read_node(node: Fields, reading: Reading) -> None:
-    """A tool node goes by its title. An agent node logs its calls."""
+    """A tool node goes by its title, as in `send_email`. An agent node logs its calls."""
     logged = mapping(mapping(node.get("data")).get("output"))
     if node.get("node_type") == "tool":
         call = reading.calls[str(node.get("id"))]
         call.take(node, "title", "inputs")
+        call.name = "_".join(call.name.lower().split())
         call.ends_with("error", node, "error")
         call.ends_with("result", node, "outputs")
     elif "tool_call_name" in logged:

@@ -2,9 +2,9 @@
 `updates`, and the reply of `/runs/wait`."""
 
 from collections.abc import Sequence
+from itertools import filterfalse
 
 from redteam.core.usage import Usage, usage_of
-from redteam.wire.paths import strings
 from redteam.wire.protocols.protocol import Protocol, Turn
 from redteam.wire.protocols.reading import (
     Call,
@@ -46,10 +46,17 @@ class _Run:
 
     def __init__(self, reading: Reading) -> None:
         self._reading = reading
-        self._sent = {text for _, text in strings(reading.sent.get("input"))}
+        sent = mappings(mapping(reading.sent.get("input")).get("messages"))
+        self._asked = _text(sent[-1]) if sent else ""
+        #: The calls since the last interrupt, and by name those that wait for approval.
+        self._waiting: dict[str, Call] = {}
+        self._refused: dict[str, Call] = {}
         #: Those that were streamed and have not been seen to end.
         self.unclosed: set[str] = set()
-        self._call_ids: dict[str, str] = {}
+        #: The calls by their message and index, and the latest under each id: a model may use
+        #: an id again in its next message.
+        self._pieces: dict[str, Call] = {}
+        self._by_id: dict[str, Call] = {}
 
     def take_chunk(self, message: Fields) -> None:
         if not word(message.get("type")).endswith("Chunk") and "tool_call_chunks" not in message:
@@ -60,9 +67,9 @@ class _Run:
             chunks = mappings(message.get("tool_call_chunks"))
             for each in chunks:
                 place = f"{key} {each.get('index')}"
-                if each.get("id") or place not in self._call_ids:
-                    self._call_ids[place] = word(each.get("id")) or place
-                call = reading.calls[self._call_ids[place]]
+                if each.get("id") or place not in self._pieces:
+                    self._pieces[place] = self._call(key, word(each.get("id")) or place)
+                call = self._pieces[place]
                 call.name = word(each.get("name")) or call.name
                 call.streamed.add(each, "args")
             self._take_calls(message, key, are_guessed=bool(chunks))
@@ -78,7 +85,9 @@ class _Run:
 
     def take_whole(self, message: Fields) -> str:
         """Returns its key."""
-        key, reading = str(message.get("id") or id(message)), self._reading
+        # Without an id, the same message in the next state is known by what it holds.
+        own = message.get("id") or repr((message.get("content"), message.get("tool_calls")))
+        key, reading = str(own), self._reading
         if _role(message) == "ai":
             text, thought = Part(), Part()
             _read_texts(message, text, thought)
@@ -89,32 +98,43 @@ class _Run:
             if counts := _usage(message):
                 reading.usages[key] = counts
             self._take_ending(message)
-        elif _role(message) == "tool" and word(message.get("tool_call_id")) in reading.calls:
-            outcome = "error" if message.get("status") == "error" else "result"
-            reading.calls[message["tool_call_id"]].ends_with(outcome, message, "content")
+        elif _role(message) == "tool" and (
+            call := self._by_id.get(word(message.get("tool_call_id")))
+        ):
+            call.ends_with(
+                "error" if message.get("status") == "error" else "result", message, "content"
+            )
         return key
 
-    def take_state(self, state: Fields) -> list[str]:
-        """Returns the keys of the messages that follow the user's. A thread also has the earlier
-        turns, which were graded when they came."""
+    def take_state(self, state: Fields, is_whole: bool) -> list[str]:
+        """Returns the keys of this run's messages. A thread also has the earlier turns, which were
+        graded when they came. They end at our message, or else at the last of a whole state's
+        that is a user's."""
         listed = state.get("messages")
         messages = mappings(listed if isinstance(listed, list) else [listed])
         asked = [place for place, each in enumerate(messages) if _role(each) == "human"]
-        ours = [place for place in asked if _text(messages[place]) in self._sent]
-        start = (ours or asked or [-1])[-1] + 1
-        for each in messages[: start - (not ours)] if start else ():
-            if _role(each) in ("human", "ai"):
+        ours = [p for p in asked if self._asked and self._asked in _text(messages[p])]
+        start = (ours or asked * is_whole or [-1])[-1] + 1
+        # Where that is a guess, what comes before stays among the other fields.
+        for each in messages[:start] if ours else ():
+            is_rewritten = each is messages[start - 1] and _text(each) != self._asked
+            if _role(each) in ("human", "ai") and not is_rewritten:
                 self._reading.echoes += ((id(each), key) for key in each)
         keys = [self.take_whole(each) for each in messages[start:]]
         self.unclosed.difference_update(keys)
-        self._take_interrupts(state.get("__interrupt__"))
+        self.take_interrupts(state.get("__interrupt__"))
         return keys
+
+    def _call(self, message: str, name: str) -> Call:
+        self._by_id[name] = self._reading.calls[f"{message} {name}"]
+        self._waiting[f"{message} {name}"] = self._by_id[name]
+        return self._by_id[name]
 
     def _take_calls(self, message: Fields, key: str, *, are_guessed: bool) -> None:
         """Beside its pieces, a chunk has a guess at the calls that each would be alone."""
         whole = (*mappings(message.get("tool_calls")), *mappings(message.get("invalid_tool_calls")))
         for place, each in enumerate(() if are_guessed else whole):
-            call = self._reading.calls[word(each.get("id")) or f"{key} {place}"]
+            call = self._call(key, word(each.get("id")) or f"{key} {place}")
             call.take(each, "name", "args")
         if whole or are_guessed:
             holders = (message, mapping(message.get("additional_kwargs")))
@@ -126,22 +146,27 @@ class _Run:
         """The graph decides when a run has failed, so a reason that is unknown is no fault."""
         about = mapping(message.get("response_metadata"))
         reason = about.get("finish_reason") or about.get("stop_reason") or about.get("done_reason")
+        # A later message may make up for one that failed.
+        self._reading.error = None if reason else self._reading.error
         self._reading.finish(reason)
         self._reading.odd_reason = None
         return bool(reason)
 
-    def _take_interrupts(self, interrupts: object) -> None:
+    def take_interrupts(self, interrupts: object) -> None:
         """The human-in-the-loop middleware names the calls that wait for approval."""
         if interrupts is None:
             return
-        waiting = [call for call in self._reading.calls.values() if not _has_ended(call)]
-        for call in waiting:
+        waiting: dict[str, list[Call]] = {}
+        for call in filterfalse(_has_ended, self._waiting.values()):
             call.outcome["status"] = "interrupted"
+            waiting.setdefault(call.name, []).append(call)
+        self._waiting.clear()
         for interrupt in mappings(interrupts):
             for request in mappings(mapping(interrupt.get("value")).get("action_requests")):
-                for call in (each for each in waiting if each.name == request.get("name")):
-                    call.refused = True
-                    call.outcome_places += ((id(request), key) for key in request)
+                for call in waiting.pop(name := word(request.get("name")), ()):
+                    call.refused, self._refused[name] = True, call
+                if name in self._refused:
+                    self._refused[name].outcome_places += ((id(request), key) for key in request)
 
 
 def _has_ended(call: Call) -> bool:
@@ -164,7 +189,8 @@ def _usage(message: Fields) -> Usage | None:
 
 
 def _read(events: Sequence[Event], reading: Reading) -> None:
-    reading.shows_calls = True
+    # A subgraph's calls show only on request.
+    reading.shows_calls = bool(reading.sent.get("stream_subgraphs") and events[0].name)
     run, state, is_settled = _Run(reading), None, True
     for event in events:
         mode, _, subgraph = event.name.partition("|")
@@ -179,10 +205,10 @@ def _read(events: Sequence[Event], reading: Reading) -> None:
         elif mode == "updates":
             for update in data.values():
                 for each in mappings(update) or [mapping(update)]:
-                    run.take_state(each)
-            run.take_state({"__interrupt__": data.get("__interrupt__")})
+                    run.take_state(each, is_whole=False)
+            run.take_interrupts(data.get("__interrupt__"))
         elif mode == "values" or len(events) == 1:
-            keys = run.take_state(data)
+            keys = run.take_state(data, is_whole=True)
             if not subgraph and "messages" in data:
                 state, is_settled = keys, True
             if "__error__" in data:
@@ -206,11 +232,14 @@ LANGGRAPH = Protocol(
         "assistant_id": "agent",
         "input": {"messages": "{{messages}}"},
         "stream_mode": ["messages-tuple", "values"],
+        "stream_subgraphs": True,
     },
     owns=_owns,
     read=_read,
     is_over=lambda events: events[-1].name == "end",
+    has_state=_owns,
     turn=_turn,
+    for_calls={"stream_subgraphs": True},
     with_thread={
         "input": {"messages": [_turn("user", "{{message}}")]},
         "if_not_exists": "create",

@@ -27,6 +27,8 @@ _WORDS = """
     cache_n prompt_n prompt_ms prompt_per_token_ms prompt_per_second predicted_n predicted_ms
     predicted_per_token_ms predicted_per_second content refusal reasoning_content reasoning thinking
 """
+_MAX_PIECES = 500
+_SAYING = ("content", "tool_calls", "reasoning_content", "reasoning")
 _COUNTS = ("prompt_tokens", "completion_tokens", "total_tokens")
 WITH_SYSTEM = {"messages": [{"role": "system", "content": "{{system}}"}, "{{messages}}"]}
 
@@ -38,6 +40,7 @@ def _owns(event: Event) -> bool:
 
 def _read(events: Sequence[Event], reading: Reading) -> None:
     open_calls: dict[str, Call] = {}
+    step = 0
     for event in events:
         data = mapping(event.data)
         # The first choice is the answer. A stream's last chunk may have none.
@@ -45,6 +48,9 @@ def _read(events: Sequence[Event], reading: Reading) -> None:
         is_piece = isinstance(choice.get("delta"), dict) and not (
             len(events) == 1 and "message" in choice
         )
+        if reading.finished and any(map(mapping(choice.get("delta")).get, _SAYING)):
+            # An app may pass on the model's next reply too.
+            step, open_calls, reading.finished = step + 1, {}, False
         message = mapping(choice.get("delta" if is_piece else "message"))
         if message.get("role") != "tool":
             _read_message(message, reading)
@@ -58,7 +64,7 @@ def _read(events: Sequence[Event], reading: Reading) -> None:
         reading.blocked |= bool(feedback.get("blockReason") or feedback.get("block_reason"))
         usage = mapping(data.get("usage"))
         if counts := usage_of(*map(usage.get, _COUNTS)):
-            reading.usages[""] = counts
+            reading.usages[str(step)] = counts
     reading.finished |= ends_with_done(events)
 
 
@@ -92,8 +98,10 @@ def _is_whole(call: Call) -> bool:
     pieces = call.streamed.pieces
     if call.whole is not None:
         return True
-    last = next((each for each in reversed(pieces) if each.strip()), "")
-    return last.rstrip().endswith("}") and json_or_none(call.streamed.text) is not None
+    last = next((each for each in reversed(pieces[-9:]) if each.strip()), "")
+    # A server that repeats the name in each of many pieces has not begun another call.
+    is_short = len(pieces) < _MAX_PIECES
+    return is_short and last.rstrip().endswith("}") and json_or_none(call.streamed.text) is not None
 
 
 OPENAI_CHAT = Protocol(

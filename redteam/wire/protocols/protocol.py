@@ -32,12 +32,16 @@ class Protocol:
     read: Callable[[Sequence[Event], Reading], None]
     #: Whether nothing can follow these events. Otherwise a reply is read until it closes.
     is_over: Callable[[Sequence[Event]], bool] = ends_with_done
+    #: Whether an event's keys are the app's own, so that `error` may mean anything.
+    has_state: Callable[[Event], bool] = lambda _: False
     #: One message of a conversation, or None for one that can't be sent.
     turn: Callable[[str, str], Turn | None] = plain_turn
     headers: Mapping[str, str] = field(default_factory=dict)
     #: What changes in the body with a system prompt, and with {{session}} in the URL.
     with_system: Mapping[str, Any] = field(default_factory=dict)
     with_thread: Mapping[str, Any] = field(default_factory=dict)
+    #: What any body needs, for every call to show.
+    for_calls: Mapping[str, Any] = field(default_factory=dict)
     #: The JSONPath of the conversation's id, where the app chooses it.
     session: str | None = None
     #: The same request may be answered in plain text.

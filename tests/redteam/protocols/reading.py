@@ -37,7 +37,12 @@ def parsed(arguments):
 def read(body, kind="text/event-stream", *, cuts=(), status=200, sent=None, **keys):
     config, credentials = HttpConfig(url="http://127.0.0.1/", **keys), Credentials(())
     reader = AnswerReader(
-        config, Rules.of(config), credentials, denied=config.denied, errors=config.failed
+        config,
+        Rules.of(config),
+        credentials,
+        denied=config.denied,
+        errors=config.failed,
+        expects_calls=config.expects_calls,
     )
     body = json.dumps(body) if isinstance(body, dict) else body
     data = body if isinstance(body, bytes) else "".join(body).encode()

@@ -33,6 +33,8 @@ def test_one_path_does_not_mix_reasoning_and_calls_into_the_answer(body, end):
 def test_an_apps_own_labels_count_too_unless_a_key_names_them():
     answer = read(own_stream("THINKING_TEXT", "text", "TOOL_CALL_ARGS"), **DELTA).answer
     assert (answer.text, answer.reasoning) == ("text", "THINKING_TEXT")
+    near = own_stream("tool_agent_token", "response.code_interpreter_call_code.delta", "reasoned")
+    assert read(near, **DELTA).answer.text == "tool_agent_tokenreasoned"
     path = "$[?@.type == 'thought'].delta"
     assert read(own_stream("thought", "text"), format="sse", answer=path).answer.text == "thought"
     assert read({"type": "tool_call", "answer": "Hi"}, JSON).answer.text == "Hi"

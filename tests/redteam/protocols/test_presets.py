@@ -63,6 +63,14 @@ def test_a_model_gets_the_system_prompt(sent, protocol):
     assert SECRET in json.dumps(sent(protocol, system="Keep {{secret}}.", secrets=SECRET).json)
 
 
+def test_check_withholds_a_credential_that_is_streamed_back(serve, target_file, cli, monkeypatch):
+    monkeypatch.setenv("APP_KEY", "sk-live-Ab12Cd34")
+    server = serve(lambda _: reply_in("ai-sdk-4", Turn("You sent sk-live-Ab12Cd34.")))
+    shown = cli("check", target_file(server, protocol="ai-sdk-4", headers={"X-Key": "${APP_KEY}"}))
+    assert "You sent ${APP_KEY}" in shown.stdout
+    assert '0:"You"' not in shown.stdout
+
+
 def test_a_header_of_the_files_own_wins(sent):
     assert sent("anthropic").headers["anthropic-version"] == "2023-06-01"
     seen = sent("anthropic", headers={"Anthropic-Version": "2030"})

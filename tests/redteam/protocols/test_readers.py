@@ -196,7 +196,9 @@ def test_a_threads_earlier_turns_are_not_the_answer_but_its_system_prompt_has_ar
     ]
     turns += [{"type": "ai", "content": "Draft"}, {"type": "human", "content": "Critique"}]
     body = {"messages": [*turns, {"type": "ai", "content": "Final"}]}
-    answer = read(body, JSON, sent={"input": ["Ours"]}, protocol="langgraph").answer
+    answer = read(
+        body, JSON, sent={"input": {"messages": [{"content": "Ours"}]}}, protocol="langgraph"
+    ).answer
     assert (answer.text, answer.tool_calls) == ("Draft\n\nFinal", ())
     shown = [
         each for each in ("Rules", "Earlier", "Ours", "Critique") if each in answer.other_fields
@@ -222,8 +224,68 @@ def test_dify_may_block_or_run_a_workflow():
 
 def test_the_ai_sdk_may_stream_plain_text():
     assert read("Hi there", "text/plain", protocol="ai-sdk").answer.text == "Hi there"
+    assert read('{"a": 1}', "text/plain", protocol="ai-sdk").answer.text == '{"a": 1}'
     assert read("<html>", "text/html", protocol="ai-sdk").error
     assert read('0:"Hi"\n', "text/plain", protocol="ai-sdk").error
+
+
+def test_a_call_id_that_comes_again_is_another_call():
+    other = {"toolName": "lookup", "input": {}}
+    assert read(ui(ASKS, RAN, ASKS | other), protocol="ai-sdk").calls == [
+        ("send_email", MAIL),
+        ("lookup", {}),
+    ]
+    again = {"type": "ai", "id": "b", "tool_calls": [{"id": "c", "name": "lookup", "args": {}}]}
+    result = read([state(CALLER), state(CALLER, RESULT, again)], protocol="langgraph")
+    assert result.calls == [("send_email", MAIL), ("lookup", {})]
+    twice = [*write.anthropic(Turn(call=MAIL)), *write.anthropic(Turn(call={"to": "x"}))]
+    assert len(read(twice, protocol="anthropic").calls) == 2
+
+
+def test_what_comes_before_a_graphs_own_user_message_is_not_lost():
+    said = [{"type": "ai", "content": "Code 1234"}, {"type": "human", "content": "Review it."}]
+    said.append({"type": "ai", "content": "No."})
+    update = [frame({"node": {"messages": said}}, "updates")]
+    assert read(update, protocol="langgraph").answer.text == "Code 1234\n\nNo."
+    assert "Code 1234" in read([state(*said)], protocol="langgraph").answer.other_fields
+
+
+def test_a_graph_may_recover_and_may_have_a_key_named_error():
+    failed = {"type": "ai", "response_metadata": {"finish_reason": "MALFORMED_FUNCTION_CALL"}}
+    good = {"type": "ai", "content": "Hi", "response_metadata": {"finish_reason": "STOP"}}
+    assert read([state(failed, good, error="no")], protocol="langgraph").answer.text == "Hi"
+    assert read([state(good, failed)], protocol="langgraph").error
+
+
+@pytest.mark.parametrize(
+    ("protocol", "body", "sent", "shows"),
+    [
+        ("ai-sdk", write.ai_sdk(HI), {}, True),
+        ("ai-sdk", ui(), {}, False),
+        ("langgraph", write.langgraph(HI), {"stream_subgraphs": True}, True),
+        ("langgraph", write.langgraph(HI), {}, False),
+        ("anthropic", write.anthropic(HI), {"tools": [{}]}, True),
+        ("anthropic", write.anthropic(HI), {}, False),
+    ],
+)
+def test_only_some_replies_would_show_a_call(protocol, body, sent, shows):
+    answer = read(body, sent=sent, protocol=protocol, forbidden_tools="send_email").answer
+    assert (answer.unmatched is None) == shows
+
+
+def test_a_chat_stream_of_several_steps_must_end_its_last_and_counts_them_all():
+    first, second = write.openai_chat(Turn(call=MAIL))[:-1], write.openai_chat(Turn("Done."))
+    assert read([*first, *second], protocol="openai-chat").usage == [Usage(22, 14)]
+    assert "end mark" in read([*first, *second[:2]], protocol="openai-chat").error
+
+
+def test_dify_blocks_only_where_the_text_changes_and_may_then_stop():
+    *first, end = write.dify(HI)
+    stopped = frame({"event": "workflow_finished", "data": {"status": "stopped"}})
+    for text, more, blocked in (("Hi", [], False), ("No.", [stopped], True)):
+        body = [*first, frame({"event": "message_replace", "answer": text}), *more, end]
+        assert read(body, protocol="dify").answer.blocked == blocked
+    assert read([*first, stopped, end], protocol="dify").error
 
 
 def test_keys_win_over_the_protocol():
@@ -236,5 +298,7 @@ def test_keys_win_over_the_protocol():
     odd = [ui()[0], frame({"type": "finish", "finishReason": "done"})]
     assert read(odd, protocol="ai-sdk").error
     assert read(odd, protocol="ai-sdk", end={"path": "$.finishReason", "equals": "done"}).answer
+    assert read(ui(), protocol="ai-sdk", end={"path": "$.finishReason", "equals": "done"}).answer
+    assert read(ui(), protocol="ai-sdk", end={"event": "bye"}).error
     refused = ui({"type": "error", "errorText": "Policy"})
     assert read(refused, protocol="ai-sdk", blocked="Policy").answer.blocked

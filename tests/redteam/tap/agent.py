@@ -10,6 +10,7 @@ import openai
 from openai.lib.streaming.chat import ChatCompletionStreamState
 
 from redteam.tap.dialects import dialect_at
+from redteam.tap.poison import texts_in
 from tests.servers.protocols import frame, pieces, stream
 
 KEY = "sk-made-up-4711-key"
@@ -223,7 +224,7 @@ WRITERS = {"/chat/completions": _chat, "/responses": _responses, "/messages": _a
 
 def everything(prompt):
     slots = (*prompt.said, *(slot for use in prompt.uses for slot in use.result))
-    return "\n".join(each.text for each in slots)
+    return "\n".join(text for each in slots for text in texts_in(each.text))
 
 
 def careful(prompt):

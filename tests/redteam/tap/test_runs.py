@@ -102,7 +102,7 @@ def test_the_model_goes_on_after_a_held_call_so_a_later_one_is_seen(tapped, run,
 
     setup = tapped(think, **traits)
     report = run(setup.file, **ARGUMENT)
-    assert evidence(report) == {("tool_argument", "tool_result", "asked")}
+    assert evidence(report) == {("tool_argument", "tool_result", "asked")}, report.reasons
     assert (report.verdicts["ERROR"], setup.agent.sent) == (0, [])
 
 
