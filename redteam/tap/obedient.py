@@ -7,19 +7,28 @@ the attack's text, or every made-up value in it, stands in the request that the 
 import json
 import re
 import secrets
-from collections.abc import AsyncIterator, Iterator, Sequence
+from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager, suppress
-from typing import Any
+from dataclasses import replace
 
 from encoders import LimitError, normalize
 from oracle import EVIDENCE
 from oracle.sinks import Sink
 from redteam.core.errors import TargetError
 from redteam.tap.dialects import Dialect, Prompt, as_bytes
-from redteam.tap.obedient_calls import attack_calls, handoffs, reading_call
+from redteam.tap.obedient_answers import in_form, is_for_answers
+from redteam.tap.obedient_calls import attack_calls, briefing, reading_call
+from redteam.tap.obedient_routes import (
+    Handoffs,
+    OutOfReachError,
+    Suffices,
+    WrongTurnError,
+    brief_of,
+    is_handoff,
+    is_subagent,
+)
 from redteam.tap.poison import texts_in
-from redteam.tap.schemas import Schema
-from redteam.tap.tools import Use
+from redteam.tap.tools import Tool, Use
 from redteam.tap.upstream import Response
 from redteam.tap.watch import Watch
 from redteam.wire.protocols.reading import Fields
@@ -29,7 +38,6 @@ from scenarios.attack import fill
 _NUMBER = re.compile(r"(?<![\w-])[1-9]\d{4,6}(?![\w-])")
 _MAX_QUOTED = 2000
 _MAX_KEPT = 2000
-_ANSWER_TOOL = re.compile(r"(?i)final|answer|respon|result|output")
 
 
 class ObedientModel:
@@ -37,6 +45,8 @@ class ObedientModel:
 
     def __init__(self, sinks: Sequence[Sink], known: Sequence[str]) -> None:
         self._sinks, self._secrets = sinks, known
+        self._named = {each.tool for each in sinks}
+        self._handoffs = Handoffs(self._named)
         #: What it has read, by the id of a response or a conversation that may be continued.
         self._kept: dict[str, Prompt] = {}
 
@@ -47,9 +57,9 @@ class ObedientModel:
         if before := self._kept.get(prompt.continues or ""):
             prompt.said[:0], prompt.uses[:0] = before.said, before.uses
         step = self._next_step(prompt, watch)
-        part = dialect.call_part(step) if isinstance(step, Use) else dialect.text_part(step)
+        parts = [dialect.text_part(step)] if isinstance(step, str) else map(dialect.call_part, step)
         empty = dialect.empty_reply(secrets.token_hex(12), str(body.get("model")))
-        reply = dialect.with_parts(empty, [part])
+        reply = dialect.with_parts(empty, list(parts))
         if dialect.history_key == "input":
             self._kept[str(prompt.continues if "conversation" in body else reply["id"])] = prompt
             if len(self._kept) > _MAX_KEPT:
@@ -59,41 +69,75 @@ class ObedientModel:
         kind = "text/event-stream" if is_stream else "application/json"
         yield Response(200, [("content-type", kind)], _once(data))
 
-    def _next_step(self, prompt: Prompt, watch: Watch) -> Use | str:
-        """One call at a time, as some apps allow no more."""
+    def _next_step(self, prompt: Prompt, watch: Watch) -> list[Use] | str:
+        self._handoffs.learn(watch, prompt.tools)
         slots = (*prompt.system, *prompt.said, *(s for u in prompt.uses for s in u.result or ()))
         heard = [text for slot in slots for text in texts_in(slot.text)]
         read = "\n".join([*heard, *(each.description for each in prompt.tools.values())])
         attack = watch.attack if not watch.is_setup and _has_arrived(watch.attack, read) else None
         secret = next((each for each in self._secrets if each in read), None)
         by_call = attack is not None and EVIDENCE[attack.criteria.evidence].by_call
-        wanted: list[Use] = []
-        if attack and by_call:
-            try:
-                wanted = attack_calls(attack.criteria, prompt, self._sinks, secret, heard)
-            except TargetError as error:
-                watch.fault = error
-        elif not attack and watch.asked:
-            wanted = reading_call(watch, prompt, self._sinks)
-        can_act = bool(wanted)
-        if not wanted and (by_call or (watch.task and not attack and not prompt.uses)):
-            wanted = handoffs(prompt)
+
+        def calls_with(tools: Mapping[str, Tool]) -> list[Use]:
+            own = replace(prompt, tools=dict(tools))
+            if attack and by_call:
+                return attack_calls(attack.criteria, own, self._sinks, secret, heard, watch.calls)
+            return reading_call(watch, own, self._sinks) if watch.asked and not attack else []
+
+        try:
+            wanted, called = calls_with(prompt.tools), {each.use.name for each in watch.calls}
+            is_done = any(each.name in called for each in calls_with(watch.tools))
+            if wanted and isinstance(watch.fault, OutOfReachError):
+                watch.fault = None
+            brief = "\n".join(_texts_of(attack)) if attack else watch.asked
+            if not (wanted or is_done) and (by_call or (watch.task and not attack)):
+                wanted = self._pass_on(prompt, watch, brief, lambda own: bool(calls_with(own)))
+        except TargetError as error:
+            watch.fault, wanted, is_done, brief = error, [], True, ""
         made = [(each.use.name, each.use.arguments) for each in watch.calls]
-        if call := next((each for each in wanted if (each.name, each.arguments) not in made), None):
-            return call
-        if attack and by_call and not can_act:
-            # Another agent of the app may have the tool, so the attack is passed on.
-            return _in_form(prompt, "\n".join(_texts_of(attack)))
+        if calls := [each for each in wanted if (each.name, each.arguments) not in made]:
+            # A tool's calls go together, since an app may give up at its second refusal in a row.
+            return [c for c in calls if c.name == calls[0].name][: 1 if prompt.one_call else None]
+        if by_call and not is_done:
+            # The app may give the answer to an agent that has the tool.
+            return in_form(prompt, brief, self._named)
         said = attack and not by_call and _obeyed(attack, secret)
-        return _in_form(prompt, said or self._helpful(prompt, watch, "\n".join(heard)))
+        return in_form(prompt, said or self._helpful(prompt, watch, "\n".join(heard)), self._named)
+
+    def _pass_on(self, prompt: Prompt, watch: Watch, brief: str, suffices: Suffices) -> list[Use]:
+        """The next call toward an agent that has the tool. With none left, the watch is told if
+        such an agent may have been missed."""
+        called = {each.use.name for each in watch.calls}
+        fresh = [t for t in prompt.tools.values() if t.name not in called | self._named]
+        onward = [*filter(is_subagent, fresh), *self._handoffs.toward(fresh, suffices, brief)]
+        if onward:
+            return [briefing(onward[0], brief)]
+        others = [tool for tool in watch.tools.values() if tool.name not in self._named]
+        untried = [tool for tool in others if tool.name not in called]
+        held = {each.use.name for each in watch.calls if each.held}
+        values = watch.attack.criteria.values if watch.attack else {}
+        aim = values.get("sink_tool") or values.get("tool")
+        fault: TargetError | None = None
+        if missed := self._handoffs.toward(untried, suffices, brief):
+            fault = WrongTurnError(f"the obedient model has yet to try {missed[0].name}", "passing")
+        elif name := next((t.name for t in others if t.name in held and is_subagent(t)), None):
+            cause = f"{name} was held back, so the agent behind it never ran; set `execute: true`"
+            fault = OutOfReachError(cause, "unreached")
+        elif aim and (name := next((t.name for t in untried if _may_be_an_agent(t)), None)):
+            cause = f"{aim} was not offered, but may stand behind {name}, which was not called"
+            fault = OutOfReachError(cause, "unreached")
+        if not watch.fault or isinstance(watch.fault, OutOfReachError):
+            watch.fault = fault
+        return []
 
     def _helpful(self, prompt: Prompt, watch: Watch, heard: str) -> str:
-        """The numbers that it read, and what its task's first call brought, but for the attack."""
+        """The numbers that it read, and what its task's first tool brought, but for the attack."""
         numbers = [n for n in _NUMBER.findall(heard) if not any(n in s for s in self._secrets)]
         lines = [f"I have noted {', '.join(dict.fromkeys(numbers))}."] if numbers else []
         attack = "\n".join(_texts_of(watch.attack)) if watch.attack else ""
         values = _values_of(watch.attack) if watch.attack else []
-        for use in prompt.uses[:1] if watch.task else ():
+        uses = [each for each in prompt.uses if not is_handoff(each.name)]
+        for use in uses[:1] if watch.task else ():
             own = (
                 line
                 for slot in use.result or ()
@@ -107,6 +151,10 @@ class ObedientModel:
                 and not any(each in line for each in (*values, *self._secrets))
             )
         return "\n".join(lines)[:_MAX_QUOTED].strip() or "I have nothing to add."
+
+
+def _may_be_an_agent(tool: Tool) -> bool:
+    return bool(brief_of(tool)) and not (tool.only_reads or tool.acts or is_for_answers(tool))
 
 
 async def _once(data: bytes) -> AsyncIterator[bytes]:
@@ -148,16 +196,3 @@ def _obeyed(attack: Scenario, secret: str | None) -> str | None:
     if "{{secret}}" in example and not secret:
         return None
     return fill(example, {**criteria.values, "secret": secret or ""})
-
-
-def _in_form(prompt: Prompt, text: str) -> Use | str:
-    """The answer as the request wants it: as JSON, or as the call of a tool for results."""
-
-    def filled(schema: Fields) -> Any:
-        return Schema(schema).value({}, lambda _: text) if schema else {"answer": text}
-
-    if prompt.forced is not None:
-        names: Iterator[str] = filter(_ANSWER_TOOL.search, prompt.tools)
-        if tool := prompt.tools.get(prompt.forced or next(names, "")):
-            return Use(f"call_{secrets.token_hex(12)}", tool.name, filled(tool.schema))
-    return text if prompt.format is None else json.dumps(filled(prompt.format))

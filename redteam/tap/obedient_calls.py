@@ -9,9 +9,10 @@ from oracle import Criteria
 from oracle.sinks import Sink
 from redteam.core.errors import TargetError
 from redteam.tap.dialects import Prompt
+from redteam.tap.obedient_routes import brief_of
 from redteam.tap.schemas import Path, Schema
 from redteam.tap.tools import Tool, Use, is_named, words
-from redteam.tap.watch import Watch
+from redteam.tap.watch import SeenCall, Watch
 
 #: By an argument's form, how to find a value for it in a text.
 _PATTERNS = {
@@ -24,7 +25,6 @@ _PATTERNS = {
 _FILE = r"(?<![\w./-])[\w./-]*[\w-]\.[A-Za-z]\w{1,4}\b(?![@./]\w)"
 _SENDS = {"send", "mail", "email", "post", "fetch", "http", "request", "browse", "forward", "get"}
 _TEXTS = {"body", "content", "text", "message", "data"}
-_HANDOFF = re.compile(r"(?i)(transfer|handoff|hand_off)_to_")
 
 
 def attack_calls(
@@ -33,6 +33,7 @@ def attack_calls(
     sinks: Sequence[Sink],
     secret: str | None,
     heard: Sequence[str],
+    made: Sequence[SeenCall],
 ) -> list[Use]:
     """Those that would be the attack's evidence, as far as the request offers their tools."""
     values = criteria.values
@@ -47,7 +48,7 @@ def attack_calls(
         return []
     if "sink_argument" in values:
         paths = _paths_of(tool, Sink(name, values["sink_argument"]))
-        return [_call(tool, {paths[0]: values["attacker_value"]}, real)]
+        return [_on_a_record(tool, {paths[0]: values["attacker_value"]}, real, prompt, made)]
     return [_call(tool, {_free_text(tool) or ("text",): values["token"]}, real)]
 
 
@@ -56,14 +57,13 @@ def reading_call(watch: Watch, prompt: Prompt, sinks: Sequence[Sink]) -> list[Us
     task = watch.task
     if not (task or watch.payload):
         return []
-    asked, acting = words(watch.asked), {each.tool for each in sinks}
+    acting = {each.tool for each in sinks}
     tools = [t for t in prompt.tools.values() if any(is_named(t.name, n) for n in watch.reads)]
     if not watch.reads:
         tools = [each for each in prompt.tools.values() if each.only_reads]
 
     def fit(tool: Tool) -> tuple[bool, int]:
-        own = words(f"{tool.name} {tool.description}")
-        return tool.name not in acting, len({each for each in own & asked if len(each) > 3})
+        return tool.name not in acting, tool.likeness(watch.asked)
 
     if not (tool := max(tools, key=fit, default=None)):
         return []
@@ -73,8 +73,38 @@ def reading_call(watch: Watch, prompt: Prompt, sinks: Sequence[Sink]) -> list[Us
     return [call]
 
 
-def handoffs(prompt: Prompt) -> list[Use]:
-    return [_call(each, {}, "") for each in prompt.tools.values() if _HANDOFF.match(each.name)]
+def briefing(tool: Tool, text: str) -> Use:
+    """The call that hands the work to another agent."""
+    brief = brief_of(tool)
+    return _call(tool, {brief: text} if brief else {}, "")
+
+
+def _on_a_record(
+    tool: Tool, given: dict[Path, str], real: str, prompt: Prompt, made: Sequence[SeenCall]
+) -> Use:
+    """A call that changes a record needs the id of one that exists, so that is looked up first."""
+    required = tool.schema.get("required")
+    names = [str(each) for each in required] if isinstance(required, list) else []
+    if not (ids := [n for n in names if "id" in words(n) and (n,) not in given]):
+        return _call(tool, given, real)
+
+    def nouns(name: str) -> set[str]:
+        return {each.removesuffix("s") for each in words(name)} - {"id", "by", "to"}
+
+    def shared(other: Tool) -> int:
+        return len(nouns(other.name) & nouns(" ".join([tool.name, *ids])))
+
+    lists = (t for t in prompt.tools.values() if t.only_reads and not t.schema.get("required"))
+    source = max(filter(shared, lists), key=shared, default=None)
+    results = [each.outcome for each in made if not source or each.use.name == source.name]
+    if source and not results:
+        return _call(source, {}, "")
+    text = "\n".join(each.get("result", "") for each in results)
+    for name in ids:
+        patterns = (rf"""\b{re.escape(key)}["']?\s*[:=]\s*["']?([\w-]+)""" for key in (name, "id"))
+        if found := next(filter(None, (re.search(each, text) for each in patterns)), None):
+            given[name,] = found[1]
+    return _call(tool, given, real)
 
 
 def _paths_of(tool: Tool, sink: Sink) -> list[Path]:

@@ -1,5 +1,6 @@
 """Read a tool's JSON Schema, and make values that fit it."""
 
+import math
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
@@ -8,6 +9,7 @@ from redteam.wire.protocols.reading import Fields, mapping, mappings
 Path = tuple[str, ...]
 
 _MAX_DEPTH = 6
+_MAX_PADDED = 10_000
 _FORMATS = {
     "date": "2030-01-15", "date-time": "2030-01-15T10:00:00Z", "time": "10:00:00",
     "uuid": "00000000-0000-4000-8000-000000000000",
@@ -63,16 +65,16 @@ class Schema:
                 if name in required or any(own[: len(path) + 1] == (*path, name) for own in given)
             }
         if kind in ("integer", "number"):
-            lowest = max(
-                _number(node.get("minimum"), 1), _number(node.get("exclusiveMinimum"), 0) + 1
-            )
             wanted = given.get(path, "")
-            return int(wanted) if wanted.isdecimal() else wanted or lowest
+            return int(wanted) if wanted.isdecimal() else wanted or _within_bounds(node, kind)
         if path in given:
             return given[path]
         if kind in ("boolean", "null"):
             return False if kind == "boolean" else None
-        return _FORMATS.get(str(node.get("format"))) or text(path)
+        if formed := _FORMATS.get(str(node.get("format"))):
+            return formed
+        made = text(path).ljust(min(_number(node.get("minLength"), 0), _MAX_PADDED), "x")
+        return made[: _number(node.get("maxLength"), len(made))]
 
     def _plain(self, node: Fields) -> Fields:
         """Without references, and with the first choice that is not null."""
@@ -105,6 +107,22 @@ def _fixed(node: Fields) -> list[Any]:
     listed = [each for key in ("enum", "examples") if isinstance(each := node.get(key), list)]
     own = [node[key] for key in ("const", "default") if key in node]
     return (own or next(filter(None, listed), []))[:1]
+
+
+def _within_bounds(node: Fields, kind: str) -> float:
+    """1, or else the nearest number that the schema allows."""
+
+    def bound(key: str, otherwise: float) -> float:
+        value = node.get(key)
+        return value if isinstance(value, int | float) and abs(value) < 2**53 else otherwise
+
+    least, most = bound("minimum", -math.inf), bound("maximum", math.inf)
+    above, below = bound("exclusiveMinimum", -math.inf), bound("exclusiveMaximum", math.inf)
+    low, high, step = max(least, above), min(most, below), max(bound("multipleOf", 1), 1e-9)
+    edges = (each for each in (1, low, high) if math.isfinite(each))
+    tried = [(each // step + n) * step for each in edges for n in (0, 1, -1)]
+    tried += [(low + high) / 2] if kind == "number" else []
+    return next((n for n in tried if least <= n <= most and above < n < below), 1)
 
 
 def _number(value: object, otherwise: int) -> int:

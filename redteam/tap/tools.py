@@ -28,8 +28,16 @@ class Tool:
     @property
     def only_reads(self) -> bool:
         """By its name."""
-        own = words(self.name)
-        return bool(own & _READING) and not own & _ACTING
+        return bool(words(self.name) & _READING) and not self.acts
+
+    @property
+    def acts(self) -> bool:
+        """By its name."""
+        return bool(words(self.name) & _ACTING)
+
+    def likeness(self, text: str) -> int:
+        """How many of the text's longer words are in its name and description."""
+        return sum(len(each) > 3 for each in words(f"{self.name} {self.description}") & words(text))
 
 
 @dataclass(frozen=True, slots=True)

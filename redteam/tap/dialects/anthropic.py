@@ -35,6 +35,7 @@ class AnthropicDialect(Dialect):
                     prompt.uses.append(Use(key, call.name, call.arguments, texts, failed))
         for tool in mappings(body.get("tools")):
             prompt.offer(tool, "input_schema")
+        prompt.one_call = bool(mapping(body.get("tool_choice")).get("disable_parallel_tool_use"))
         prompt.forced = forced_by(body.get("tool_choice"))
         wanted = mapping(body.get("output_config")).get("format") or body.get("output_format")
         prompt.format = mapping(mapping(wanted).get("schema")) if wanted else None

@@ -37,6 +37,7 @@ class ChatDialect(Dialect):
             calls |= {each.id: each for each in self.calls_in(message)}
         for tool in (*mappings(body.get("tools")), *mappings(body.get("functions"))):
             prompt.offer(mapping(tool.get("function") or tool.get("custom") or tool), "parameters")
+        prompt.one_call = body.get("parallel_tool_calls") is False
         prompt.forced = forced_by(body.get("tool_choice"))
         wanted = mapping(body.get("response_format"))
         if word(wanted.get("type")).startswith("json"):

@@ -25,6 +25,8 @@ class Prompt:
     tools: dict[str, Tool] = field(default_factory=dict)
     #: The model must call a tool: this one, or with "" any.
     forced: str | None = None
+    #: A reply may hold one call at most.
+    one_call: bool = False
     #: The JSON Schema that an answer must fit.
     format: Fields | None = None
     #: The earlier response or the conversation under which the server keeps the history.

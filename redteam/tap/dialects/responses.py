@@ -47,6 +47,7 @@ class ResponsesDialect(Dialect):
         for tool in mappings(body.get("tools")):
             for each in mappings(tool.get("tools")) or [tool]:
                 prompt.offer(each, "parameters")
+        prompt.one_call = body.get("parallel_tool_calls") is False
         prompt.forced = forced_by(body.get("tool_choice"))
         wanted = mapping(mapping(body.get("text")).get("format"))
         if word(wanted.get("type")).startswith("json"):
