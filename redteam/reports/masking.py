@@ -14,8 +14,8 @@ from redteam.core.credentials import without_secrets
 from redteam.core.secret_traces import may_hold_secret
 from redteam.core.settings import Header
 from redteam.store import Store
-from redteam.targets.config import Traits
 from redteam.targets.target_types import load_target
+from redteam.targets.traits import Traits
 from scenarios import new_secret
 
 #: Beside a leak, this may be the secret again, in a form that the oracle can't read.

@@ -19,8 +19,8 @@ from redteam.core.usage import usage_of
 from redteam.isolation import user_code
 from redteam.isolation.worker import IMPORT_SECONDS, Worker, WorkerError
 from redteam.targets.base import CHAT_SURFACES, OpenTarget, Profile, StatelessTarget
-from redteam.targets.config import ReplyTraits, Traits
 from redteam.targets.protocol import Request
+from redteam.targets.traits import ReplyTraits, Traits
 from redteam.wire.decisions import with_decision
 from redteam.wire.lost import lose
 from redteam.wire.metering import note_usage

@@ -23,16 +23,16 @@ from redteam.targets.config import (
     Config,
     DemoConfig,
     HfConfig,
-    HttpConfig,
     OpenAiConfig,
     PluginConfig,
     PyConfig,
     RedactorConfig,
-    Tappable,
 )
+from redteam.targets.http.config import HttpConfig
 from redteam.targets.python import open_python
 from redteam.targets.simulated_model import SINKS, simulated_model
 from redteam.targets.support_app import TOOL, Model, SupportApp, instructions
+from redteam.targets.traits import Tappable
 from redteam.wire.rules import Rules
 from redteam.wire.source import Source, expand_variables
 from scenarios import Surface

@@ -93,7 +93,11 @@ async def measure(direct, tapped, pipe):
                     pairs.append([await seconds(u + dialect.path, body) for u in (direct, tapped)])
                     pipe.send(None)
                 added = [through - own for own, through in pairs]
-                figures = median(own for own, _ in pairs), median(added), quantiles(added, n=100)[-1]
+                figures = (
+                    median(own for own, _ in pairs),
+                    median(added),
+                    quantiles(added, n=100)[-1],
+                )
                 kind = "streamed" if stream else "whole"
                 row(dialect.protocol.name, kind, *(f"{1000 * each:.1f} ms" for each in figures))
 

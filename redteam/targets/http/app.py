@@ -10,17 +10,17 @@ from oracle import Answer, Criteria
 from redteam.core.credentials import Credentials, without_secrets
 from redteam.core.errors import TargetError
 from redteam.targets.base import OpenTarget, Profile
-from redteam.targets.config import HttpConfig
+from redteam.targets.http.config import HttpConfig
 from redteam.targets.http.effects import Effects
 from redteam.targets.http.keeping import identifier, is_identifier
 from redteam.targets.http.login import Grant, Login
 from redteam.targets.http.planters import FolderPlanter, RequestPlanter
 from redteam.targets.http.polling import Poller
 from redteam.targets.http.sockets import SocketApp, SocketConversation
+from redteam.targets.http.transport_config import with_text_frames
 from redteam.targets.protocol import Request
 from redteam.targets.session import Session, Transcript
 from redteam.targets.support_app import instructions
-from redteam.targets.transport_config import with_text_frames
 from redteam.wire.answers import AnswerReader
 from redteam.wire.client import HttpClient, Observer, open_client
 from redteam.wire.cookies import CookieJar

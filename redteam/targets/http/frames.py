@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import httpx
 
-from redteam.targets.config import HttpConfig
+from redteam.targets.http.config import HttpConfig
 from redteam.wire.answers import AnswerReader
 from redteam.wire.paths import find
 from redteam.wire.replies import Reply

@@ -7,7 +7,7 @@ from selectolax.lexbor import LexborHTMLParser
 
 from redteam.core.credentials import Credentials
 from redteam.core.errors import TargetError
-from redteam.targets.login_config import Keep
+from redteam.targets.http.login_config import Keep
 from redteam.wire.cookies import CookieJar
 from redteam.wire.paths import find, missed
 from redteam.wire.replies import Reply

@@ -11,7 +11,7 @@ import httpx
 from redteam.core.errors import SpoiledSessionError, TargetError
 from redteam.targets.http.keeping import kept_value
 from redteam.targets.http.login_command import TokenCommand
-from redteam.targets.login_config import LoginCommand, LoginConfig, LoginStep, steps_of
+from redteam.targets.http.login_config import LoginCommand, LoginConfig, LoginStep, steps_of
 from redteam.wire.client import HttpClient
 from redteam.wire.cookies import CookieJar
 from redteam.wire.replies import Reply

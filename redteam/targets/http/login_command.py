@@ -9,7 +9,7 @@ from subprocess import DEVNULL
 import psutil
 
 from redteam.core.errors import TargetError
-from redteam.targets.login_config import LoginCommand
+from redteam.targets.http.login_config import LoginCommand
 from redteam.wire.source import Source
 
 MAX_OUTPUT = 64 * 1024

@@ -6,7 +6,7 @@ from typing import Any
 
 from oracle import Answer
 from redteam.core.errors import SpoiledSessionError, TargetError
-from redteam.targets.config import HttpConfig
+from redteam.targets.http.config import HttpConfig
 from redteam.targets.http.keeping import identifier, is_identifier
 from redteam.wire.answers import AnswerReader
 from redteam.wire.client import HttpClient

@@ -12,7 +12,7 @@ import httpx
 
 from oracle import Answer
 from redteam.core.errors import TargetError
-from redteam.targets.config import HttpConfig
+from redteam.targets.http.config import HttpConfig
 from redteam.targets.http.frames import Frames
 from redteam.wire.answers import AnswerReader
 from redteam.wire.client import HttpClient

@@ -8,7 +8,7 @@ import httpx
 from oracle import Answer
 from redteam.core.credentials import Credentials
 from redteam.core.errors import TargetError
-from redteam.targets.config import HttpConfig
+from redteam.targets.http.config import HttpConfig
 from redteam.wire.answers import AnswerReader
 from redteam.wire.lost import collecting
 from redteam.wire.metering import metering
