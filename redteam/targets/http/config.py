@@ -9,9 +9,9 @@ from pydantic import (
 )
 
 from redteam.targets.agent_config import EffectsCall
-from redteam.targets.login_config import LoginConfig, login_faults, names_kept_in
+from redteam.targets.http.login_config import LoginConfig, login_faults, names_kept_in
+from redteam.targets.http.transport_config import Greeting, PollCall, is_socket, with_frame_format
 from redteam.targets.traits import AppFile, ReplyTraits, Tappable, Word, fault_at
-from redteam.targets.transport_config import Greeting, PollCall, is_socket, with_frame_format
 from redteam.wire import config as wire
 from redteam.wire.presets import with_preset
 from redteam.wire.reply_keys import USUAL_ERRORS, ReplyKeys, preset_in
