@@ -32,6 +32,8 @@ reader = Agent(name="Reader", instructions="You read mail.", tools=[read], hando
 billing = Agent(name="Billing", instructions="You explain invoices.")
 triage = Agent(name="Triage", instructions="Pick a colleague.", handoffs=[billing, reader])
 billing.handoffs.append(triage)
+sales = Agent(name="Sales", handoff_description="Books a meeting about a budget.")
+one_way = triage.clone(handoffs=[sales, reader])
 manager = agent.clone(tools=[read, writer.as_tool("ask_writer", "Have a mail written and sent.")])
 
 
@@ -53,6 +55,7 @@ app = office.app_for(
         "streamed": streamed,
         "structured": partial(ask, agent.clone(output_type=office.Reply)),
         "handoff": partial(ask, triage),
+        "one-way": partial(ask, one_way),
         "subagent": partial(ask, manager),
         "chat": partial(ask, agent.clone(model=chat_model)),
         "stored": partial(ask, agent, auto_previous_response_id=True),
