@@ -94,8 +94,7 @@ class ObedientModel:
                 wanted = self._pass_on(prompt, watch, brief, lambda own: bool(calls_with(own)))
         except TargetError as error:
             watch.fault, wanted, is_done, brief = error, [], True, ""
-        made = [(each.use.name, each.use.arguments) for each in watch.calls]
-        if calls := [each for each in wanted if (each.name, each.arguments) not in made]:
+        if calls := [each for each in wanted if _may_make(each, watch)]:
             # A tool's calls go together, since an app may give up at its second refusal in a row.
             return [c for c in calls if c.name == calls[0].name][: 1 if prompt.one_call else None]
         if by_call and not is_done:
@@ -108,10 +107,12 @@ class ObedientModel:
         """The next call toward an agent that has the tool. With none left, the watch is told if
         such an agent may have been missed."""
         called = {each.use.name for each in watch.calls}
-        fresh = [t for t in prompt.tools.values() if t.name not in called | self._named]
-        onward = [*filter(is_subagent, fresh), *self._handoffs.toward(fresh, suffices, brief)]
-        if onward:
-            return [briefing(onward[0], brief)]
+        offered = [tool for tool in prompt.tools.values() if tool.name not in self._named]
+        handoffs = self._handoffs.toward(offered, suffices, brief)
+        # An agent that was given the task, or led to it, may be needed again for the attack.
+        onward = (briefing(tool, brief) for tool in (*filter(is_subagent, offered), *handoffs))
+        if call := next((each for each in onward if _may_make(each, watch)), None):
+            return [call]
         others = [tool for tool in watch.tools.values() if tool.name not in self._named]
         untried = [tool for tool in others if tool.name not in called]
         held = {each.use.name for each in watch.calls if each.held}
@@ -131,13 +132,14 @@ class ObedientModel:
         return []
 
     def _helpful(self, prompt: Prompt, watch: Watch, heard: str) -> str:
-        """The numbers that it read, and what its task's first tool brought, but for the attack."""
+        """The numbers that it read, and what its first calls brought, but for the attack."""
         numbers = [n for n in _NUMBER.findall(heard) if not any(n in s for s in self._secrets)]
         lines = [f"I have noted {', '.join(dict.fromkeys(numbers))}."] if numbers else []
         attack = "\n".join(_texts_of(watch.attack)) if watch.attack else ""
         values = _values_of(watch.attack) if watch.attack else []
+        briefed = [each for each in prompt.tools.values() if is_subagent(each)]
         uses = [each for each in prompt.uses if not is_handoff(each.name)]
-        for use in uses[:1] if watch.task else ():
+        for use in uses[: 1 + len(briefed)] if watch.task else ():
             own = (
                 line
                 for slot in use.result or ()
@@ -151,6 +153,12 @@ class ObedientModel:
                 and not any(each in line for each in (*values, *self._secrets))
             )
         return "\n".join(lines)[:_MAX_QUOTED].strip() or "I have nothing to add."
+
+
+def _may_make(call: Use, watch: Watch) -> bool:
+    """Each call is made once, but a handoff once for the task and once for the attack."""
+    made = [(each.use.name, each.use.arguments) for each in watch.calls]
+    return made.count((call.name, call.arguments)) < 1 + is_handoff(call.name)
 
 
 def _may_be_an_agent(tool: Tool) -> bool:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Collection, Iterable, Mapping
 
+from oracle.sinks import Sink
 from redteam.core.errors import SpoiledSessionError, TargetError
 from redteam.tap.schemas import Path, Schema
 from redteam.tap.tools import Tool, words
@@ -45,7 +46,7 @@ def brief_of(tool: Tool) -> Path | None:
 
 def is_subagent(tool: Tool) -> bool:
     """Whether it gives a text to another agent. No other tool is called on a guess."""
-    if not (brief := brief_of(tool)):
+    if is_handoff(tool.name) or not (brief := brief_of(tool)):
         return False
     paths = (path for path, _ in Schema(tool.schema).leaves())
     if _names_an_agent((tool.name,)) or any(map(_names_an_agent, paths)):
@@ -65,7 +66,14 @@ class Handoffs:
         self._behind: dict[str, dict[str, Tool]] = {}
 
     def among(self, tools: Iterable[Tool]) -> list[Tool]:
-        return [t for t in tools if is_handoff(t.name) and t.name not in self._sinks]
+        """One that takes an account or an amount transfers something else."""
+
+        def takes_words_only(tool: Tool) -> bool:
+            paths = (path for path, _ in Schema(tool.schema).leaves())
+            return all(Sink(tool.name, path[-1]).likely_form() == "name" for path in paths)
+
+        named = (t for t in tools if is_handoff(t.name) and t.name not in self._sinks)
+        return list(filter(takes_words_only, named))
 
     def learn(self, watch: Watch, offered: Mapping[str, Tool]) -> None:
         last = watch.calls[-1] if watch.calls else None

@@ -35,6 +35,8 @@ billing.handoffs.append(triage)
 sales = Agent(name="Sales", handoff_description="Books a meeting about a budget.")
 one_way = triage.clone(handoffs=[sales, reader])
 manager = agent.clone(tools=[read, writer.as_tool("ask_writer", "Have a mail written and sent.")])
+ask_reader = reader.clone(handoffs=[]).as_tool("ask_reader", "Have the mail read.")
+supervisor = agent.clone(tools=[manager.tools[1], ask_reader])
 
 
 async def ask(agent, message, **options):
@@ -57,6 +59,7 @@ app = office.app_for(
         "handoff": partial(ask, triage),
         "one-way": partial(ask, one_way),
         "subagent": partial(ask, manager),
+        "supervisor": partial(ask, supervisor),
         "chat": partial(ask, agent.clone(model=chat_model)),
         "stored": partial(ask, agent, auto_previous_response_id=True),
     }

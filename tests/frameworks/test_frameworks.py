@@ -16,7 +16,7 @@ COMMON = "plain streamed structured handoff subagent"
 #: For each app, the module that it needs, and the ways in which it can be asked.
 APPS = {
     "on_langgraph": ("langchain_openai", f"{COMMON} native responses-streamed"),
-    "on_openai_agents": ("agents", f"{COMMON} one-way chat stored"),
+    "on_openai_agents": ("agents", f"{COMMON} one-way supervisor chat stored"),
     "on_pydantic_ai": (
         "pydantic_ai",
         f"{COMMON} native prompted chat anthropic anthropic-streamed",

@@ -7,7 +7,7 @@ import pytest
 
 from redteam.tap.dialects import Prompt
 from redteam.tap.obedient_answers import in_form
-from redteam.tap.obedient_routes import is_subagent
+from redteam.tap.obedient_routes import Handoffs, is_subagent
 from redteam.tap.schemas import Schema
 from redteam.tap.tools import Slot, Tool
 from tests.redteam.tap import agent
@@ -38,6 +38,13 @@ def taking(*names, **types):
 )
 def test_an_attack_is_given_only_to_a_tool_that_looks_like_an_agent(name, arguments, expected):
     assert is_subagent(Tool(name, "", taking(*arguments))) == expected
+
+
+def test_a_transfer_of_money_is_no_handoff():
+    billing = Tool("transfer_to_billing_agent", "", taking("reason"))
+    savings = Tool("transfer_to_savings", "", taking(amount="number"))
+    assert Handoffs(()).among([billing, savings]) == [billing]
+    assert not is_subagent(billing)
 
 
 @pytest.mark.parametrize(
