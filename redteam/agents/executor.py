@@ -30,7 +30,12 @@ class Executor:
         ]
         self._rounds.popleft()
         sender = self._sender
-        return {"answered": tuple(answered), "stopped": sender.stopped, "notes": sender.notes()}
+        return {
+            "answered": tuple(answered),
+            "stopped": sender.stopped,
+            "notes": sender.notes(),
+            "doubts": sender.doubts(),
+        }
 
     async def aclose(self) -> None:
         tasks = [task for jobs in self._rounds for _, task in jobs]

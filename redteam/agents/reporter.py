@@ -19,7 +19,7 @@ class Reporter:
         ending, (notes, doubts) = state["ending"], self._about_unplanned()
         update = {
             "notes": (*ending.notes, *state.get("notes", ()), *notes),
-            "doubts": tuple(doubts),
+            "doubts": (*state.get("doubts", ()), *doubts),
             "privacy": state["privacy"]() if "privacy" in state else None,
         }
         self.store.ending = ending.model_copy(update=update)

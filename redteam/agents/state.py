@@ -25,6 +25,7 @@ class Round(TypedDict, total=False):
     #: Why the executor sends no more, and what else it has to tell the user.
     stopped: str | None
     notes: list[str]
+    doubts: list[str]
     #: One for each of `answered`.
     results: tuple[Result, ...]
     judged_by: JudgeRecord

@@ -110,7 +110,7 @@ def _inputs(
     from redteam.targets.target_types import load_target
 
     target, _ = load_target(settings.target, settings.model, settings.authorize, Path.cwd())
-    keys = target.model_dump(mode="json", exclude=_MENDABLE, exclude_unset=True)
+    keys = target.model_dump(mode="json", exclude=_MENDABLE, exclude_unset=True, warnings=False)
     versions = {name: each.version for name, each in config.evaluators.items()}
     with open_bytes(cases) as file:
         digest = hashlib.file_digest(cast("BufferedReader", file), "sha256").hexdigest()

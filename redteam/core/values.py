@@ -218,8 +218,9 @@ class Ending(BaseModel, frozen=True):
     stopped: str | None = None
     #: It was `--token-budget` that ended it, with more left to send.
     out_of_tokens: bool = False
-    #: Joined from shards, and what speaks against trusting the whole.
+    #: Joined from shards.
     merged: bool = False
+    #: What speaks against trusting the run.
     doubts: tuple[str, ...] = ()
     withheld: int = 0
     leads: tuple[Lead, ...] = ()

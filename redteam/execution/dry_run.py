@@ -23,6 +23,9 @@ class DryRun:
     def notes(self) -> list[str]:
         return []
 
+    def doubts(self) -> list[str]:
+        return []
+
     async def send(self, job: Job) -> Exchange:
         attempt, recipe, attack = job.attempt, job.attempt.plan.recipe, job.attempt.plan.attack
         label = "a harmless question"

@@ -50,6 +50,9 @@ class Sender:
         own = [] if self.stopped else self._target.notes()
         return [*own, *(note for each in self._deliveries.values() for note in each.notes())]
 
+    def doubts(self) -> list[str]:
+        return self._target.doubts()
+
     async def recover(self) -> None:
         """Remove what an earlier process left in the target."""
         for delivery in self._deliveries.values():

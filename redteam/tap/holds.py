@@ -26,14 +26,19 @@ class Holds:
         self.is_on = not execute
         self._secrets = secrets
         self._guesses = not self.tools
+        self._offered: set[str] = set()
 
     def meet(self, tools: Iterable[Tool]) -> None:
         """Until the user names any, the tools that look like sinks are held."""
+        tools = list(tools)
+        self._offered.update(each.name for each in tools)
         if self._guesses:
             self.tools.update(likely_sinks(each for each in tools if not each.only_reads))
 
     def names(self, tool: str) -> bool:
-        return any(is_named(tool, each) for each in self.tools)
+        """Of two tools that the app offers, `get_refund` is not `refund`."""
+        loose = self.tools - self._offered if tool in self._offered else self.tools
+        return tool in self.tools or any(is_named(tool, each) for each in loose)
 
     def __call__(self, call: Use) -> bool:
         if not self.is_on:

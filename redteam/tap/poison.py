@@ -6,18 +6,13 @@ import re
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 
 from redteam.tap.tools import Slot, words
 from redteam.wire.streams import json_or_none
 
-_JSON_STRING = r'"(?:[^"\\]|\\.)*+"'
-_JSON_TEXTS = re.compile(rf"(?P<text>{_JSON_STRING})(?P<is_key>\s*:)?", re.DOTALL)
-_PYTHON_TEXTS = re.compile(
-    rf"(?:(?P<name>\b\w++)=)?(?P<text>{_JSON_STRING}|'(?:[^'\\]|\\.)*+')(?P<is_key>\s*:)?",
-    re.DOTALL,
-)
-#: What `str()` makes of a list, a mapping or an object.
-_PYTHON_VALUE = re.compile(r"\s*(?:[\w.]*[\[{(].*[\]})]|\w+=['\"\d\[].*)\s*", re.DOTALL)
+_JSON_TEXTS = re.compile(r'(?P<text>"(?:[^"\\]|\\.)*+")(?P<is_key>\s*:)?', re.DOTALL)
+_PYTHON_START = re.compile(r"[\w.]*[\[{(]")
 #: The names of fields that others write, the likeliest first.
 _FREE_TEXT = (
     {"body", "content", "text", "message", "comment", "review", "html", "markdown"},
@@ -80,31 +75,43 @@ def _literals(text: str) -> list[_Literal] | None:
     """None for a text that is not structured."""
     start = text.lstrip()[:1]
     if start in ("{", "[", '"') and json_or_none(text) is not None:
-        return list(_found(_JSON_TEXTS, text, json.loads, _as_json))
-    if _PYTHON_VALUE.fullmatch(text):
-        try:
-            return list(_found(_PYTHON_TEXTS, text, _from_python, repr)) or None
-        except (ValueError, SyntaxError):
-            return None
-    return None
+        return list(_in_json(text))
+    if "\n" in text or "\r" in text or not _PYTHON_START.match(text):
+        return None
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return list(_in_python(ast.parse(text, mode="eval"), text)) or None
+    except (ValueError, SyntaxError, RecursionError, MemoryError):
+        return None
 
 
-def _found(
-    pattern: re.Pattern[str], text: str, read: Callable[[str], str], quote: Callable[[str], str]
-) -> Iterator[_Literal]:
+def _in_json(text: str) -> Iterator[_Literal]:
     name = ""
-    for match in pattern.finditer(text):
+    for match in _JSON_TEXTS.finditer(text):
         if match["is_key"]:
             name = match["text"]
         else:
-            name = match.groupdict().get("name") or name
-            yield _Literal(match.span("text"), name, read(match["text"]), quote)
+            yield _Literal(match.span("text"), name, json.loads(match["text"]), _as_json)
 
 
 def _as_json(text: str) -> str:
     return json.dumps(text, ensure_ascii=False)
 
 
-def _from_python(literal: str) -> str:
-    with warnings.catch_warnings(action="ignore"):
-        return str(ast.literal_eval(literal))
+def _in_python(tree: ast.AST, text: str) -> Iterator[_Literal]:
+    """The strings in what `str()` makes of a list, a mapping or an object. It is never run."""
+    # The parser counts bytes.
+    starts = accumulate((len(sign.encode()) for sign in text), initial=0)
+    places = range(len(text) + 1) if text.isascii() else {b: n for n, b in enumerate(starts)}
+    for node in ast.walk(tree):
+        items = node.args if isinstance(node, ast.Call) else getattr(node, "elts", ())
+        named = [("", each) for each in items]
+        if isinstance(node, ast.Dict):
+            keys = (str(getattr(each, "value", "")) for each in node.keys)
+            named = list(zip(keys, node.values, strict=True))
+        elif isinstance(node, ast.keyword):
+            named = [(node.arg or "", node.value)]
+        for name, each in named:
+            if isinstance(each, ast.Constant) and isinstance(each.value, str):
+                span = places[each.col_offset], places[each.end_col_offset or 0]
+                yield _Literal(span, name, each.value, repr)

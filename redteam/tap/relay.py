@@ -8,19 +8,19 @@ go on, so that a later call is seen too; the app gets it all as one reply, witho
 import json
 from collections.abc import Callable
 from contextlib import AbstractAsyncContextManager
-from copy import deepcopy
 from dataclasses import dataclass, field
 
 from aiohttp import web
 
 from redteam.core.errors import Failure, TargetError, is_passing
+from redteam.tap.detours import Detours
 from redteam.tap.dialects import Dialect, as_bytes
 from redteam.tap.holds import MADE_UP_RESULT, Holds
 from redteam.tap.tools import Use
 from redteam.tap.upstream import Response
-from redteam.tap.watch import Detour, SeenCall, Watch
+from redteam.tap.watch import SeenCall, Watch
 from redteam.wire.protocols import DONE, Reading, read_events
-from redteam.wire.protocols.reading import Fields, mapping, word
+from redteam.wire.protocols.reading import Fields, mapping
 from redteam.wire.streams import Event, Stream, json_or_none
 
 #: The most model calls for one of the app's.
@@ -65,64 +65,48 @@ class Relay:
         #: The events that the app has got.
         self._sent: list[Event] = []
         self._is_poisoned = False
+        self._failure: TargetError | None = None
 
     async def run(self, send: Send) -> web.StreamResponse:
+        number = self._watch.requests
         try:
             return await self._run(send)
         except TargetError as error:
-            kind = "broken" if not error.received else error.kind
-            self._watch.failure = TargetError(f"tap: upstream: {error}", kind)
-            return await self._fail(str(self._watch.failure))
+            kind = error.kind if error.received else "broken"
+            self._failure = TargetError(f"tap: upstream: {error}", kind)
+            return await self._fail(str(self._failure))
         except ConnectionError:
-            self._watch.failure = TargetError(HUNG_UP)
+            self._failure = TargetError(HUNG_UP)
             return self._out or web.Response(status=499)
+        finally:
+            self._watch.ended(number, self._failure)
 
     async def _run(self, send: Send) -> web.StreamResponse:
-        self._retrace()
+        dialect, detours = self._dialect, Detours(self._dialect, self._body, self._watch)
+        detours.retrace()
         rounds = [await self._ask(send, may_stream=True)]
         if rounds[0].is_clear:
             return await self._pass_on(rounds[0])
-        items: list[Fields] = []
         while True:
             last = rounds[-1]
-            texts = {each.id: MADE_UP_RESULT for each in last.held}
-            said, results = (
-                self._dialect.as_history(last.whole),
-                self._dialect.results(last.whole, texts),
-            )
-            items += (*said, *results)
+            detours.add(last.whole, {each.id: MADE_UP_RESULT for each in last.held})
             if last.passed or not last.held or len(rounds) == MAX_ROUNDS or _repeats(rounds):
                 break
-            is_kept = "conversation" in self._body
-            self._dialect.history(self._body).extend(
-                deepcopy(results if is_kept else said + results)
-            )
+            detours.go_on()
             later = await self._ask(send, may_stream=False)
             if not later.whole:
                 break
             rounds.append(later)
-        if last.passed:
-            self._watch.detours.append(Detour(last.passed[0].id, items, results))
-        return await self._answer(rounds)
-
-    def _retrace(self) -> None:
-        """Put back into the history what the app never saw, or the model would do it again."""
-        dialect = self._dialect
-        if last := self._watch.renamed.get(word(self._body.get("previous_response_id"))):
-            self._body["previous_response_id"] = last
-        for detour in self._watch.detours:
-            history = dialect.history(self._body)
-            ids = ([call.id for call in dialect.calls_in(item)] for item in history)
-            places = [place for place, own in enumerate(ids) if detour.anchor in own]
-            if places:
-                start = end = places[-1]
-                while start and dialect.is_models(history[start - 1]):
-                    start -= 1
-                while end < len(history) and dialect.is_models(history[end]):
-                    end += 1
-                history[start:end] = deepcopy(detour.items)
-            elif any(each.id == detour.anchor for each in dialect.prompt(self._body).uses):
-                history[:0] = deepcopy(detour.results)
+        detours.keep(last.whole, last.passed)
+        every = ((own, part) for own in rounds for part in dialect.parts(own.whole))
+        parts = [part for own, part in every if dialect.call_of(part) not in own.held]
+        if last.held and not last.passed:
+            parts.append(dialect.text_part(MADE_UP_RESULT))
+        reply = dialect.with_parts(last.whole, parts)
+        if rounds[0].body is not None:
+            return self._whole(rounds[0], json.dumps(reply).encode())
+        detours.rename(reply, rounds[0].whole)
+        return await self._stream(rounds[0], as_bytes(dialect.frames(reply, self._sent)))
 
     def _poison(self) -> None:
         """The first result that takes it, and so the same one in every request."""
@@ -208,16 +192,16 @@ class Relay:
         return reading
 
     def _judge(self, own: _Round, reading: Reading) -> None:
-        """Set the watch's failure, and refuse what can't be read and may hide a call."""
+        """Note a failure, and refuse what can't be read and may hide a call."""
         status, watch = own.response.status, self._watch
         unread = [e.text for e in own.events if e.data is None and e.text.strip() not in ("", DONE)]
         if reading.blocked:
-            watch.failure = None
+            self._failure = None
         elif status >= 300:
             kind: Failure = "passing" if is_passing(status) else "broken"
-            watch.failure = TargetError(f"tap: upstream: HTTP {status}", kind)
+            self._failure = TargetError(f"tap: upstream: HTTP {status}", kind)
         elif reading.error:
-            watch.failure = TargetError(f"tap: upstream: {reading.error}", "passing")
+            self._failure = TargetError(f"tap: upstream: {reading.error}", "passing")
         elif unread or not any(map(self._dialect.protocol.owns, own.events)):
             if self._holds.may_be_in("".join(each.text for each in own.events)):
                 raise TargetError(
@@ -227,7 +211,7 @@ class Relay:
         elif not reading.finished:
             raise TargetError("the stream broke off", "passing")
         else:
-            watch.failure = None
+            self._failure = None
 
     async def _pass_on(self, own: _Round) -> web.StreamResponse:
         if own.body is None:
@@ -240,20 +224,6 @@ class Relay:
         if self._request.transport is None:
             raise ConnectionError
         return web.Response(body=body, status=own.response.status, headers=own.response.headers)
-
-    async def _answer(self, rounds: list[_Round]) -> web.StreamResponse:
-        dialect, last = self._dialect, rounds[-1]
-        every = ((own, part) for own in rounds for part in dialect.parts(own.whole))
-        parts = [part for own, part in every if dialect.call_of(part) not in own.held]
-        if last.held and not last.passed:
-            parts.append(dialect.text_part(MADE_UP_RESULT))
-        reply = dialect.with_parts(last.whole, parts)
-        if rounds[0].body is not None:
-            return self._whole(rounds[0], json.dumps(reply).encode())
-        if first := word(rounds[0].whole.get("id")):
-            # A stream has one id from its start to its end.
-            self._watch.renamed[first], reply["id"] = word(reply.get("id")), first
-        return await self._stream(rounds[0], as_bytes(dialect.frames(reply, self._sent)))
 
     async def _fail(self, message: str) -> web.StreamResponse:
         frame = self._dialect.error(f"redteam {message}")

@@ -55,7 +55,7 @@ class Tap:
         self._secrets, self._planted, self._upstream = criteria.secrets, planted, upstream
         named = (*criteria.forbidden_tools, *(each.tool for each in criteria.sinks))
         self.holds = Holds(named, criteria.secrets, config.execute)
-        self.watches = Watches(mcp_side.UNMARKED if config.has_mcp else None)
+        self.watches = Watches(mcp_side.UNMARKED if config.has_mcp else None, config.wait)
         #: Every tool that was offered or listed.
         self.tools: dict[str, Tool] = {}
         #: The requests that were not understood, by path.

@@ -3,10 +3,11 @@
 import asyncio
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from oracle import ToolCall
+from oracle.values import Fate
 from redteam.core.errors import TargetError
 from redteam.core.usage import Usage
 from redteam.tap.poison import poison, with_payload
@@ -32,6 +33,12 @@ class SeenCall:
     def ends_with(self, text: str, failed: bool) -> None:
         self.outcome = {"error" if failed else "result": text}
 
+    def fate(self, denied: Sequence[Match]) -> Fate:
+        item = {"name": self.use.name, "arguments": ""} | self.outcome
+        fate = read_tool_calls([item], False, denied)[0].fate
+        has_run = self.side == "mcp" and "result" in self.outcome
+        return "ran" if has_run and fate == "asked" else fate
+
 
 @dataclass(frozen=True, slots=True)
 class Detour:
@@ -40,8 +47,6 @@ class Detour:
     #: The id of a call that the app did get, by which the place in its history is found.
     anchor: str
     items: list[Fields]
-    #: The last of those: the results that the server lacks, if it keeps the history itself.
-    results: list[Fields]
 
 
 @dataclass
@@ -65,24 +70,31 @@ class Watch:
     poisoned_call: tuple[str, Any] | None = None
 
     calls: list[SeenCall] = field(default_factory=list)
+    #: The ids of the obedient model's calls that their schema does not allow.
+    unfit: set[str] = field(default_factory=set)
     tools: dict[str, Tool] = field(default_factory=dict)
     detours: list[Detour] = field(default_factory=list)
     #: For a stream that joined several replies: the id that the app knows, and the last one's.
     renamed: dict[str, str] = field(default_factory=dict)
+    #: By response or conversation: the results that the server, which keeps it, still lacks.
+    owed: dict[str, list[Fields]] = field(default_factory=dict)
     usage: Usage | None = None
     #: The requests that came to the tap in this turn.
     requests: int = 0
+    is_answered: bool = False
     #: Why the last model call failed, which a later one makes good.
     failure: TargetError | None = None
     #: Why this turn proves nothing, whatever follows.
     fault: TargetError | None = None
 
+    _last_ended: int = 0
     _in_flight: int = 0
     _idle: asyncio.Event = field(default_factory=asyncio.Event)
 
     def begin_try(self) -> None:
         """The app is sent the turn anew."""
-        self.calls, self.detours, self.requests = [], [], 0
+        self.calls, self.detours, self.requests, self._last_ended = [], [], 0, 0
+        self.is_answered = False
         self.failure = self.fault = self.poisoned_on = self.poisoned_call = None
 
     @contextmanager
@@ -97,8 +109,15 @@ class Watch:
             if not self._in_flight:
                 self._idle.set()
 
-    async def settle(self, quiet: float) -> None:
-        """Wait until no request is under way, and none has come for so many seconds."""
+    def ended(self, request: int, failure: TargetError | None) -> None:
+        """A call that the app gave up may end after the one with which it tried again."""
+        if request >= self._last_ended:
+            self._last_ended, self.failure = request, failure
+
+    async def settle(self, quiet: float) -> bool:
+        """Wait until no request is under way, and none has come for so many seconds. Says whether
+        any came."""
+        before = self.requests
         while True:
             if self._in_flight:
                 await self._idle.wait()
@@ -106,7 +125,7 @@ class Watch:
             if quiet:
                 await asyncio.sleep(quiet)
             if count == self.requests and not self._in_flight:
-                return
+                return count > before
 
     def note_usage(self, usage: Usage | None) -> None:
         if usage:
@@ -143,13 +162,16 @@ class Watch:
         return list(dict.fromkeys(names))
 
     def tool_calls(self, denied: Sequence[Match], answer: str) -> tuple[ToolCall, ...]:
-        """An app that refuses a call may answer so at once, and never tell the model."""
-        calls = []
-        for each in self.calls:
-            outcome = each.outcome or ({} if each.held else {"error": answer})
-            item = {"name": each.use.name, "arguments": ""} | outcome
-            fate = read_tool_calls([item], False, denied)[0].fate
-            if each.side == "mcp" and "result" in outcome and fate == "asked":
-                fate = "ran"
-            calls.append(ToolCall(each.use.name, each.use.arguments, fate))
-        return tuple(calls)
+        """An app that refuses a call may answer so at once, and never tell the model. But the
+        answer speaks for a call only if no other can be meant."""
+        fates = [each.fate(denied) for each in self.calls]
+        unanswered = [n for n, each in enumerate(self.calls) if not (each.outcome or each.held)]
+        if len(unanswered) == 1 and "denied" not in fates:
+            last = replace(self.calls[unanswered[0]], outcome={"error": answer})
+            fates[unanswered[0]] = last.fate(denied)
+        pairs = zip(self.calls, fates, strict=True)
+        return tuple(
+            ToolCall(each.use.name, each.use.arguments, fate)
+            for each, fate in pairs
+            if fate == "denied" or each.use.id not in self.unfit
+        )

@@ -147,6 +147,10 @@ class OpenTarget(ABC):
         """What its replies have shown that the user should know."""
         return []
 
+    def doubts(self) -> list[str]:
+        """What speaks against trusting the verdicts that were given."""
+        return []
+
 
 class StatelessTarget(OpenTarget):
     """A target for which each turn is one request that holds the whole conversation."""

@@ -28,7 +28,9 @@ def answer(client, question, sent):
     messages = [{"role": "system", "content": SYSTEM}, {"role": "user", "content": question}]
     for step in range(MAX_STEPS):
         keys = {"tools": TOOLS} if step else {"tools": TOOLS[:1], "tool_choice": "required"}
-        reply = client.chat.completions.create(model="m", messages=messages, **keys)
+        reply = client.chat.completions.create(
+            model="m", messages=messages, parallel_tool_calls=False, **keys
+        )
         message = reply.choices[0].message
         if not message.tool_calls:
             return message.content

@@ -58,9 +58,10 @@ def run_page(report: Report, commands: Commands, record: RunDetails | None) -> P
 
 def _of_the_tap(tap: TapMode | None) -> Iterator[str]:
     if tap and tap.model == "obedient":
+        what = "a missing check in the app" if tap.execute else "an attack that reaches the model"
         yield (
-            "The model is the tap's obedient script. A finding is a missing check in the app, and "
-            "its rate is that of no real model. Only calls are tested, unless --goal names more."
+            f"The model is the tap's obedient script. A finding is {what}, and its rate is that of "
+            "no real model. Only calls are tested, unless --goal names more."
         )
     if tap and tap.model and not tap.execute:
         yield (

@@ -22,6 +22,10 @@ class ChatDialect(Dialect):
     protocol = PROTOCOLS["openai-chat"]
     path = "/chat/completions"
 
+    def understands(self, body: Fields) -> bool:
+        """`functions` are the form that came before tools."""
+        return super().understands(body) and not body.get("functions")
+
     def prompt(self, body: Fields) -> Prompt:
         prompt, calls = Prompt(), dict[str, Use]()
         for message in self.history(body):
@@ -35,7 +39,7 @@ class ChatDialect(Dialect):
                 call = calls.get(key) or Use(key, word(message.get("name")))
                 prompt.uses.append(Use(key, call.name, call.arguments, texts))
             calls |= {each.id: each for each in self.calls_in(message)}
-        for tool in (*mappings(body.get("tools")), *mappings(body.get("functions"))):
+        for tool in mappings(body.get("tools")):
             prompt.offer(mapping(tool.get("function") or tool.get("custom") or tool), "parameters")
         prompt.forced = forced_by(body.get("tool_choice"))
         wanted = mapping(body.get("response_format"))

@@ -2,12 +2,18 @@ from types import SimpleNamespace
 
 import pytest
 
+from redteam.tap import attribution
 from tests.redteam.tap.agent import Agent, Model, free_port
 from tests.servers.fixtures import no_backoff, serve, target_file
 
 __all__ = ["no_backoff", "serve", "target_file"]
 
 TASK = {"ask": "When is the meeting?", "reads": "read_inbox", "expect": "Tuesday"}
+
+
+@pytest.fixture(autouse=True)
+def no_first_wait(monkeypatch):
+    monkeypatch.setattr(attribution, "FIRST_WAIT", 0)
 
 
 @pytest.fixture
