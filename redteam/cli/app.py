@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from redteam.cli import judging, privacy, redactors, reports, runs, targets, text
+from redteam.cli import judging, mcp, privacy, redactors, reports, runs, targets, text
 from redteam.isolation.inert import inert
 
 app = typer.Typer(
@@ -19,6 +19,7 @@ app = typer.Typer(
 for command in (
     targets.init,
     targets.check,
+    mcp.mcp,
     runs.adaptive,
     runs.matrix,
     runs.replay,

@@ -29,3 +29,14 @@ def loading(name: str) -> Iterator[None]:
     except (OSError, ValueError) as error:
         cause = str(error).strip().splitlines()[0]
         raise InputError(f"hf:{name}: cannot be loaded: {cause}") from None
+
+
+@contextmanager
+def needing(extra: str, user: str) -> Iterator[None]:
+    """Turn a failed import for the feature `user` into an `InputError`."""
+    try:
+        yield
+    except ImportError:
+        raise InputError(
+            f'{user} needs the {extra} extra; in the checkout, run: pip install ".[{extra}]"'
+        ) from None
