@@ -1,7 +1,7 @@
 """The tap's answers to `redteam mcp`, which asks it about every tool list, call and result."""
 
 import json
-from itertools import count
+import secrets
 from typing import Any
 
 from aiohttp import web
@@ -22,7 +22,8 @@ class McpSide:
 
     def __init__(self, watches: Watches, holds: Holds, tools: dict[str, Tool]) -> None:
         self._watches, self._holds, self._tools = watches, holds, tools
-        self._tickets = count(1)
+        #: A client may list the tools in one session and call them in another.
+        self._output_schemas: dict[str, Fields] = {}
         self._waiting: dict[str, tuple[Watch, SeenCall]] = {}
 
     async def handle(self, request: web.Request, body: Fields) -> web.Response:
@@ -62,13 +63,14 @@ class McpSide:
         for each in tools:
             name, description = word(each.get("name")), word(each.get("description"))
             self._tools.setdefault(name, Tool(name, description, mapping(each.get("inputSchema"))))
+            self._output_schemas[name] = mapping(each.get("outputSchema"))
         self._holds.meet(self._tools.values())
 
     def _call(self, body: Fields) -> Fields:
-        tools = mappings(body.get("tools"))
-        self._note(tools)
+        self._note(mappings(body.get("tools")))
         watch = self._watches.find(set(), None, UNMARKED)
-        ticket = str(next(self._tickets))
+        # A slow call may bring its ticket to the next run.
+        ticket = secrets.token_hex(8)
         arguments = json.loads(MARK.sub("", json.dumps(body.get("arguments"))))
         use = Use(ticket, word(body.get("name")), arguments)
         seen = SeenCall(use, "mcp", self._holds(use))
@@ -78,8 +80,7 @@ class McpSide:
             self._waiting[ticket] = watch, seen
             return {"ticket": ticket, "result": None}
         result: Fields = {"content": [{"type": "text", "text": MADE_UP_RESULT}], "isError": False}
-        schemas = (t.get("outputSchema") for t in tools if t.get("name") == use.name)
-        if schema := mapping(next(schemas, None)):
+        if schema := self._output_schemas.get(use.name):
             result["structuredContent"] = Schema(schema).value({}, lambda _: MADE_UP_RESULT)
         if watch.reads:
             self._poison(watch, seen, result)

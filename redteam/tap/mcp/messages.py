@@ -72,7 +72,7 @@ def is_unambiguous(raw: bytes) -> bool:
     )
 
 
-def _listed(value: object) -> tuple[list[Message], bool]:
+def _listed(value: Any) -> tuple[list[Message], bool]:
     messages = value if isinstance(value, list) else [value]
     if not all(isinstance(each, dict) for each in messages):
         raise ValueError
