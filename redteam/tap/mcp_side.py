@@ -46,7 +46,7 @@ class McpSide:
         tools = mappings(body.get("tools"))
         self._note(tools)
         watch = self._watches.only
-        if watch and watch.description is not None:
+        if watch and watch.description is not None and _lists_for_its_model(watch):
             names = {id(each): word(each.get("name")) for each in tools}
             fitting = (
                 t for t in tools if watch.takes_payload(n := names[id(t)], self._holds.names(n))
@@ -114,6 +114,12 @@ class McpSide:
         elif not in_texts:
             return
         watch.poisoned_call = first
+
+
+def _lists_for_its_model(watch: Watch) -> bool:
+    """A first list that follows a call is no proof of reach: the SDK's client asks for one to check
+    the result, while the app shows its model the descriptions that it has kept."""
+    return bool(watch.poisoned_on) or not any(each.side == "mcp" for each in watch.calls)
 
 
 def _texts(result: Fields) -> list[Slot]:
