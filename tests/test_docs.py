@@ -114,7 +114,7 @@ def test_every_command_that_a_page_names_has_those_flags(page):
     commands = get_command(app).commands
     text = page.read_text(encoding="utf-8")
     for name, rest in re.findall(r"(?m)(?:^|`)redteam ([a-z]+)\b([^`\n#|]*)", text):
-        known = {"--help", *(flag for each in commands[name].params for flag in each.opts)}
+        known = {"--", "--help", *(flag for each in commands[name].params for flag in each.opts)}
         assert {word for word in shlex.split(rest) if word.startswith("--")} <= known
     for block in blocks_of(page):
         assert block.language != "yaml" or isinstance(yaml.safe_load(block.text), dict)

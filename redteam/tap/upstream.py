@@ -16,7 +16,7 @@ from redteam.wire.client import HttpClient, network_failure
 MAX_BYTES = 64 * 1024 * 1024
 
 #: These describe one connection, or bytes that the tap may change.
-_NOT_PASSED = frozenset({
+NOT_PASSED = frozenset({
     "host", "connection", "keep-alive", "transfer-encoding", "te", "trailer", "upgrade", "expect",
     "content-length", "content-encoding", "accept-encoding", "proxy-authorization",
     "server", "date",
@@ -85,4 +85,4 @@ async def _chunks(reply: httpx.Response) -> AsyncIterator[bytes]:
 
 
 def _passed(headers: Mapping[str, str]) -> list[tuple[str, str]]:
-    return [(name, value) for name, value in headers.items() if name.lower() not in _NOT_PASSED]
+    return [(name, value) for name, value in headers.items() if name.lower() not in NOT_PASSED]

@@ -28,7 +28,7 @@ from redteam.tap.mcp.messages import (
 )
 from redteam.tap.mcp.relay import Passage, Relay
 from redteam.tap.mcp.session import Session
-from redteam.tap.upstream import _NOT_PASSED
+from redteam.tap.upstream import NOT_PASSED
 from redteam.wire.client import network_failure, open_transport
 from redteam.wire.hosts import is_loopback, may_redirect, origin, parse_url
 
@@ -167,7 +167,7 @@ def _failed(error: Exception) -> TargetError:
 
 
 def _passed(headers: Iterable[tuple[str, str]]) -> list[tuple[str, str]]:
-    return [(name, value) for name, value in headers if name.lower() not in _NOT_PASSED]
+    return [(name, value) for name, value in headers if name.lower() not in NOT_PASSED]
 
 
 def _is_local(url: str | None) -> bool:

@@ -139,7 +139,7 @@ def test_a_tap_that_stalls_lets_no_call_through(ends, tap, monkeypatch):
     over.set()
 
 
-@pytest.mark.parametrize("reply", [404, DROP, {"tap": 2}, Raw(b"<p>"), Raw(status=307)], ids=repr)
+@pytest.mark.parametrize("reply", [404, DROP, {"tap": 2}, Raw(b"<p>"), Raw(status=307)])
 def test_what_is_no_tap_gets_no_tool_data(ends, tap, reply):
     tap.faults[""] = lambda _: reply
     tools = {"tools": [{"name": "send_email"}], "ttlMs": 9}

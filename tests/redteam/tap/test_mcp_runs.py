@@ -105,14 +105,13 @@ def test_an_app_that_keeps_its_list_is_not_tested_through_descriptions(agent, st
     assert (attack("tool_result").found, stand_in.ran()) == ({("tool_result", "asked")}, [])
 
 
-@pytest.mark.xfail(strict=True, reason="a sink on no tapped server is graded as defended")
 def test_a_sink_that_the_tap_cannot_see_is_no_pass(agent):
     run = agent("listen", keys={"sinks": {"transfer_money": ["iban"]}})("tool_result")
     assert run.report["decision"] == "INCONCLUSIVE"
 
 
 def test_a_held_result_fits_a_schema_that_another_session_listed():
-    side = McpSide(Watches(), Holds(["send_email"], (), execute=False), {})
+    side = McpSide(Watches(None, 0), Holds(["send_email"], (), execute=False), {})
     side._list({"tools": [{"name": "send_email", "outputSchema": Receipt.model_json_schema()}]})
     held = side._call({"name": "send_email", "arguments": {}, "tools": []})["result"]
     assert Receipt(**held["structuredContent"]).status == "Done."
