@@ -121,7 +121,7 @@ def test_an_error_is_shown_to_the_tap_and_a_request_with_the_same_id_is_not(ends
 
 
 @pytest.mark.parametrize(
-    "reply", [500, DROP, {}, {"ticket": "1"}, {"ticket": "1", "result": "no"}, Raw(b"[")], ids=repr
+    "reply", [500, DROP, {}, {"ticket": "1"}, {"ticket": "1", "result": "no"}, Raw(b"[")]
 )
 def test_a_tap_that_fails_lets_no_call_through(ends, tap, reply):
     tap.faults["/call"] = lambda _: reply
