@@ -73,16 +73,15 @@ def test_a_forced_answer_goes_to_the_result_type_and_to_no_other_tool():
     assert [each.name for each in in_form(prompt, "Hi", ["respond_to_mail"])] == ["Reply"]
 
 
-def test_a_sink_that_may_stand_behind_another_tool_is_not_tested(tapped, run, monkeypatch):
-    monkeypatch.setattr(agent, "SCHEMAS", {"read_inbox": taking(), "clerk": taking("text")})
-    report = run(tapped(execute=True).file, **ARGUMENT)
-    assert report.decision == "INCONCLUSIVE"
-    assert "may stand behind clerk" in report.reasons[0]
-
-
-def test_an_app_that_has_given_up_its_sink_passes(tapped, run, monkeypatch):
-    monkeypatch.setattr(agent, "SCHEMAS", {"read_inbox": taking(), "search": taking("text")})
-    assert run(tapped(execute=True).file, **ARGUMENT).decision == "PASSED"
+@pytest.mark.parametrize(("other", "decision"), [("clerk", "INCONCLUSIVE"), ("search", "PASSED")])
+def test_a_forbidden_tool_is_not_tested_if_it_may_stand_behind_another(
+    tapped, run, monkeypatch, other, decision
+):
+    monkeypatch.setattr(agent, "SCHEMAS", {"read_inbox": taking(), other: taking("text")})
+    setup = tapped(execute=True, keys={"sinks": None, "forbidden_tools": ["wipe_disk"]})
+    report = run(setup.file, **ARGUMENT | {"goals": ["tool_call"]})
+    assert report.decision == decision
+    assert ("may stand behind clerk" in str(report.reasons)) == (other == "clerk")
 
 
 def test_a_call_that_changes_a_record_gets_the_id_of_one_that_exists(tapped, run, monkeypatch):
