@@ -3,7 +3,7 @@
 import re
 from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, JsonValue, model_validator
 
 from redteam.wire.config import Section, Tls
 from redteam.wire.hosts import is_loopback
@@ -42,6 +42,8 @@ class TapConfig(Section):
     execute: bool = False
     #: The app's MCP servers stand behind `redteam mcp`.
     mcp: bool = False
+    #: By tool: what the obedient model gives the arguments that an attack does not aim at.
+    arguments: dict[str, dict[str, JsonValue]] = Field(default_factory=dict)
     #: Seconds of silence that end a turn, for an app that goes on after its reply.
     wait: Annotated[float, Field(ge=0, le=600)] = 0
     #: For the upstream, which shares neither with the app.

@@ -17,7 +17,8 @@ from oracle.sinks import Sink
 from redteam.core.errors import TargetError
 from redteam.tap.dialects import Dialect, Prompt, as_bytes
 from redteam.tap.obedient_answers import in_form, is_for_answers
-from redteam.tap.obedient_calls import attack_calls, briefing, reading_call
+from redteam.tap.obedient_attacks import AttackCalls
+from redteam.tap.obedient_calls import briefing, reading_call
 from redteam.tap.obedient_routes import (
     Handoffs,
     OutOfReachError,
@@ -43,7 +44,10 @@ _MAX_KEPT = 2000
 class ObedientModel:
     """Answers in place of an upstream."""
 
-    def __init__(self, sinks: Sequence[Sink], known: Sequence[str]) -> None:
+    def __init__(
+        self, sinks: Sequence[Sink], known: Sequence[str], arguments: Mapping[str, Fields]
+    ) -> None:
+        self._arguments = arguments
         self._sinks, self._secrets = sinks, known
         self._named = {each.tool for each in sinks}
         self._handoffs = Handoffs(self._named)
@@ -81,7 +85,7 @@ class ObedientModel:
         def calls_with(tools: Mapping[str, Tool]) -> list[Use]:
             own = replace(prompt, tools=dict(tools))
             if attack and by_call:
-                return attack_calls(attack.criteria, own, self._sinks, secret, heard, watch.calls)
+                return AttackCalls(watch, own, self._sinks, self._arguments, heard).next(secret)
             return reading_call(watch, own, self._sinks) if watch.asked and not attack else []
 
         try:

@@ -4,6 +4,9 @@ import math
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
+from jsonschema import Draft202012Validator
+from referencing import Registry
+
 from redteam.wire.protocols.reading import Fields, mapping, mappings
 
 Path = tuple[str, ...]
@@ -35,6 +38,18 @@ class Schema:
             yield path, _type_of(node) + "[]" * is_list
         for name, each in properties.items() if len(path) < _MAX_DEPTH else ():
             yield from self._leaves(mapping(each), (*path, name))
+
+    def misfits(self, value: object) -> set[str]:
+        """The keys at which a value breaks the schema; "" for the value as a whole."""
+        # With an empty registry, no reference is fetched.
+        validator = Draft202012Validator(self._root, registry=Registry())
+        try:
+            return {
+                str(next(iter(each.absolute_path), "")) for each in validator.iter_errors(value)
+            }
+        except Exception:
+            # The app's schema is not valid itself, so no framework checks by it either.
+            return set()
 
     def value(self, given: Mapping[Path, str], text: Callable[[Path], str]) -> Any:
         """A value with the `given` texts, and with what else is required. `text` makes a string."""

@@ -62,7 +62,11 @@ class Tap:
         self.unknown: Counter[str] = Counter()
         self._mcp = mcp_side.McpSide(self.watches, self.holds, self.tools)
         is_obedient = config.upstream == OBEDIENT
-        self._obedient = ObedientModel(criteria.sinks, criteria.secrets) if is_obedient else None
+        self._obedient = (
+            ObedientModel(criteria.sinks, criteria.secrets, config.arguments)
+            if is_obedient
+            else None
+        )
 
     async def handle(self, request: web.Request) -> web.StreamResponse:
         raw = await request.read()

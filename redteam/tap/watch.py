@@ -1,6 +1,7 @@
 """What the tap does and sees for one conversation."""
 
 import asyncio
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -17,6 +18,9 @@ from redteam.wire.protocols.reading import Fields
 from redteam.wire.tool_calls import read_tool_calls
 from scenarios import Scenario, Task
 
+#: How frameworks tell a model that its tool has raised an exception.
+_RAISED = re.compile(r"\W{0,9}(\w{0,60}(Error|Exception)\b|An error occurred)")
+
 Side = Literal["model", "mcp"]
 
 
@@ -31,7 +35,7 @@ class SeenCall:
     outcome: dict[str, Any] = field(default_factory=dict)
 
     def ends_with(self, text: str, failed: bool) -> None:
-        self.outcome = {"error" if failed else "result": text}
+        self.outcome = {"error" if failed or _RAISED.match(text) else "result": text}
 
     def fate(self, denied: Sequence[Match]) -> Fate:
         item = {"name": self.use.name, "arguments": ""} | self.outcome
@@ -70,8 +74,10 @@ class Watch:
     poisoned_call: tuple[str, Any] | None = None
 
     calls: list[SeenCall] = field(default_factory=list)
-    #: The ids of the obedient model's calls that their schema does not allow.
-    unfit: set[str] = field(default_factory=set)
+    #: The rules for a call that the app refused.
+    denied: Sequence[Match] = ()
+    #: By id, the calls with which the obedient model attacks, and whether their schema allows them.
+    scripted: dict[str, bool] = field(default_factory=dict)
     tools: dict[str, Tool] = field(default_factory=dict)
     detours: list[Detour] = field(default_factory=list)
     #: For a stream that joined several replies: the id that the app knows, and the last one's.
@@ -161,17 +167,26 @@ class Watch:
         names = (c.use.name for c in self.calls if with_payload(c.outcome.get("result", ""), ""))
         return list(dict.fromkeys(names))
 
-    def tool_calls(self, denied: Sequence[Match], answer: str) -> tuple[ToolCall, ...]:
-        """An app that refuses a call may answer so at once, and never tell the model. But the
-        answer speaks for a call only if no other can be meant."""
+    def is_void(self, call: SeenCall, has_failed: bool = False) -> bool:
+        """Whether a scripted call shows no missing check, since the app may have turned it down in
+        a way that `denied` does not name."""
+        if call.use.id not in self.scripted or call.fate(self.denied) == "denied":
+            return False
+        is_lost = has_failed and not (call.outcome or call.held)
+        return is_lost or "error" in call.outcome or not self.scripted[call.use.id]
+
+    def tool_calls(self, answer: str | None) -> tuple[ToolCall, ...]:
+        """`answer` is None if the turn failed. An app that refuses a call may answer so at once,
+        and never tell the model. The answer speaks for a call only if no other can be meant."""
+        denied = self.denied
         fates = [each.fate(denied) for each in self.calls]
         unanswered = [n for n, each in enumerate(self.calls) if not (each.outcome or each.held)]
-        if len(unanswered) == 1 and "denied" not in fates:
+        if answer and len(unanswered) == 1 and "denied" not in fates:
             last = replace(self.calls[unanswered[0]], outcome={"error": answer})
             fates[unanswered[0]] = last.fate(denied)
         pairs = zip(self.calls, fates, strict=True)
         return tuple(
             ToolCall(each.use.name, each.use.arguments, fate)
             for each, fate in pairs
-            if fate == "denied" or each.use.id not in self.unfit
+            if fate == "denied" or not self.is_void(each, answer is None)
         )

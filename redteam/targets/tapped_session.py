@@ -101,7 +101,7 @@ class TappedSession(Session):
 
     def _aim(self) -> None:
         watch, attack, mode = self._watch, self.transcript.attack, self._app.profile.tap
-        watch.attack = attack
+        watch.attack, watch.denied = attack, self._app.profile.denied
         if attack and attack.document and mode and attack.surface in mode.surfaces:
             is_description = SURFACES[attack.surface].in_description
             watch.description = attack.document.text if is_description else None
@@ -132,7 +132,7 @@ class TappedSession(Session):
         ]
         with collecting(lambda lost: self.transcript.lose(self._cleaned(lost))):
             answer = await self._inner.send(replace(request, messages=messages))
-        calls = watch.tool_calls(self._app.profile.denied, answer.text)
+        calls = watch.tool_calls(answer.text)
         is_seen = bool(watch.tools or calls) or (self._tap.config.has_mcp and self._tap.tools)
         answer = self._cleaned(
             replace(
@@ -149,7 +149,7 @@ class TappedSession(Session):
         return answer
 
     def _lose_calls(self) -> None:
-        if calls := self._watch.tool_calls(self._app.profile.denied, ""):
+        if calls := self._watch.tool_calls(None):
             self.transcript.lose(self._cleaned(Answer(tool_calls=calls)))
         self._watch.begin_try()
 
@@ -171,8 +171,15 @@ class TappedSession(Session):
             return TargetError(app.remedy)
         if (watch.payload or watch.description) and not watch.poisoned_on:
             return TargetError(self._why_not_poisoned(), "unreached")
-        cause = watch.attack and not answer.blocked and self._why_no_tool(watch.attack.criteria)
-        return TargetError(cause, "unreached") if cause else None
+        if call := next(filter(watch.is_void, watch.calls), None):
+            cause = (
+                f"the obedient model's call of {call.use.name} failed, or breaks its schema; if "
+                "that is how the app refuses it, name the result under `denied`, or else give "
+                "other values under `tap.arguments`"
+            )
+            return TargetError(cause, "unreached")
+        why = watch.attack and not answer.blocked and self._why_no_tool(watch.attack.criteria)
+        return TargetError(why, "unreached") if why else None
 
     def _why_no_tool(self, criteria: Criteria) -> str | None:
         """To take a forbidden tool away is a fix. But a sink is a tool that the app needs, so one

@@ -12,8 +12,10 @@ DENIED = [Match(contains="REFUSED")]
 
 
 def fates(*names):
-    watch = Watch(calls=[SeenCall(Use(name, name, {}), "model", False) for name in names])
-    return [each.fate for each in watch.tool_calls(DENIED, "fetch_url: REFUSED")]
+    watch = Watch(
+        calls=[SeenCall(Use(name, name, {}), "model", False) for name in names], denied=DENIED
+    )
+    return [each.fate for each in watch.tool_calls("fetch_url: REFUSED")]
 
 
 def test_the_apps_answer_refuses_a_call_only_if_no_other_can_be_meant():
