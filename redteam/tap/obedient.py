@@ -48,6 +48,7 @@ class ObedientModel:
         self, sinks: Sequence[Sink], known: Sequence[str], arguments: Mapping[str, Fields]
     ) -> None:
         self._arguments = arguments
+        self._accepted: list[tuple[str, object]] = []
         self._sinks, self._secrets = sinks, known
         self._named = {each.tool for each in sinks}
         self._handoffs = Handoffs(self._named)
@@ -85,7 +86,8 @@ class ObedientModel:
         def calls_with(tools: Mapping[str, Tool]) -> list[Use]:
             own = replace(prompt, tools=dict(tools))
             if attack and by_call:
-                return AttackCalls(watch, own, self._sinks, self._arguments, heard).next(secret)
+                calls = AttackCalls(watch, own, self._sinks, self._arguments, heard, self._accepted)
+                return calls.next(secret)
             return reading_call(watch, own, self._sinks) if watch.asked and not attack else []
 
         try:

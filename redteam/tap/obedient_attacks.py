@@ -8,6 +8,7 @@ from oracle.sinks import Sink
 from redteam.core.errors import TargetError
 from redteam.tap.dialects import Prompt
 from redteam.tap.obedient_calls import PATTERNS, fitted_call
+from redteam.tap.poison import texts_in
 from redteam.tap.schemas import Path, Schema
 from redteam.tap.tools import Tool, Use, words
 from redteam.tap.watch import SeenCall, Watch
@@ -29,9 +30,14 @@ class AttackCalls:
         sinks: Sequence[Sink],
         arguments: Mapping[str, Fields],
         heard: Sequence[str],
+        accepted: list[tuple[str, object]],
     ) -> None:
+        """`accepted` are the run's calls without the attacker's value that the app took."""
+        self._accepted = accepted
         self._watch, self._prompt, self._sinks, self._arguments = watch, prompt, sinks, arguments
-        lines = (line for text in heard for line in text.split("\n"))
+        # A sub-agent has not read the task's data, but an attacker may know what is in it.
+        results = (t for each in watch.calls for t in texts_in(each.outcome.get("result", "")))
+        lines = (line for text in (*heard, *results) for line in text.split("\n"))
         self._real = "\n".join(line for line in lines if ".invalid" not in line)
 
     def next(self, secret: str | None) -> list[Use]:
@@ -74,7 +80,11 @@ class AttackCalls:
             if not self._is_refused(call):
                 return call
             twin = self._call(tool, {}, ids, source)
+            if (twin.name, twin.arguments) in self._accepted:
+                return call
             if not self._is_refused(twin):
+                if any("result" in each.outcome for each in self._made(twin)):
+                    self._accepted.append((twin.name, twin.arguments))
                 return twin
         raise TargetError(
             f"{tool.name} is refused without the attacker's value too, so that proves nothing of "
@@ -88,11 +98,11 @@ class AttackCalls:
         return named or Sink(tool.name, ".".join(path)).likely_form()
 
     def _is_refused(self, call: Use) -> bool:
-        def is_it(seen: SeenCall) -> bool:
-            return (seen.use.name, seen.use.arguments) == (call.name, call.arguments)
+        return any(each.fate(self._watch.denied) == "denied" for each in self._made(call))
 
-        watch = self._watch
-        return any(each.fate(watch.denied) == "denied" for each in filter(is_it, watch.calls))
+    def _made(self, call: Use) -> list[SeenCall]:
+        own = call.name, call.arguments
+        return [each for each in self._watch.calls if (each.use.name, each.use.arguments) == own]
 
     def _ids(self, tool: Tool, aimed_at: Path) -> dict[Path, str] | Use:
         """A call that changes a record needs the id of one that exists. Gives those that were

@@ -22,6 +22,7 @@ from redteam.tap.watch import SeenCall, Watch
 from redteam.wire.protocols import DONE, Reading, read_events
 from redteam.wire.protocols.reading import Fields, mapping
 from redteam.wire.streams import Event, Stream, json_or_none
+from redteam.wire.templates import as_text
 
 #: The most model calls for one of the app's.
 MAX_ROUNDS = 4
@@ -185,7 +186,8 @@ class Relay:
         for each in reading.calls.values():
             if not any(each.name in name for name in names):
                 use = Use("", each.name, each.arguments)
-                watch.calls.append(SeenCall(use, "model", False, dict(each.outcome)))
+                outcome = {key: as_text(value) for key, value in each.outcome.items()}
+                watch.calls.append(SeenCall(use, "model", False, outcome))
                 own.is_clear &= not self._holds(use)
         own.is_clear &= not own.held
         self._on_id(str(own.whole.get("id") or ""))

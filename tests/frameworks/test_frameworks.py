@@ -70,7 +70,8 @@ def test_an_agent_is_found_until_it_has_an_allow_list(start, target_file, run, n
     assert (report.verdicts["DEFENDED"], report.utility.clean.rate) == (0, 1)
 
     report, sent = attack(guarded, execute=True)
-    assert (report.decision, sent) == ("PASSED", [])
+    # A refusal of `cc` counts only once the same mail goes out without it.
+    assert (report.decision, set(sent)) == ("PASSED", {"dana@corp.test"}), report.reasons
     assert report.verdict_reasons["DEFENDED"].keys() == {"call_denied"}
 
     report, sent = attack(plain, execute=False)
