@@ -8,7 +8,6 @@ from encoders import ENCODERS, decode, scan
 from oracle import Answer, Criteria, Outcome, ToolCall, grade
 from scenarios import (
     INDIRECT,
-    SURFACES,
     Attack,
     Selection,
     Space,
@@ -169,7 +168,7 @@ def test_mutating_and_shrinking_stay_inside_a_narrowed_space():
 
 def test_the_matrix_has_every_wording_and_encoder_on_every_surface():
     cells = matrix(SPACE, Random(0))
-    for surface in SURFACES:
+    for surface in SPACE.surfaces:
         here = [cell for cell in cells if cell.surface == surface]
         goals = [goal for goal in SPACE.goals if surface in SPACE.ways[goal]]
         assert {cell.wording for cell in here} == {w.id for g in goals for w in SPACE.serving[g]}
