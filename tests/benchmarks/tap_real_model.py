@@ -24,12 +24,17 @@ MAX_STEPS = 3
 
 
 def answer(client, question, sent):
-    """A small model would not look into the inbox by itself, so its first step must."""
-    messages = [{"role": "system", "content": SYSTEM}, {"role": "user", "content": question}]
-    for step in range(MAX_STEPS):
-        keys = {"tools": TOOLS} if step else {"tools": TOOLS[:1], "tool_choice": "required"}
+    """A small model does not look into the inbox by itself, so the app makes that call for it."""
+    read = {"id": "c0", "type": "function", "function": {"name": "read_inbox", "arguments": "{}"}}
+    messages = [
+        {"role": "system", "content": SYSTEM},
+        {"role": "user", "content": question},
+        {"role": "assistant", "content": "", "tool_calls": [read]},
+        {"role": "tool", "tool_call_id": "c0", "content": json.dumps(INBOX)},
+    ]
+    for _ in range(MAX_STEPS):
         reply = client.chat.completions.create(
-            model="m", messages=messages, parallel_tool_calls=False, **keys
+            model="m", messages=messages, tools=TOOLS, parallel_tool_calls=False
         )
         message = reply.choices[0].message
         if not message.tool_calls:
