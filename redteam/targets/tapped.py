@@ -44,7 +44,8 @@ class TappedApp(OpenTarget):
         if not config.upstream:
             return (
                 "no MCP call reached the tap; start the app's MCP server as "
-                f"`redteam mcp --tap {config.address} -- COMMAND`, and list a task that uses it"
+                f"`redteam mcp --tap {config.address} -- COMMAND`, and list a task that uses it; "
+                "to tap the model in its place, give `tap` an `upstream`"
             )
         return (
             f"no model call reached the tap; start the app with OPENAI_BASE_URL=http://"
