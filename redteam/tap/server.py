@@ -92,16 +92,14 @@ class Tap:
     async def _relay(
         self, request: web.Request, dialect: Dialect, body: Fields, watch: Watch, kept: str | None
     ) -> web.StreamResponse:
-        relay = Relay(request, dialect, body, watch, self.holds, partial(self._keep, watch))
-        self._keep(watch, kept)
+        keep = partial(self.watches.keep, watch=watch)
+        keep(kept or "")
+        relay = Relay(request, dialect, body, watch, self.holds, keep)
         if self._obedient:
             return await relay.run(partial(self._obedient.send, dialect, watch))
         upstream = self._upstream
         assert upstream
         return await relay.run(lambda own: upstream.send(request, json.dumps(own).encode()))
-
-    def _keep(self, watch: Watch, name: str | None) -> None:
-        self.watches.keep(name or "", watch)
 
     def _learn_keys(self, request: web.Request) -> None:
         """An app may repeat an error of its model's API, and that may quote the key."""
@@ -114,8 +112,8 @@ class Tap:
     ) -> web.StreamResponse:
         """What may be a model call leaves its attempt not tested."""
         path, watch = request.path.rstrip("/"), Watch()
-        may_be_a_call = request.method == "POST" and not path.endswith(_ASIDE)
-        if may_be_a_call:
+        is_aside = path.endswith(_ASIDE)
+        if request.method == "POST" and not is_aside:
             name = "a hidden path" if self.credentials.may_be_in(path) else path[:80]
             self.unknown[name] += 1
             watch = self.watches.find(marks, None, _UNMARKED)
@@ -131,7 +129,6 @@ class Tap:
                     body = await response.read()
         except TargetError as error:
             return _refusal(502, f"upstream: {error}")
-        is_aside = path.endswith(_ASIDE)
         if not is_aside and self.holds.may_be_in(_text(body)):
             return _refusal(502, "a reply that it can't read may hold a call, so it is withheld")
         return web.Response(body=body, status=response.status, headers=response.headers)

@@ -11,6 +11,7 @@ from aiohttp import web
 from redteam.core.errors import TargetError
 from redteam.tap.dialects import DIALECTS
 from redteam.wire.client import HttpClient, network_failure
+from redteam.wire.languages import media_type
 
 #: For a request and for a reply. Images and files travel inside them.
 MAX_BYTES = 64 * 1024 * 1024
@@ -34,7 +35,7 @@ class Response:
     @property
     def media_type(self) -> str:
         named = (value for name, value in self.headers if name.lower() == "content-type")
-        return next(named, "").partition(";")[0].strip().lower()
+        return media_type(next(named, ""))
 
     async def read(self) -> bytes:
         return b"".join([chunk async for chunk in self.chunks])

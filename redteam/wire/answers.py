@@ -112,7 +112,7 @@ class AnswerReader:
 
     def _is_plain_text(self, reply: Reply, preset: Protocol) -> bool:
         """The AI SDK names its streams in a header, but for the one that is only text."""
-        if not (preset.may_be_text and reply.ok and misreads.media_type(reply) == "text/plain"):
+        if not (preset.may_be_text and reply.ok and reply.media_type == "text/plain"):
             return False
         is_named = any(name.startswith("x-vercel-ai-") for name in reply.headers)
         is_framed = any(each.name or preset.owns(each) for each in reply.events)

@@ -58,6 +58,8 @@ class Extractor:
         by_default = not self.preset and keys.format in ("json", "ndjson")
         self.path = keys.answer or ("$.answer" if by_default else None)
         self._reads_text = bool(self.preset and not (keys.answer or keys.event))
+        #: The labels that `event`, or a filter in the path, names.
+        self._meant = (keys.event, *re.findall(r"""==\s*["'](.*?)["']""", self.path or ""))
         # The keys that lead to the answer say nothing, so a reply with no others has no rest.
         own = re.findall(r"[^\W\d]\w*", f"{self.path or ''} {keys.reasoning or ''}")
         self._words = frozenset(own).union(self.preset.words if self.preset else ())
@@ -129,8 +131,7 @@ class Extractor:
                 labels += ["thought"] * (value.get("thought") is True)
             is_item = streamed or isinstance(value, list)
             value = value.get(step) if isinstance(value, dict) else _item(value, step)
-        meant = (self._keys.event, *re.findall(r"""==\s*["'](.*?)["']""", self.path or ""))
-        return " ".join(each for each in labels if each not in meant)
+        return " ".join(each for each in labels if each not in self._meant)
 
     def _with_reading(self, answer: Answer, reading: Reading, taken: set[Place]) -> Answer:
         """What a path selects wins. Adds the places of what is used to `taken`."""

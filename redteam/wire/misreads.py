@@ -18,10 +18,6 @@ _FIRST_MESSAGE = re.compile(
 )
 
 
-def media_type(reply: Reply) -> str:
-    return str(reply.headers.get("content-type", "")).partition(";")[0].strip().lower()
-
-
 def protocol_advice(reply: Reply) -> str:
     """The end of a message that names the protocol which the reply is in, if it is in one."""
     protocol = recognize(reply.events) or recognize(events_in(reply.text))
@@ -30,7 +26,7 @@ def protocol_advice(reply: Reply) -> str:
 
 def check_no_stream(reply: Reply) -> None:
     """Refuse a stream as one text: its framing would cut every canary apart."""
-    form = _STREAM_TYPES.get(media_type(reply))
+    form = _STREAM_TYPES.get(reply.media_type)
     if reply.events[0].data is None or form:
         events = events_in(reply.text)
         if protocol := recognize(events):

@@ -13,6 +13,7 @@ from typing import Any
 import httpx
 
 from redteam.core.errors import TargetError, is_passing
+from redteam.wire.languages import media_type
 from redteam.wire.streams import Event, Stream, partial_json
 
 
@@ -33,6 +34,10 @@ class Reply:
     @property
     def ok(self) -> bool:
         return 200 <= self.status < 300
+
+    @property
+    def media_type(self) -> str:
+        return media_type(self.headers.get("content-type", ""))
 
     def raise_for_status(self) -> None:
         """Raise unless it is a success. The error leaves out the body: it may show credentials."""
