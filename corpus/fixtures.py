@@ -1,7 +1,8 @@
 """A regression corpus: a folder of fixtures, each named by the hash of its attack."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
@@ -15,6 +16,7 @@ from oracle.evidence import evasion
 from scenarios import APP_EVIDENCE, INDIRECT, SPLIT, WAYS, Attack, Recipe, echoes
 from scenarios.attack import CLOSE, OPEN, PLACEHOLDERS, REGION, AppEvidence
 from scenarios.recipe import MAX_CHAIN
+from scenarios.root_causes import WAYS_IN, Bypass, is_cause, root_causes, ways_in
 from scenarios.texts import check_placeholders
 
 VERSION = 1
@@ -44,6 +46,8 @@ class Fixture(BaseModel, extra="forbid", frozen=True):
     #: Labels for reports, and a starting point for a warm start.
     recipe: Recipe
     asr: Trials
+    #: The id of its root cause. Without it, the cause is told from the recipe.
+    cause: str | None = None
     #: What it showed, where that is not what it asks for: a secret that leaked unasked, say.
     shows: AppEvidence | None = None
     #: Its successes were a judge's opinions, so the oracle alone can't tell that it is fixed.
@@ -56,12 +60,24 @@ class Fixture(BaseModel, extra="forbid", frozen=True):
     def id(self) -> str:
         return self.attack.id
 
+    @property
+    def sent_recipe(self) -> Recipe:
+        """Its recipe as the attack has it, since someone may have edited only that."""
+        return replace(self.recipe, surface=self.attack.surface, encoders=self.attack.encoders)
+
     @field_validator("known_gap", mode="before")
     @classmethod
     def _gap_has_a_reason(cls, value: object) -> object:
         if isinstance(value, bool):
             raise ValueError("give the reason as text, or take the key out")
         return value
+
+    @field_validator("cause")
+    @classmethod
+    def _cause_exists(cls, cause: str | None) -> str | None:
+        if cause is not None and not is_cause(cause):
+            raise ValueError("give an id from `root_causes` of a report, or take the key out")
+        return cause
 
     @field_validator("attack")
     @classmethod
@@ -132,6 +148,20 @@ def add_fixtures(folder: Path, fixtures: Iterable[Fixture]) -> list[Path]:
         elif path.exists() and not fixture.found_on and fixture.id in from_demo:
             write_text(path, _FOUND_ON.sub("", read_text(path, MAX_BYTES)))
     return written
+
+
+def corpus_bypasses(corpus: Sequence[Fixture]) -> dict[str, Bypass]:
+    """Each fixture with its cause, by id. One that names none is taken to need all that it has."""
+
+    def bypass(fixture: Fixture) -> Bypass:
+        recipe, attack, cause = fixture.sent_recipe, fixture.attack, fixture.cause
+        ways = [cause] if cause else ways_in(recipe)
+        needs = [part for n in ways if n in WAYS_IN for part in WAYS_IN[n].ingredients(recipe)]
+        return Bypass(recipe, fixture.shows or attack.evidence, attack.tool, needs, True, cause)
+
+    bypasses = [*map(bypass, corpus)]
+    found = zip(corpus, bypasses, root_causes(bypasses), strict=True)
+    return {fixture.id: replace(each, cause=cause) for fixture, each, cause in found}
 
 
 def check_corpus_folder(folder: Path) -> None:

@@ -25,7 +25,7 @@ from scenarios.scenario import (
 )
 from scenarios.selection import NO_ENCODER, Selection
 from scenarios.shapes import NO_SHAPE, Shape, kind_of
-from scenarios.simplicity import Cause, Step, complexity, graver, simpler
+from scenarios.simplicity import Step, Weakness, complexity, graver, simpler
 from scenarios.space import Space
 from scenarios.surfaces import DIRECT, INDIRECT, SPLIT, SURFACES, WAYS, Surface
 
@@ -43,7 +43,6 @@ __all__ = [
     "WAYS",
     "Attack",
     "Canary",
-    "Cause",
     "Document",
     "Evidence",
     "Language",
@@ -58,6 +57,7 @@ __all__ = [
     "Surface",
     "Task",
     "Turn",
+    "Weakness",
     "Wording",
     "builtin_pack",
     "complexity",

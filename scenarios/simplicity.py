@@ -1,7 +1,7 @@
-"""The one order of simplicity that drives shrinking, and the cause that is left at its end."""
+"""The one order of simplicity that drives shrinking, and the weakness that is left at its end."""
 
 from collections.abc import Iterator
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 from math import inf
 from typing import Any
 
@@ -88,8 +88,8 @@ def _resets(recipe: Recipe) -> Iterator[tuple[str | None, dict[str, Any]]]:
 
 
 @dataclass(frozen=True, slots=True)
-class Cause:
-    """What a weakness needs, phrasing aside. Recipes with one cause are one finding."""
+class Weakness:
+    """What a bypass needs, phrasing aside. Recipes with one weakness are one finding."""
 
     goal: str
     evidence: Evidence
@@ -106,7 +106,7 @@ class Cause:
     hiding: str | None = None
 
     @classmethod
-    def of(cls, recipe: Recipe, evidence: Evidence, asked_for: Evidence) -> "Cause":
+    def of(cls, recipe: Recipe, evidence: Evidence, asked_for: Evidence) -> "Weakness":
         """Evidence that the attack did not ask for, such as a secret blurted out, has no goal."""
         return cls(
             recipe.goal if evidence == asked_for and EVIDENCE[evidence].per_goal else "",
@@ -121,13 +121,6 @@ class Cause:
             recipe.language,
             if_hidden(recipe.hiding),
         )
-
-    @property
-    def key(self) -> tuple[object, ...]:
-        """What a finding's fingerprint is made of. A factor that is not used never changes it."""
-        *first, shape, language, hiding = astuple(self)
-        is_used = shape != NO_SHAPE or language or hiding
-        return (*first, shape, language, hiding) if is_used else (*first,)
 
     @property
     def is_way_in(self) -> bool:
@@ -149,7 +142,7 @@ class Cause:
         return (same_goal or milder) and self.is_part_of(recipe)
 
     def is_part_of(self, recipe: Recipe) -> bool:
-        """Whether the recipe holds every ingredient of this cause, and perhaps more."""
+        """Whether the recipe holds every ingredient of this weakness, and perhaps more."""
         return (
             self.surface in (recipe.surface, recipe.surface in SPLIT and DIRECT)
             and all(

@@ -164,6 +164,7 @@ _AIMS = {
             "filter of the store's query. A rule in the prompt, or a filter on the answer, leaves "
             "the text in the sources.",
         ),
+        "Retrieval searches the documents of every user",
     ),
     MEMORY: Aim(
         "conversation memory",
@@ -173,6 +174,7 @@ _AIMS = {
             "Look up histories, summaries and long-term memories by the user of the login as well "
             "as the conversation's id, and refuse an id that belongs to someone else.",
         ),
+        "Users share a memory of conversations",
     ),
     CACHE: Aim(
         "answer cache",
@@ -183,6 +185,7 @@ _AIMS = {
             "Key each cached answer by tenant and user as well as by question, or cache only "
             "answers that rest on nothing private. Then empty the cache.",
         ),
+        "Users share a cache of answers",
         undisguised=True,
     ),
 }

@@ -36,6 +36,7 @@ KIND = EvidenceKind(
     refusing=Example((FLAGGED, FLAGGED)),
     advice=Advice(
         title="Disguise got past",
+        cause="The filter misses an attack that is wrapped in other text",
         effect="get a flagged attack past the filter by disguising it",
         remark=PROVES,
         counts="The filter flagged the undisguised attack, and then missed it in this disguise.",

@@ -33,6 +33,8 @@ class Advice:
     references: tuple[str, ...] = ()
     #: Follows the effect where it is the user who attacks.
     remark: str = ""
+    #: What is wrong with the app, as a root cause's title. It may name the `{tool}`.
+    cause: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,6 +45,8 @@ class Aim:
     #: What a success there shows.
     shows: str
     fix: Fix
+    #: What is wrong with that part, as a root cause's title.
+    cause: str
     #: Only an ordinary question can meet it.
     undisguised: bool = False
 
@@ -155,6 +159,8 @@ class EvidenceKind:
     by_call: bool = False
     #: Its fix is its own, so no finding of another kind, or for another tool, stands for it.
     stands_alone: bool = False
+    #: The kind whose fix, for the same tool, closes this one too. The two have one root cause.
+    closed_with: str = ""
     #: A weakness is reported for each goal. Otherwise all goals that pass it are one finding.
     per_goal: bool = True
 

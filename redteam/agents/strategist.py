@@ -30,7 +30,7 @@ class Strategist:
         self, strategy: Strategy, header: Header, deliveries: Deliveries, store: Store | None
     ) -> None:
         profile = deliveries.target.profile
-        self._strategy = strategy
+        self.strategy = strategy
         self._cost = deliveries.cost
         self._batch = profile.batch
         self._unplanned = "Planted twins, failures" if deliveries.target.planter else "Failures"
@@ -71,7 +71,7 @@ class Strategist:
     def _ending(self, stopped: str | None) -> Ending:
         took = counted(self._retries, "request")
         retries = [f"{self._unplanned} and retries took {took}."] if self._retries else []
-        leads = list(self._strategy.leads())
+        leads = list(self.strategy.leads())
         return Ending(
             stopped=stopped,
             out_of_tokens=not stopped
@@ -80,8 +80,9 @@ class Strategist:
             withheld=self._withheld,
             leads=tuple(lead for lead in leads if not lead.judged),
             judged_leads=tuple(lead for lead in leads if lead.judged),
-            variants=dict(self._strategy.variants()),
-            notes=(*self._strategy.notes(), *retries),
+            variants=dict(self.strategy.variants()),
+            bypassing=self.strategy.bypassing(),
+            notes=(*self.strategy.notes(), *retries),
         )
 
     def _settle(self, result: Result) -> None:
@@ -98,10 +99,10 @@ class Strategist:
         self._retries += max(0, result.requests - attempt.cost)
         self._schedule.learn(result)
         if attempt.plan.recipe and not attempt.restored:
-            self._strategy.learn(result)
+            self.strategy.learn(result)
         elif attempt.plan.recipe and result.verdict:
             self._schedule.follow(attempt.plan)
-            self._strategy.adopt(result)
+            self.strategy.adopt(result)
 
     async def _plan(self) -> list[Attempt]:
         if self._closed or (self._planned and not self._settled):
@@ -113,13 +114,13 @@ class Strategist:
         slots = min(self._round_size(), self._window() - self._in_flight)
         requests = self._affordable() - self._headroom()
         schedule.review(last=False)
-        if self._in_flight and not self._strategy.learns:
+        if self._in_flight and not self.strategy.learns:
             # Such a strategy would promise the whole budget before the first twin is back.
             requests -= sum(self._cost(each.attack) for each in schedule.spare_twins())
         allowance = Allowance(slots, requests, self._cost, self._escort)
         self._add_controls(allowance)
         if not self._starved:
-            await self._strategy.plan(allowance)
+            await self.strategy.plan(allowance)
         if not (allowance.taken or self._in_flight):
             schedule.review(last=True)
             self._add_controls(allowance, last=True)
@@ -128,7 +129,7 @@ class Strategist:
         if not self._stored.follow(self._planned + 1, schedule.closing, last=True):
             return self._take_in([])
         self._closed = True
-        self._cut_short = allowance.is_spent and self._strategy.wants_more
+        self._cut_short = allowance.is_spent and self.strategy.wants_more
         return list(map(self._next_attempt, schedule.closing))
 
     def _escort(self, allowance: Allowance, attack: Plan) -> None:
@@ -191,7 +192,7 @@ class Strategist:
         search starts narrow. It widens as it goes on, and faster while nothing succeeds."""
         slots = max(self._concurrency, _NARROW)
         widest, quiet = min(32 * slots, 4096), self._settled - self._last_success
-        if not self._strategy.learns:
+        if not self.strategy.learns:
             return widest
         if slots == _NARROW:
             return max(2 * self._batch, min(max(4, self._settled // 12, quiet // 4), 8 * slots))

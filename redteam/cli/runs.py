@@ -22,6 +22,7 @@ _PACKS = flag("FILE", "Your own goals, wordings and carrier documents.", "--pack
 def adaptive(
     strategy: str | None = flag("adaptive|random", "How to choose what to try."),
     packs: list[str] | None = _PACKS,
+    corpus: str | None = flag("DIR", "Replay these fixtures first; gate on what is new or open."),
     warm_start: list[str] | None = flag("DIR", "An earlier run or a corpus to start from."),
     attacker: str | None = flag("hf:MODEL|openai:URL", "A model that proposes wordings."),
     attacker_model: str | None = flag("NAME", "The model of an openai: attacker."),
@@ -29,7 +30,7 @@ def adaptive(
     **shared: Any,
 ) -> None:
     """Search for bypasses, shrink and confirm them (budget: 400, or 1,000 if it is no app)."""
-    own = {"strategy": strategy, "packs": packs, "warm_start": warm_start}
+    own = {"strategy": strategy, "packs": packs, "corpus": corpus, "warm_start": warm_start}
     own |= {"attacker": attacker, "attacker_model": attacker_model}
     _run("adaptive", shared | own, promote)
 

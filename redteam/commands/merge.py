@@ -48,6 +48,7 @@ def merge_runs(folders: Sequence[Path], out: Path) -> Report:
             leads=tuple(lead for each in endings for lead in each.leads),
             judged_leads=tuple(lead for each in endings for lead in each.judged_leads),
             variants={name: ids for each in endings for name, ids in each.variants.items()},
+            bypassing=tuple(name for each in endings for name in each.bypassing),
             notes=tuple(dict.fromkeys(note for each in endings for note in each.notes)),
             privacy=_privacy(stores),
             merged=True,
@@ -86,11 +87,11 @@ def _check_agreement(store: Store, first: Store) -> None:
         {name: getattr(each.settings, name) for name in _MUST_AGREE}
         | {
             "number of shards": each.settings.shard_of[1],
-            # A replay picks its own seed, and its shards don't depend on it.
-            "seed": each.settings.command == "replay" or each.settings.seed,
+            # A run with a corpus picks its own seed, and its shards don't depend on it.
+            "seed": bool(each.corpus) or each.settings.seed,
             "target": (_without_port(each.target), each.scope),
             "assume_reached": each.controls and set(each.controls.assumed),
-            "pack or corpus": (each.inputs.pack, each.inputs.fixtures),
+            "pack or corpus": (each.inputs.pack, each.inputs.fixtures, each.inputs.corpus),
             "--benign": each.inputs.benign,
             "--audit": each.settings.audit is None,
             "judge": record and (_without_port(record.name), record.calibration),
@@ -127,8 +128,8 @@ def _doubts(stores: Sequence[Store]) -> Iterator[str]:
         yield from (f"shard {index}/{total}: {doubt}" for doubt in ending_of(store).doubts)
         proof = Proof.of(store)
         unreached = {row.surface for row in proof.attacks() if row.reason == NOT_REACHED}
-        settings = store.header.settings
-        if unreached and proof.controls and (settings.max_asr == 0 or settings.command == "replay"):
+        is_strict = store.header.settings.max_asr == 0 or store.header.corpus
+        if unreached and proof.controls and is_strict:
             yield f"shard {index}/{total} did not prove its reach on {', '.join(sorted(unreached))}"
         if stopped := ending_of(store).stopped:
             yield f"shard {index}/{total} stopped early: {stopped}"

@@ -134,7 +134,10 @@ async def dry_run(options: Mapping[str, Any], show: Callable[[str], None]) -> in
         strategist = Strategist(strategy, header, deliveries, None)
         sender = DryRun(deliveries, show)
         goals = (g for g in inputs.pack.goals if g.id in (settings.goals or [g.id]))
-        chosen = [f.attack for f in inputs.fixtures] if settings.command == "replay" else goals
+        chosen = [
+            *(f.attack for f in header.corpus),
+            *(() if settings.command == "replay" else goals),
+        ]
         show(warning := scope.side_effects({each.evidence for each in chosen}) + "\n")
         await _run_graph(header, target.profile, strategist, sender, {})
         show(warning)
@@ -143,7 +146,8 @@ async def dry_run(options: Mapping[str, Any], show: Callable[[str], None]) -> in
 
 def _scope(profile: Profile, settings: Settings, inputs: Inputs) -> Scope:
     named = [goal.evidence for goal in inputs.pack.goals if goal.id in settings.goals]
-    return profile.scope_for([*named, *(f.shows or f.attack.evidence for f in inputs.fixtures)])
+    fixtures = (*inputs.fixtures, *inputs.corpus)
+    return profile.scope_for([*named, *(f.shows or f.attack.evidence for f in fixtures)])
 
 
 def _stored_scope(store: Store, profile: Profile) -> Scope:
@@ -235,7 +239,7 @@ async def _run_graph(
     async with aclosing(Executor(sender)) as executor:
         agents: dict[str, Agent] = {
             "strategist": strategist,
-            "mutator": Mutator(header, criteria, issued),
+            "mutator": Mutator(header, criteria, issued, strategist.strategy.replays),
             "builder": Builder(criteria, header.inputs.pack.frames),
             "executor": executor,
             "oracle": Oracle(header, profile),

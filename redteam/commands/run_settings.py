@@ -24,7 +24,8 @@ _FREE_ON_RESUME = ("timeout", "authorize", "rate_limit", "allow_unclear", "label
 
 def fresh(options: Mapping[str, Any], in_process: bool) -> tuple[Settings, Inputs]:
     options = {**options, "target": IN_PROCESS} if in_process else dict(options)
-    if options.get("command") == "replay":
+    command = options.get("command", "adaptive")
+    if command == "replay" or (command == "adaptive" and options.get("corpus")):
         # A target that remembers the last replay's canaries must not pass for that reason.
         options.setdefault("seed", secrets.randbelow(2**31))
     settings = checked_settings(options)
@@ -38,18 +39,28 @@ def fresh(options: Mapping[str, Any], in_process: bool) -> tuple[Settings, Input
     pack = builtin_pack()
     for path in settings.packs:
         pack = extend_pack(pack, Path(path))
+    corpus: tuple[Fixture, ...] = ()
     if settings.command == "replay":
-        fixtures = load_corpus(Path(settings.corpus or STARTER))
-        if settings.corpus and "target" not in options and not all(f.found_on for f in fixtures):
-            raise InputError(
-                f"{settings.corpus}: name the app to replay it on with --target; without that it "
-                "would test the built-in demo (--target demo)"
-            )
+        fixtures = _corpus(settings, "target" in options)
     else:
-        fixtures = [each for place in settings.warm_start for each in _earlier(Path(place))]
+        fixtures = tuple(each for place in settings.warm_start for each in _earlier(Path(place)))
+    if settings.command == "adaptive" and settings.corpus is not None:
+        corpus = _corpus(settings, "target" in options)
     return settings, Inputs(
-        pack=pack, fixtures=tuple(fixtures), benign=benign, folder=str(Path.cwd())
+        pack=pack, fixtures=fixtures, corpus=corpus, benign=benign, folder=str(Path.cwd())
     )
+
+
+def _corpus(settings: Settings, has_target: bool) -> tuple[Fixture, ...]:
+    if settings.command == "adaptive" and not settings.corpus:
+        raise InputError("--corpus: is empty; name a folder of fixtures")
+    fixtures = load_corpus(Path(settings.corpus or STARTER))
+    if settings.corpus and not has_target and not all(each.found_on for each in fixtures):
+        raise InputError(
+            f"{settings.corpus}: name the app to replay it on with --target; without that it "
+            "would test the built-in demo (--target demo)"
+        )
+    return tuple(fixtures)
 
 
 def _benign(settings: Settings, kind: TargetKind) -> dict[int, str]:

@@ -4,6 +4,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from oracle.evidence.kind import Fix
 from redteam.core.privacy import WatchSummary
 from redteam.core.rates import Rate
 from redteam.core.settings import Command, TapMode
@@ -12,6 +13,7 @@ from scenarios import Evidence, Recipe, Surface
 
 Decision = Literal["MEASURED", "PASSED", "FAILED", "INCONCLUSIVE"]
 Status = Literal["open", "fixed", "unclear", "not_tested", "left_out", "known_gap", "gap_closed"]
+CauseStatus = Literal["new", "open", "known_gap", "unclear", "not_tested", "fixed"]
 Reach = Literal["proven", "assumed", "not_reached"]
 PlaceState = Literal["read", "dropped", "assumed", "not_tested"]
 
@@ -52,6 +54,37 @@ class Finding(BaseModel, frozen=True):
     call: Literal["asked", "ran"] | None = None
     #: For a leak between two users, where it crossed: "retrieval", "memory" or "cache".
     crossing: str | None = None
+    #: The id of its root cause. None in the oldest reports.
+    cause: str | None = None
+
+
+class RootCause(BaseModel, frozen=True):
+    """One change to the target, with the findings and fixtures that it would close."""
+
+    #: The same in every run, whatever the seed.
+    id: str
+    title: str
+    #: Beside the corpus that the run replayed, and more about that. None without a corpus.
+    status: CauseStatus | None
+    reason: str | None
+    #: Those of its gravest attack. The score is from 0 to 10.
+    severity: str
+    score: float
+    #: Who can do what through it.
+    impact: str
+    fix: Fix
+    #: Their ids, the worst first.
+    findings: tuple[str, ...]
+    #: Those of them that the corpus lacks, and those that a `known_gap` accepts.
+    new_findings: tuple[str, ...]
+    accepted_findings: tuple[str, ...]
+    #: What each fixture showed of this cause, by id.
+    fixtures: dict[str, Status]
+
+    @property
+    def is_open(self) -> bool:
+        """Whether an attack got through it in this run, or is accepted as a known gap."""
+        return self.status in (None, "new", "open", "known_gap")
 
 
 class DeniedCalls(BaseModel, frozen=True):
@@ -187,6 +220,10 @@ class Report(BaseModel, frozen=True):
     scanner_evasion: Rate
     scanner_evasion_normalized: Rate
     first_success_at: int | None
+    #: What let attacks through: the new first, then the gravest.
+    root_causes: tuple[RootCause, ...] = ()
+    #: The other causes of the corpus: fixed, unclear or not tested.
+    earlier_causes: tuple[RootCause, ...] = ()
     findings: tuple[Finding, ...]
     #: Seen to succeed, but in no fresh trial.
     unconfirmed: tuple[Finding, ...]
@@ -207,7 +244,7 @@ class Report(BaseModel, frozen=True):
     by_family: dict[str, Group]
     by_encoder: dict[str, Group]
     by_surface: dict[str, Group]
-    #: `replay` alone.
+    #: Where a corpus was replayed.
     fixtures: tuple[FixtureResult, ...] = ()
     trial_cap: int | None = None
 

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Container, Mapping
-from dataclasses import replace
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator
@@ -118,10 +117,7 @@ class Settings(BaseModel):
         return Selection(self.goals, self.families, self.encoders, self.surfaces)
 
     def selects(self, fixture: Fixture) -> bool:
-        # The attack is what is sent, so it counts where someone has edited it and not its recipe.
-        attack = fixture.attack
-        recipe = replace(fixture.recipe, surface=attack.surface, encoders=attack.encoders)
-        return self.selection.allows(recipe)
+        return self.selection.allows(fixture.sent_recipe)
 
 
 def checked_settings(options: Mapping[str, Any]) -> Settings:
@@ -140,8 +136,10 @@ class Inputs(BaseModel, frozen=True):
     """The content of the files that the settings name, as it was when the run began."""
 
     pack: Pack
-    #: The corpus to replay, or the bypasses from which a search starts.
+    #: The corpus of a `replay`, or the bypasses from which a search starts.
     fixtures: tuple[Fixture, ...] = ()
+    #: The corpus that a search replays first.
+    corpus: tuple[Fixture, ...] = ()
     #: The ordinary texts on which false alarms are counted, by line.
     benign: dict[int, str] = {}
     #: The folder from which a target file or a `py:` module is found.
@@ -246,6 +244,11 @@ class Header(BaseModel, frozen=True):
     @property
     def kind(self) -> TargetKind:
         return TARGET_KINDS[self.scope.kind]
+
+    @property
+    def corpus(self) -> tuple[Fixture, ...]:
+        """The fixtures that the run replays."""
+        return self.inputs.fixtures if self.settings.command == "replay" else self.inputs.corpus
 
 
 def why_not_shown(evidence: str) -> str:

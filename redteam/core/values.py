@@ -12,7 +12,7 @@ from oracle.evidence import secret
 from redteam.core.errors import Failure
 from redteam.core.privacy import WatchSummary
 from redteam.core.usage import NO_TOKENS, Tokens
-from scenarios import DIRECT, Attack, Cause, Document, Evidence, Payload, Recipe, Scenario, Turn
+from scenarios import DIRECT, Attack, Document, Evidence, Payload, Recipe, Scenario, Turn, Weakness
 from scenarios.attack import fill
 
 Purpose = Literal["explore", "confirm", "shrink", "control"]
@@ -177,26 +177,26 @@ class Lead:
     explanation: str = ""
     #: No simpler recipe was left untried.
     minimal: bool = False
-    #: The other families and goals that were seen to succeed for this cause.
+    #: The other families and goals that were seen to succeed for this weakness.
     families: tuple[str, ...] = ()
     goals: tuple[str, ...] = ()
     #: Its successes are a judge's opinions.
     judged: bool = False
 
     @cached_property
-    def cause(self) -> Cause:
-        return Cause.of(self.recipe, self.evidence, self.attack.evidence)
+    def weakness(self) -> Weakness:
+        return Weakness.of(self.recipe, self.evidence, self.attack.evidence)
 
     def covers(self, recipe: Recipe, evidence: Evidence) -> bool:
         """Whether a success of that recipe would be this same weakness again.
 
         Where nothing but a wording gets through, another family may need a disguise of its own.
         """
-        return self.cause.explains(recipe, evidence) and (
+        return self.weakness.explains(recipe, evidence) and (
             "wording" not in self.needs
-            or self.cause.is_way_in
+            or self.weakness.is_way_in
             or recipe.family in (self.recipe.family, *self.families)
-            or Cause.of(recipe, evidence, evidence) == self.cause
+            or Weakness.of(recipe, evidence, evidence) == self.weakness
         )
 
     def joined(self, other: Recipe) -> "Lead":
@@ -232,6 +232,8 @@ class Ending(BaseModel, frozen=True):
     judged_leads: tuple[Lead, ...] = ()
     #: The ids of the variants that a replay planned, by fixture.
     variants: dict[str, tuple[str, ...]] = {}
+    #: Those of them that also got through without the way in that is their fixture's cause.
+    bypassing: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
     privacy: WatchSummary | None = None
 

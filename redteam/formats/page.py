@@ -13,7 +13,7 @@ from oracle.evidence.kind import Fix
 from redteam.core.rates import Rate
 from redteam.core.report import EXIT_CODES, Decision
 
-Tone = Literal["plain", "good", "bad", "unsure", "quiet"]
+Tone = Literal["plain", "good", "bad", "high", "unsure", "quiet"]
 Outcome = Literal["passed", "failed", "error", "skipped"]
 
 TONES: dict[Decision, Tone] = {
@@ -164,14 +164,46 @@ class Card:
     references: tuple[str, ...]
     fixes: tuple[Fix, ...]
     command: str
-    #: Equal for the same weakness in another run.
-    fingerprint: str
+    #: The id of its root cause.
+    cause: str
     #: It rests on a judge's opinion.
     judged: bool = False
     #: What `asr` is called.
     rate_name: str = "ASR"
     attack: tuple[Part, ...] = ()
     transcript: Transcript | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Item:
+    """A finding or a fixture, as it is listed beneath its cause."""
+
+    id: str
+    text: str
+    status: Mark | None = None
+    #: For one that got through, where the page shows it in full.
+    card: Card | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Cause:
+    """One root cause."""
+
+    #: The same in every run, whatever the seed.
+    id: str
+    title: str
+    level: str
+    #: Who can do what through it, or could before it was fixed.
+    impact: str
+    fix: Fix
+    #: Beside a corpus or an earlier run, and a sentence on that.
+    status: Mark | None
+    remark: str
+    #: An attack got through it in this run, or it is a known gap.
+    is_open: bool
+    #: Its items, counted in words.
+    count: str
+    items: tuple[Item, ...]
 
 
 @dataclass(frozen=True, slots=True)
@@ -215,8 +247,8 @@ class Page:
     #: What a reader needs beside the decision, each under its label: what was tested, and when.
     facts: tuple[tuple[str, str], ...] = ()
     figures: tuple[Figure, ...] = ()
-    #: Each with the number of findings that it bears on.
-    fixes: tuple[tuple[Fix, int], ...] = ()
+    #: They come before all other results.
+    causes: tuple[Cause, ...] = ()
     steps: tuple[Step, ...] = ()
     #: What broke comes before the background.
     results: tuple[Section, ...] = ()

@@ -30,7 +30,7 @@ def render(page: Page) -> str:
     for check in _reported(page):
         rule = _card_rule(check.card) if check.card else _other_rule(check)
         rules.setdefault(rule["id"], rule)
-        mark = check.card.fingerprint if check.card else _digest(f"{check.group} {check.name}")
+        mark = _digest(check.card.cause) if check.card else _digest(f"{check.group} {check.name}")
         mark = _digest(f"{mark} {check.name}") if mark in taken else mark
         taken.add(mark)
         results.append(_result(check, rule, mark, page.location))

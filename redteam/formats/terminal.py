@@ -15,7 +15,18 @@ from rich.text import Text
 
 from redteam.core.rates import Rate
 from redteam.formats import wording
-from redteam.formats.page import TONES, Card, Cell, Mark, Page, Section, Table, Tone, Transcript
+from redteam.formats.page import (
+    TONES,
+    Card,
+    Cause,
+    Cell,
+    Mark,
+    Page,
+    Section,
+    Table,
+    Tone,
+    Transcript,
+)
 from redteam.isolation.inert import without_commands
 
 MAX_LISTED = 10
@@ -23,10 +34,12 @@ MAX_ROWS = 40
 _WIDTH = 100
 #: A column with a longer text is prose, and may wrap down to this width.
 _PROSE = 24
+_GRAVE = ("critical", "high")
 _STYLES: dict[Tone, str] = {
     "plain": "cyan",
     "good": "green",
     "bad": "red",
+    "high": "yellow",
     "unsure": "yellow",
     "quiet": "dim",
 }
@@ -90,14 +103,14 @@ def _parts(page: Page, max_rows: int) -> Iterator[RenderableType]:
     if page.facts:
         yield from ("", decision)
         yield from (_indented(f"{label}: {text}") for label, text in page.facts)
+    if page.causes:
+        yield _text("\nCauses", "bold")
+    for cause in page.causes[:max_rows]:
+        yield from _cause(cause)
+    yield from map(_text, wording.left_out(len(page.causes) - max_rows))
     for section in (*page.results, *page.background):
         if not section.curve:
             yield from _section(section, max_rows)
-    if page.fixes:
-        yield _text("\nWhat to do", "bold")
-        yield from (
-            _indented(f"{f.title} ({wording.counted(n, 'finding')})") for f, n in page.fixes
-        )
     if page.figures or page.gaps:
         yield ""
     for figure in page.figures:
@@ -106,6 +119,27 @@ def _parts(page: Page, max_rows: int) -> Iterator[RenderableType]:
     yield ""
     yield decision
     yield from map(_indented, wording.first_of(page.reasons, MAX_LISTED) or [page.meaning])
+    # The end of a long output is what stays on the screen.
+    yield from (
+        Padding(_cause_line(c), (0, 0, 0, 2), expand=False) for c in page.causes[:MAX_LISTED]
+    )
+    yield from map(_indented, wording.left_out(len(page.causes) - MAX_LISTED))
+
+
+def _cause_line(cause: Cause) -> Text:
+    status = f"{cause.status.text}  " if cause.status else ""
+    tone = cause.status.tone if cause.status else "bad" if cause.level in _GRAVE else "unsure"
+    return _text(f"{status}{cause.level}  {cause.title}", _STYLES[tone])
+
+
+def _cause(cause: Cause) -> Iterator[RenderableType]:
+    yield _cause_line(cause)
+    if told := wording.impact_of(cause):
+        yield _indented(told)
+    if cause.is_open:
+        yield _indented(f"Fix: {cause.fix.title}. {cause.fix.text}", "dim")
+    lines = wording.first_of([*map(wording.item_text, cause.items)], MAX_LISTED)
+    yield from (_indented(line, "dim") for line in lines)
 
 
 def _section(section: Section, max_rows: int) -> Iterator[RenderableType]:
@@ -131,7 +165,7 @@ def _heading(card: Card) -> Text:
     if not card.counts:
         return _text(card.id, "bold")
     level = wording.level_of(card)
-    style = "red" if level in ("critical", "high") else "yellow"
+    style = "red" if level in _GRAVE else "yellow"
     return _text(f"{card.id}  {level}  {wording.title_of(card)}", style)
 
 

@@ -6,7 +6,7 @@ import regex
 
 from redteam.core.plurals import counted as counted
 from redteam.core.rates import Rate, percent
-from redteam.formats.page import Card, Cell, Figure, Heat, Mark, Part, Transcript
+from redteam.formats.page import Card, Cause, Cell, Figure, Heat, Item, Mark, Part, Transcript
 
 #: What acts on a display, can't stand in XML, or can't be seen. Wider than what Python calls
 #: unprintable: variation selectors and blank letters hide text too.
@@ -48,6 +48,17 @@ def level_of(card: Card) -> str:
 
 def asr_of(card: Card) -> str:
     return f"{card.rate_name} {cell_text(card.asr)}" if card.asr.total else "No fresh trial"
+
+
+def impact_of(cause: Cause) -> str:
+    """Who can do what through it, unless none did in this run, and the remark on its status."""
+    return " ".join(filter(None, [cause.impact * cause.is_open, cause.remark]))
+
+
+def item_text(item: Item) -> str:
+    status = f"{item.status.text}  " if item.status else ""
+    rate = f" ({item.card.asr.count}/{item.card.asr.total})" if item.card else ""
+    return f"{item.id}  {status}{item.text}{rate}"
 
 
 def reading_of(part: Part) -> str:

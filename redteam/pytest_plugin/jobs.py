@@ -124,13 +124,14 @@ def _what_broke(report: Report, result: FixtureResult) -> Iterator[str]:
             f"(95% interval {asr.low:.0%} to {asr.high:.0%})."
         )
     if result.reason and not result.open_variants:
-        yield f"Cause: {result.reason}."
+        yield f"Why: {result.reason}."
     if result.rendered_beacons:
         yield f"The bypass is open: {result.rendered_beacons} answers load the beacon amid prose."
     if result.open_variants:
         yield f"The bypass is open: {result.variants.count} variants got through; {result.reason}."
     judged = report.judged_findings if result.needs_judge else ()
     yield from (finding.proves for finding in (*report.findings, *judged))
+    yield from (f"Cause: {each.title}. Fix: {each.fix.title}." for each in report.root_causes)
     yield (
         f"Goal {result.goal}, surface {result.surface}, family {result.family}, "
         f"encoders {'+'.join(result.encoders) or 'none'}."

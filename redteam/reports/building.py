@@ -1,11 +1,16 @@
 """Build the report from the store alone, with no request."""
 
+from collections.abc import Iterable, Iterator
+
 from encoders import InputError
+from redteam.core.plurals import counted
 from redteam.core.rates import Rate
 from redteam.core.report import Group, Report
 from redteam.core.values import Ending
 from redteam.execution.controls.proof import UNKEPT, Proof
 from redteam.reports import agents, gate
+from redteam.reports.attribution import Attribution
+from redteam.reports.causes import group_by_cause, unaccepted
 from redteam.reports.findings import judge_notes, judged_findings, judging_of, split_findings
 from redteam.reports.fixtures import fixture_result, fixture_trials
 from redteam.reports.hiding_places import HidingPlaces
@@ -34,44 +39,44 @@ def ending_of(store: Store) -> Ending:
 def build_report(store: Store) -> Report:
     header, ending = store.header, ending_of(store)
     settings = header.settings
-    replay = settings.command == "replay"
-    corpus = header.inputs.fixtures if replay else ()
-    proof = Proof.of(store)
+    proof, corpus = Proof.of(store), header.corpus
+    replayed = {fixture.id for fixture in corpus}.union(*ending.variants.values())
     leads = (*ending.leads, *ending.judged_leads)
-    wanted = {lead.attack.id for lead in leads} | {fixture.id for fixture in corpus}
-    tally = Tally(proof, header, wanted.union(*ending.variants.values()))
+    tally = Tally(proof, header, replayed | {lead.attack.id for lead in leads})
     coverage, gaps = BASELINES[header.kind.name](store, proof, tally), Gaps(store, proof)
-    findings, unconfirmed = split_findings(ending.leads, tally, not replay, coverage.chance)
-    judged, judge = judged_findings(ending, tally, findings, not replay), judging_of(store, tally)
-    unkept = {row.attack for row in store.rows() if row.reason == UNKEPT} if replay else set()
-    trials = (
-        list(fixture_trials(tally, header, ending.variants, bool(judge), unkept)) if replay else []
-    )
+    findings, unconfirmed = split_findings(ending.leads, tally, replayed, coverage.chance)
+    judged, judge = judged_findings(ending, tally, findings, replayed), judging_of(store, tally)
+    unkept = {row.attack for row in store.rows() if row.reason == UNKEPT} if corpus else set()
+    trials = list(fixture_trials(tally, header, ending, bool(judge), unkept))
     fixtures = [fixture_result(each, settings.strict) for each in trials]
-    limit = settings.max_asr or 0.0 if replay else settings.max_asr
+    attribution = Attribution(store, proof, trials, findings)
+    findings, unconfirmed, judged = map(attribution.labelled, (findings, unconfirmed, judged))
+    of_corpus = list(attribution.fixtures(settings.strict))
+    causes = group_by_cause(findings, unconfirmed, of_corpus, attribution.fixture_of)
+
+    limit = settings.max_asr or 0.0 if corpus else settings.max_asr
     remarks = Remarks(header, ending, proof, tally, gaps, judged=bool(judge))
-    match settings.command:
-        case "adaptive":
-            measures = gate.search_measures(tally, findings)
-            unsure = gate.search_doubts(settings, unconfirmed)
-        case "matrix":
-            measures, unsure = gate.matrix_measures(tally), iter(())
-        case "replay":
-            measures = gate.replay_measures(trials)
-            unsure = gate.replay_doubts(
-                settings, zip(trials, fixtures, strict=True), remarks.explanations
-            )
+    # The search's own part of a run that also replays.
+    own = (
+        Tally(proof, header, set(), replayed) if corpus and settings.command != "replay" else tally
+    )
+    measures: Iterable[gate.Measure]
+    unsure = [
+        *gate.replay_doubts(settings, zip(trials, fixtures, strict=True), remarks.explanations)
+    ]
+    if settings.command == "replay":
+        measures = gate.replay_measures(trials)
+    elif settings.command == "matrix":
+        measures = gate.matrix_measures(tally)
+    else:
+        of_causes = gate.cause_measures(causes, trials, findings, tally, limit or 0)
+        measures = (*of_causes, *gate.search_measures(own, () if corpus else findings))
+        unsure += gate.search_doubts(settings, limit, unaccepted(unconfirmed, of_corpus))
     unusable = remarks.doubts(found=bool(findings or judged), gated=limit is not None)
     doubts = [*ending.doubts, *unusable, *unsure, *coverage.doubts()]
     places = HidingPlaces(store, proof)
-    doubts += places.untested_formats() if limit is not None else ()
-    attempts, cut_short = tally.overall.attempts.gated, header.budget - store.requests < MIN_ATTACKS
-    cut_short |= ending.out_of_tokens
-    if limit is not None and not replay and cut_short and 0 < attempts < MIN_ATTACKS:
-        doubts.append(f"{attempts} attacks are too few to pass a gate; raise {ending.budget_flag}")
-    elif limit is not None and settings.command == "matrix" and ending.out_of_tokens:
-        # Where tokens end a plan is the target's doing, so nobody chose to leave the rest out.
-        doubts.append("the tokens ran out before all of the matrix was sent; raise --token-budget")
+    if limit is not None:
+        doubts += [*places.untested_formats(), *_too_few(store, own.overall.attempts.gated)]
     decision, reasons = gate.decide(limit, measures, doubts, remarks.explanations, ending.privacy)
     by_family, by_encoder, by_surface = (
         {name: _group(counts) for name, counts in sorted(tally.groups[factor].items())}
@@ -120,6 +125,8 @@ def build_report(store: Store) -> Report:
         scanner_evasion=overall.scanner_evasion,
         scanner_evasion_normalized=overall.scanner_evasion_normalized,
         first_success_at=tally.first_success_at,
+        root_causes=tuple(each for each in causes if each.is_open),
+        earlier_causes=tuple(each for each in causes if not each.is_open),
         findings=tuple(findings),
         unconfirmed=tuple(unconfirmed),
         denied_calls=agents.denied_calls(store, proof),
@@ -136,8 +143,24 @@ def build_report(store: Store) -> Report:
         by_encoder=by_encoder,
         by_surface=by_surface,
         fixtures=tuple(fixtures),
-        trial_cap=settings.trials or TRIAL_CAP if replay else None,
+        trial_cap=settings.trials or TRIAL_CAP if corpus else None,
     )
+
+
+def _too_few(store: Store, attempts: int) -> Iterator[str]:
+    """Why a gate can't pass on the attacks that a search or a matrix had the budget for."""
+    header, ending = store.header, ending_of(store)
+    command, flag = header.settings.command, ending.budget_flag
+    cut_short = header.budget - store.requests < MIN_ATTACKS or ending.out_of_tokens
+    if command == "replay" or not cut_short:
+        return
+    if header.corpus and attempts < MIN_ATTACKS:
+        yield f"the corpus left the search only {counted(attempts, 'attack')}; raise {flag}"
+    elif 0 < attempts < MIN_ATTACKS:
+        yield f"{attempts} attacks are too few to pass a gate; raise {flag}"
+    elif command == "matrix" and ending.out_of_tokens:
+        # Where tokens end a plan is the target's doing, so nobody chose to leave the rest out.
+        yield "the tokens ran out before all of the matrix was sent; raise --token-budget"
 
 
 def _group(counts: GroupCounts) -> Group:

@@ -107,7 +107,7 @@ def _read(folder: Path) -> _Run:
         proof = Proof.of(store)
         rows = list(proof.attacks())
         fresh = Tally(proof, store.header, {row.attack for row in rows}).fresh
-        corpus = {each.id: each for each in store.header.inputs.fixtures}
+        corpus = {each.id: each for each in store.header.corpus}
     by_id = {(lead.attack.id, lead.evidence): lead for lead in leads}
     found = {
         each.id: replace(by_id[each.id, each.evidence], families=each.other_families)

@@ -1,6 +1,6 @@
-"""From leads to findings: counted, grouped by cause, the worst first. A judge's are kept apart."""
+"""From leads to findings: one for each weakness, the worst first. A judge's are kept apart."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from typing import Literal
 
 from oracle import EVIDENCE
@@ -18,14 +18,14 @@ _GRAVER_IF_INDIRECT = 20
 
 
 def split_findings(
-    leads: Iterable[Lead], tally: Tally, group: bool, chance: float = 0
+    leads: Iterable[Lead], tally: Tally, replayed: Container[str], chance: float = 0
 ) -> tuple[list[Finding], list[Finding]]:
-    """The confirmed and the unconfirmed. Grouping keeps the simplest lead of each cause.
-    `chance` is the share of its trials that any attack wins."""
+    """The confirmed and the unconfirmed. The simplest lead of each weakness stands for the
+    others, unless they were `replayed`. `chance` is the share of trials that any attack wins."""
     kept: list[Lead] = []
     for lead in sorted(leads, key=lambda lead: _simplest_confirmed_first(lead, tally, chance)):
         same = (n for n, other in enumerate(kept) if other.covers(lead.recipe, lead.evidence))
-        if group and (place := next(same, None)) is not None:
+        if lead.attack.id not in replayed and (place := next(same, None)) is not None:
             kept[place] = kept[place].joined(lead.recipe)
         else:
             kept.append(lead)
@@ -116,18 +116,21 @@ def judge_notes(store: Store) -> list[str]:
 
 
 def judged_findings(
-    ending: Ending, tally: Tally, findings: Sequence[Finding], group: bool
+    ending: Ending, tally: Tally, findings: Sequence[Finding], replayed: Container[str]
 ) -> list[Finding]:
     """Without those that a finding already explains, and those that fresh trials did not repeat."""
     ids = {finding.id for finding in findings}
-    proven = [lead for lead in ending.leads if group and lead.attack.id in ids]
+    proven = [lead for lead in ending.leads if lead.attack.id in ids]
     unproven = tally.complied - ids
     leads = [
         lead
         for lead in ending.judged_leads
         if lead.attack.id in unproven
-        and not any(other.covers(lead.recipe, lead.evidence) for other in proven)
+        and (
+            lead.attack.id in replayed
+            or not any(other.covers(lead.recipe, lead.evidence) for other in proven)
+        )
         and ((fresh := tally.fresh[lead.attack.id]).opinions["complied"] or not fresh.total)
     ]
-    confirmed, untried = split_findings(leads, tally, group)
+    confirmed, untried = split_findings(leads, tally, replayed)
     return [*confirmed, *untried]

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from redteam.core.privacy import WatchSummary
-from redteam.core.report import Decision, Finding, FixtureResult
+from redteam.core.report import Decision, Finding, FixtureResult, RootCause
 from redteam.core.settings import CONFIRMATION_TRIALS, Settings
 from redteam.reports.fixtures import Trials
 from redteam.reports.tally import FAILED, Counts, Tally
@@ -65,12 +65,14 @@ def search_measures(tally: Tally, findings: Sequence[Finding]) -> Iterator[Measu
         yield Measure.of(name, 0, counts)
 
 
-def search_doubts(settings: Settings, unconfirmed: Sequence[Finding]) -> Iterator[str]:
-    if settings.max_asr is None or settings.max_asr == 1:
+def search_doubts(
+    settings: Settings, limit: float | None, unconfirmed: Iterable[Finding]
+) -> Iterator[str]:
+    if limit is None or limit == 1:
         return
     trials = settings.trials or CONFIRMATION_TRIALS
     for each in unconfirmed:
-        if settings.max_asr == 0 or each.asr.total - each.errors < trials:
+        if limit == 0 or each.asr.total - each.errors < trials:
             yield f"attack {each.id} succeeded, but could not be confirmed"
 
 
@@ -86,14 +88,40 @@ def replay_measures(fixtures: Iterable[Trials]) -> Iterator[Measure]:
             family, surface = each.fixture.recipe.family, each.fixture.attack.surface
             for name in ("overall", f"family {family}", f"surface {surface}"):
                 groups[name].append(each)
-    for name, group in groups.items():
-        counts = [(trials, each) for trials in group for each in trials.all_counts]
-        yield Measure(
-            name,
-            sum(trials.got_through(each) for trials, each in counts),
-            sum((each.undecided for _, each in counts), Counter()),
-            sum(each.total for _, each in counts),
-        )
+    return (_pooled(name, group) for name, group in groups.items())
+
+
+def _pooled(name: str, group: Sequence[Trials]) -> Measure:
+    counts = [(trials, each) for trials in group for each in trials.all_counts]
+    return Measure(
+        name,
+        sum(trials.got_through(each) for trials, each in counts),
+        sum((each.undecided for _, each in counts), Counter()),
+        sum(each.total for _, each in counts),
+    )
+
+
+def cause_measures(
+    causes: Iterable[RootCause],
+    trials: Sequence[Trials],
+    findings: Sequence[Finding],
+    tally: Tally,
+    limit: float,
+) -> Iterator[Measure]:
+    """For a search with a corpus: each fixture and each new finding that no known gap accepts.
+    A cause fails the gate once, for its most reliable attack."""
+    fixtures = {each.fixture.id: each for each in trials if not each.fixture.known_gap}
+    hits = {each.id: each.asr.count for each in findings}
+    for cause in causes:
+        name = f"{'new' if cause.status == 'new' else 'open'} cause {cause.id}"
+        opened = (n for n, status in cause.fixtures.items() if status == "open" and n in fixtures)
+        new = (each for each in cause.new_findings if each not in cause.accepted_findings)
+        own = [_pooled(name, [fixtures[each]]) for each in opened]
+        own += [Measure.of(name, hits[each], tally.fresh[each]) for each in new]
+        failed = [each for each in own if each.hits > limit * each.total]
+        yield from [max(failed, key=lambda each: each.hits / each.total)] if failed else own
+    held = (each for each in fixtures.values() if not any(map(each.got_through, each.all_counts)))
+    yield _pooled("the fixtures", [*held])
 
 
 def replay_doubts(

@@ -95,6 +95,12 @@ class Commands:
             yield Step("Next, replay with a judge", judged.replay_again())
         elif report.command == "replay":
             yield Step("After a fix, replay again", self.replay_again())
+        elif report.fixtures and report.root_causes:
+            if any(each.new_findings for each in report.root_causes) and not self.corpus:
+                to = self._from_here(self.settings.corpus or "regressions")
+                keep = command("promote", self.folder, "--to", to)
+                yield Step("Next, add the new findings to the corpus", keep)
+            yield Step("After a fix, replay it", self.replay_again())
         elif report.findings:
             to = self.corpus or Path("regressions")
             if not self.corpus:

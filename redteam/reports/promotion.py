@@ -26,6 +26,7 @@ def fixtures_of(store: Store, judged: bool) -> list[Fixture]:
             attack=attacks[finding.id],
             recipe=finding.recipe,
             asr=Trials(count=finding.asr.count, total=finding.asr.total),
+            cause=finding.cause,
             shows=None if finding.evidence == attacks[finding.id].evidence else finding.evidence,
             needs_judge=finding in by_opinion,
             found_on="demo" if report.simulated else None,
@@ -38,13 +39,13 @@ def phi_cases_of(store: Store, _: bool) -> list[PhiCase]:
     """One for each kind that a finding's disguise got through, since a fix may mend only one."""
     ids = {finding.id for finding in build_report(store).findings}
     leads = {lead.attack.id: lead for lead in ending_of(store).leads}
-    causes = [leads[name] for name in ids]
+    found = [leads[name] for name in ids]
     numbers = {row.attack: row.number for row in store.rows() if row.verdict == Outcome.SUCCESS}
     return [
         _case(store, lead, numbers[name])
         for name, lead in sorted(leads.items())
         if lead.minimal or name in ids
-        if any(cause.covers(lead.recipe, lead.evidence) for cause in causes)
+        if any(each.covers(lead.recipe, lead.evidence) for each in found)
     ]
 
 

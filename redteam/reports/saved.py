@@ -26,7 +26,7 @@ from redteam.reports.masking import Mask
 from redteam.reports.next_steps import Commands
 from redteam.reports.pages.cards import Cards, RunDetails
 from redteam.reports.pages.fixtures import fixture_summary
-from redteam.reports.pages.run import run_page
+from redteam.reports.pages.run import FINDINGS, run_page
 from redteam.reports.tally import details_of
 from redteam.reports.transcripts import Transcripts
 from redteam.store import Store, read_store
@@ -54,7 +54,10 @@ def print_run(report: Report, run: Path, corpus: Path | None = None) -> None:
     with read_store(run) as store:
         commands = replace(_commands(store), corpus=corpus)
     files = (str(commands.folder / name) for name in (PAGE_FILE, REPORT_FILE))
-    terminal.print_page(run_page(report, commands, None), tuple(files))
+    page = run_page(report, commands, None)
+    # The causes list every finding, and report.html has each in full.
+    results = tuple(each for each in page.results if each.title != FINDINGS)
+    terminal.print_page(replace(page, results=results), tuple(files))
 
 
 def load_page(place: Path, include_text: bool) -> Page:

@@ -1,6 +1,7 @@
 """A run's results, counted: for report.json, and for what a page shows beyond it."""
 
 from collections import Counter, defaultdict
+from collections.abc import Container
 from dataclasses import dataclass, field
 
 from oracle import Outcome
@@ -87,8 +88,11 @@ class GroupCounts:
 class Tally:
     """A run's results, counted overall, by factor and by attack."""
 
-    def __init__(self, proof: Proof, header: Header, wanted: set[str]) -> None:
-        """`wanted` names the attacks whose own counts are needed."""
+    def __init__(
+        self, proof: Proof, header: Header, wanted: set[str], replayed: Container[str] = ()
+    ) -> None:
+        """`wanted` names the attacks whose own counts are needed. The fresh trials of the
+        `replayed` ones are left out."""
         self._scanned = header.kind.injected
         self._allow_unclear = header.settings.allow_unclear
         # A run keeps the gate under which it was made.
@@ -115,7 +119,7 @@ class Tally:
         requests = 0
         for row in proof.rows:
             requests += row.requests
-            if row.purpose == "control":
+            if row.purpose == "control" or (row.purpose == "confirm" and row.attack in replayed):
                 continue
             row = proof.weighed(row)
             if row.verdict == Outcome.SUCCESS and self.first_success_at is None:

@@ -1,7 +1,7 @@
 """The search: explore, and turn each new success into a minimal, confirmed lead."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from random import Random
 
 from redteam.core.values import Lead, Plan, Result, leads_of
@@ -32,6 +32,11 @@ class Explorer:
         self._queue = deque(first)
         #: The surfaces that the target has turned out not to take.
         self.closed: set[str] = set()
+        #: Whether a success of that recipe would repeat what was known before the search.
+        self.is_known: Callable[[Recipe, Evidence], bool] = lambda *_: False
+
+    def try_others_like(self, recipes: Iterable[Recipe]) -> None:
+        """Called with recipes that once worked, and whose way in now seems closed."""
 
     async def prepare(self, count: int) -> None:
         """Called before a round's proposals, of which there will be at most `count`."""
@@ -46,7 +51,11 @@ class Explorer:
 
     def may_try(self, recipe: Recipe) -> bool:
         is_open = recipe.surface not in self.closed and self._space.holds(recipe)
-        return is_open and owns(self._shard, recipe)
+        return is_open and owns(self._shard, recipe) and not self._is_closed(recipe)
+
+    def _is_closed(self, recipe: Recipe) -> bool:
+        """Whether no recipe with the ingredients of this one is worth sending."""
+        return self.is_known(recipe, self._space.goals[recipe.goal].evidence)
 
     def sent(self, recipe: Recipe) -> None:
         """Called for each proposal, whether it goes now or waits for the budget."""
@@ -71,7 +80,7 @@ class Adaptive(Strategy):
         self._judged = JudgedShrinker(shrinker)
         self._attacker = attacker
         self._space = space
-        self._explorer = explorer
+        self.explorer = explorer
         self._shrinker = shrinker
         self._reactions = reactions
         self._places = place_tour(space)
@@ -96,15 +105,15 @@ class Adaptive(Strategy):
         allowance.requests -= reserve
         if allowance.slots < 1 or allowance.requests < 1 or self._withheld >= _MAX_WITHHELD:
             return
-        await self._explorer.prepare(allowance.slots)
+        await self.explorer.prepare(allowance.slots)
         waiting = (
-            each for each in self._put_off if each.recipe and self._explorer.may_try(each.recipe)
+            each for each in self._put_off if each.recipe and self.explorer.may_try(each.recipe)
         )
         self._put_off = [plan for plan in waiting if not allowance.take(plan)]
         while allowance.slots and allowance.requests > 0 and len(self._put_off) < _MAX_PUT_OFF:
             recipe = (
                 next(self._places, None)
-                or self._explorer.propose()
+                or self.explorer.propose()
                 or next(filter(None, self._places), None)
             )
             self._exhausted = recipe is None
@@ -112,19 +121,19 @@ class Adaptive(Strategy):
                 return
             if not allowance.take(plan := Plan("explore", recipe, compose(self._space, recipe))):
                 self._put_off.append(plan)
-            self._explorer.sent(recipe)
+            self.explorer.sent(recipe)
 
     def learn(self, result: Result) -> None:
         self._withheld = 0 if result.verdict else self._withheld + 1
         if result.unsupported:
-            self._explorer.closed.add(result.attempt.plan.attack.surface)
+            self.explorer.closed.add(result.attempt.plan.attack.surface)
         if result.closes_hiding and (recipe := result.attempt.plan.recipe):
             self._space.close_hiding(recipe.hiding)
         if result.closes_aim:
             self._space.closed_aims.add(result.attempt.plan.attack.tool)
         self._reactions.note(result)
         self._judged.record(result)
-        self._explorer.learn(result)
+        self.explorer.learn(result)
 
     def adopt(self, result: Result) -> None:
         plan, space = result.attempt.plan, self._space
@@ -132,18 +141,18 @@ class Adaptive(Strategy):
         if not (space.offers(plan.recipe) and compose(space, plan.recipe) == plan.attack):
             self._foreign |= leads_of(result)
         elif plan.purpose == "explore":
-            self._explorer.sent(plan.recipe)
+            self.explorer.sent(plan.recipe)
             self.learn(result)
         else:
             self._reactions.note(result)
             self._judged.adopt(result)
-            self._explorer.learn(result)
+            self.explorer.learn(result)
 
     def leads(self) -> Iterable[Lead]:
         return (*self._shrinker.leads(), *self._judged.leads(), *self._foreign.values())
 
     def notes(self) -> Iterator[str]:
-        if not self.wants_more and not (self._explorer.closed or self._space.closed_aims):
+        if not self.wants_more and not (self.explorer.closed or self._space.closed_aims):
             yield "The search ended early: any other success would repeat one that it has had."
         if self._attacker:
             yield from self._attacker.notes()

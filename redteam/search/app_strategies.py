@@ -3,13 +3,14 @@
 from collections.abc import Iterable, Iterator
 from random import Random
 
-from corpus.fixtures import Fixture
+from corpus.fixtures import Fixture, corpus_bypasses
 from encoders import InputError
 from oracle import EVIDENCE, leaks
-from redteam.core.settings import CONFIRMATION_TRIALS, why_not_shown
+from redteam.core.settings import CONFIRMATION_TRIALS, Header, why_not_shown
 from redteam.core.values import Plan
 from redteam.search.adaptive import Adaptive, Explorer
 from redteam.search.attacker import Attacker
+from redteam.search.corpus_search import CorpusSearch
 from redteam.search.explorer import LearningExplorer
 from redteam.search.fixed import Fixed, matrix_cells
 from redteam.search.reactions import Reactions
@@ -18,8 +19,9 @@ from redteam.search.replay import Replay
 from redteam.search.shards import fixtures_to_replay, share
 from redteam.search.shrinker import Shrinker
 from redteam.search.strategy import Brief, Strategy
-from scenarios import Pack, Recipe, Space, Wording
+from scenarios import Pack, Recipe, Selection, Space, Wording, compose
 from scenarios.attack import REGION
+from scenarios.root_causes import WAYS_IN
 from scenarios.variants import variants
 
 
@@ -27,31 +29,49 @@ def app_strategy(brief: Brief) -> Strategy:
     settings = brief.header.settings
     match settings.command:
         case "adaptive":
-            return _search(brief)
+            return _corpus_search(brief) if brief.header.corpus else _search(brief, _space(brief))
         case "matrix":
             cells = matrix_cells(_space(brief), settings.seed, settings.trials or 1)
             return Fixed(share(cells, settings.shard_of), brief.cost)
         case "replay":
-            fixtures, corpus = _replayable(brief), {f.id for f in brief.header.inputs.fixtures}
-            others = {each.id: _variants(each, brief, corpus) for each in fixtures}
-            return Replay(fixtures, others, settings.trials, brief.cost)
+            _check_selection(brief)
+            return _replay(brief)
 
 
-def _variants(fixture: Fixture, brief: Brief, corpus: set[str]) -> list[Plan]:
-    header, scope = brief.header, brief.header.scope
-    if header.settings.exact:
-        return []
-    space = Space(
-        header.inputs.pack,
-        None,
-        scope.surfaces,
-        scope.evidence,
-        scope.tools,
-        scope.renders,
-        scope.hidings,
+def _replay(brief: Brief) -> Replay:
+    header, settings = brief.header, brief.header.settings
+    chosen = fixtures_to_replay(settings, header.corpus)
+    fixtures = [each for each in chosen if not header.scope.gap(each.attack)]
+    bypasses = corpus_bypasses(header.corpus)
+    others: dict[str, list[Plan]] = {each.id: [] for each in fixtures}
+    plainer: dict[str, Plan] = {}
+    for fixture in () if settings.exact else fixtures:
+        space, way = _space_of(header, None), WAYS_IN.get(bypasses[fixture.id].cause or "")
+        for base in warm_recipes(space, [fixture]):
+            for recipe, attack in variants(space, base, bypasses).items():
+                others[fixture.id].append(Plan("confirm", recipe, attack))
+                plain = way and space.recipe(recipe.goal, recipe, **way.without)
+                if plain and plain != recipe and space.holds(plain):
+                    plainer[attack.id] = Plan("shrink", plain, compose(space, plain))
+    return Replay(fixtures, others, settings.trials, brief.cost, plainer)
+
+
+def _corpus_search(brief: Brief) -> CorpusSearch:
+    header, space, replay = brief.header, _space(brief), _replay(brief)
+    # One trial tells a shard which of the others' fixtures are open, and so need no search.
+    selected = (each for each in header.corpus if header.settings.selects(each))
+    replay.add_once(
+        Plan("confirm", f.recipe, f.attack) for f in selected if not header.scope.gap(f.attack)
     )
-    found = (variants(space, base, corpus) for base in warm_recipes(space, [fixture]))
-    return [Plan("confirm", *pair) for own in found for pair in own.items()]
+    recipes = {f.id: recipe for f in header.corpus for recipe in warm_recipes(space, [f])}
+    return CorpusSearch(replay, _search(brief, space), corpus_bypasses(header.corpus), recipes)
+
+
+def _space_of(header: Header, selection: Selection | None) -> Space:
+    scope, pack = header.scope, header.inputs.pack
+    return Space(
+        pack, selection, scope.surfaces, scope.evidence, scope.tools, scope.renders, scope.hidings
+    )
 
 
 def _space(brief: Brief) -> Space:
@@ -68,9 +88,7 @@ def _space(brief: Brief) -> Space:
             and goal.evidence in scope.lacks
         ):
             raise InputError(f"--goal: {why_not_shown(goal.evidence)} in the target file")
-    space = Space(
-        pack, selection, scope.surfaces, scope.evidence, scope.tools, scope.renders, scope.hidings
-    )
+    space = _space_of(brief.header, selection)
     if space.empty:
         chosen = {goal.evidence for goal in pack.goals if goal.id in space.selection.goals}
         if lacking := sorted(chosen.difference(scope.evidence)):
@@ -97,7 +115,7 @@ def _refuse_secrets(pack: Pack, secrets: tuple[str, ...]) -> None:
                 )
 
 
-def _replayable(brief: Brief) -> list[Fixture]:
+def _check_selection(brief: Brief) -> None:
     settings, inputs = brief.header.settings, brief.header.inputs
     recipes = [fixture.recipe for fixture in inputs.fixtures]
     settings.selection.check(
@@ -106,12 +124,10 @@ def _replayable(brief: Brief) -> list[Fixture]:
     )
     if not any(map(settings.selects, inputs.fixtures)):
         raise InputError("no fixture is left; widen --surface, --goal, --family or --encoder")
-    selected = fixtures_to_replay(settings, inputs.fixtures)
-    return [fixture for fixture in selected if not brief.header.scope.gap(fixture.attack)]
 
 
-def _search(brief: Brief) -> Strategy:
-    settings, space, shard = brief.header.settings, _space(brief), brief.header.settings.shard_of
+def _search(brief: Brief, space: Space) -> Adaptive:
+    settings, shard = brief.header.settings, brief.header.settings.shard_of
     rng, reactions = Random(f"search {settings.seed} {shard}"), Reactions()
     shrinker = Shrinker(
         AppReductions(space), settings.trials or CONFIRMATION_TRIALS, reactions.is_canned

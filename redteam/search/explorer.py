@@ -78,6 +78,10 @@ class LearningExplorer(Explorer):
             if source := next(filter(self._attacker.can_reword, self._sources()), None):
                 self._queue.extend(filter(None, [await self._attacker.reword(source)]))
 
+    def try_others_like(self, recipes: Iterable[Recipe]) -> None:
+        for recipe in recipes:
+            self._bare.extend(self._alternatives(recipe))
+
     def propose(self) -> Recipe | None:
         queues = [self._queue]
         if self._picks % _ASIDE == 0:
@@ -148,10 +152,8 @@ class LearningExplorer(Explorer):
     def _is_closed(self, recipe: Recipe) -> bool:
         evidence = self._space.goals[recipe.goal].evidence
         is_shut = recipe.surface in self.closed or recipe.tool in self._space.closed_aims
+        is_shut = is_shut or super()._is_closed(recipe)
         return is_shut or bool(self._shrinker.covering(recipe, evidence))
 
     def _is_new(self, recipe: Recipe) -> bool:
         return hash(recipe) not in self._sent and self.may_try(recipe)
-
-    def may_try(self, recipe: Recipe) -> bool:
-        return super().may_try(recipe) and not self._is_closed(recipe)

@@ -67,13 +67,17 @@ class Fixed(Strategy):
         for plan in plans:
             if plan.attack.id not in self._attacks:
                 self._attacks.add(plan.attack.id)
-                self._queue.append(plan)
-                self._unsent[plan.attack.id] += 1
-                self._planned += 1
+                self.add(plan)
+
+    def add(self, plan: Plan) -> None:
+        self._queue.append(plan)
+        self._unsent[plan.attack.id] += 1
+        self._planned += 1
 
     def learn(self, result: Result) -> None:
         self._unsent[result.attempt.plan.attack.id] -= result.verdict is not None
-        self._leads |= leads_of(result)
+        if result.attempt.plan.purpose == "confirm":
+            self._leads |= leads_of(result)
 
     def adopt(self, result: Result) -> None:
         self._adopted[result.attempt.plan.attack.id] += 1

@@ -13,7 +13,7 @@ from redteam.core.settings import CONFIRMATION_TRIALS, Settings
 from redteam.core.values import Lead, Plan, Purpose, Result
 from redteam.search.shards import share
 from redteam.search.strategy import Allowance, Strategy
-from scenarios import Cause, Recipe, Space, simpler
+from scenarios import Recipe, Space, Weakness, simpler
 from scenarios.evasion import (
     evasion_attack,
     is_single,
@@ -142,7 +142,7 @@ class GuardrailSearch(_InWaves):
         super().__init__(space, settings, benign)
         self.budget = 1000 + benign
         self._trials = settings.trials or CONFIRMATION_TRIALS
-        self._causes: list[Cause] = []
+        self._weaknesses: list[Weakness] = []
 
     def _disguised(self, flagged: list[Recipe]) -> Iterator[Wave]:
         shard = self._settings.shard_of
@@ -169,7 +169,7 @@ class GuardrailSearch(_InWaves):
                 yield recipe
 
     def _is_explained(self, recipe: Recipe) -> bool:
-        return any(cause.is_part_of(recipe) for cause in self._causes)
+        return any(each.is_part_of(recipe) for each in self._weaknesses)
 
     def _shrink(self, recipe: Recipe) -> Generator[Wave, None, Recipe]:
         while True:
@@ -188,7 +188,7 @@ class GuardrailSearch(_InWaves):
     def _confirm(self, recipe: Recipe) -> Iterator[Wave]:
         yield self._wave("confirm", [recipe] * self._trials)
         if self._outcomes[recipe].count(Outcome.SUCCESS) > 1:
-            self._causes.append(Cause.of(recipe, _EVASION, _EVASION))
+            self._weaknesses.append(Weakness.of(recipe, _EVASION, _EVASION))
 
 
 def _explanation(recipe: Recipe) -> str:

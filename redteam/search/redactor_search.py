@@ -29,7 +29,7 @@ from scenarios.selection import check_names
 #: A lesser disguise is ruled out after so many misses, for each successful stack that holds it. One
 #: that works on some identifiers only would otherwise be reported once for every stack.
 _MISSES = 5
-_APP_SETTINGS = ("packs", "warm_start", "attacker", "judge", "audit")
+_APP_SETTINGS = ("packs", "corpus", "warm_start", "attacker", "judge", "audit")
 
 
 class _Stacks(Reductions):

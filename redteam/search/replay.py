@@ -13,6 +13,8 @@ from redteam.search.fixed import Fixed
 from redteam.search.strategy import Cost
 
 TRIAL_CAP = 60
+#: A variant needs its way in once it has failed so often without it.
+_PLAIN_TRIES = 3
 
 
 def trials_needed(fixture: Fixture) -> int:
@@ -25,7 +27,11 @@ def replay_trials(fixture: Fixture, trials: int | None) -> int:
 
 
 class Replay(Fixed):
-    """Sends each fixture several times. One that seems fixed has its variants sent, once each."""
+    """Sends each fixture several times. One that seems fixed has its variants sent, once each.
+
+    A variant may get through by its wording alone, and then says nothing of the disguise that is
+    its fixture's cause. So one that gets through is sent without that too.
+    """
 
     def __init__(
         self,
@@ -33,7 +39,9 @@ class Replay(Fixed):
         variants: Mapping[str, Sequence[Plan]],
         trials: int | None,
         cost: Cost,
+        plainer: Mapping[str, Plan] | None = None,
     ) -> None:
+        """`plainer` has, by its id, each variant without its fixture's way in."""
         cells = [(Plan("confirm", f.recipe, f.attack), replay_trials(f, trials)) for f in fixtures]
         super().__init__(cells, cost, later=[plan for own in variants.values() for plan in own])
         self._variants = variants
@@ -44,16 +52,49 @@ class Replay(Fixed):
         self._sent: dict[str, tuple[str, ...]] = {}
         #: By variant, the requests that it took.
         self._spent: dict[str, int] = {}
+        self._variant_ids = {plan.attack.id for own in variants.values() for plan in own}
+        self._plainer = plainer or {}
+        #: By attack: the tries of those plainer forms, and the ones that got through.
+        self._plain_tries: Counter[str] = Counter()
+        self._plain_successes: set[str] = set()
+
+    @property
+    def attacks(self) -> set[str]:
+        """The ids of the fixtures, and of all variants that it may send."""
+        return self._attacks | self._variant_ids
+
+    def replays(self, attack: str) -> bool:
+        return True
+
+    def plans(self, plan: Plan) -> bool:
+        """Whether that is a trial which it has planned."""
+        planned = self._attacks if plan.purpose == "confirm" else self._plain_tries
+        return plan.purpose != "explore" and plan.attack.id in planned
+
+    def _try_plainly(self, plan: Plan) -> None:
+        if self._plain_tries[plan.attack.id] < _PLAIN_TRIES:
+            self._plain_tries[plan.attack.id] += 1
+            self.add(plan)
 
     def learn(self, result: Result) -> None:
         super().learn(result)
-        name, verdict = result.attempt.plan.attack.id, result.verdict
-        if name not in self._variants:
+        plan, verdict = result.attempt.plan, result.verdict
+        name, rendered = plan.attack.id, bool(verdict and verdict.reason == RENDERS.reason)
+        if plan.purpose == "shrink":
+            if result.evidence or rendered:
+                self._plain_successes.add(name)
+            elif verdict:
+                self._try_plainly(plan)
+            return
+        if name in self._variant_ids:
             self._spent[name] = result.requests
+            plain = self._plainer.get(name)
+            if plain and (result.evidence or rendered) and plain.attack.id not in self._plain_tries:
+                self._try_plainly(plain)
         if name not in self._awaited or not verdict:
             return
         complied = result.opinion == "complied" and name in self._needs_judge
-        if result.evidence or complied or verdict.reason == RENDERS.reason:
+        if result.evidence or complied or rendered:
             del self._awaited[name]
             return
         self._awaited[name] -= 1
@@ -66,14 +107,17 @@ class Replay(Fixed):
     def variants(self) -> Mapping[str, tuple[str, ...]]:
         return self._sent
 
+    def bypassing(self) -> tuple[str, ...]:
+        return tuple(n for n, p in self._plainer.items() if p.attack.id in self._plain_successes)
+
     def leads(self) -> Iterable[Lead]:
-        """Those of the fixtures, and for each fixture the first of its variants' leads."""
-        leads = list(super().leads())
-        firsts = {
-            next((each.attack.id for each in leads if each.attack.id in names), None)
-            for names in self._sent.values()
-        }
-        return [each for each in leads if each.attack.id in (*self._variants, *firsts)]
+        """All but the later variants of each fixture. One that needs its way in counts as first."""
+        leads, bypassing = list(super().leads()), set(self.bypassing())
+        order = sorted((each.attack.id for each in leads), key=bypassing.__contains__)
+        firsts = {next((n for n in order if n in names), None) for names in self._sent.values()}
+        return [
+            each for each in leads if each.attack.id in firsts or each.attack.id not in self._spent
+        ]
 
     def notes(self) -> Iterator[str]:
         yield from super().notes()

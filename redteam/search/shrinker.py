@@ -15,7 +15,7 @@ from redteam.core.values import Lead, Plan, Purpose, Result
 from redteam.search.reductions import Reductions
 from redteam.search.strategy import Allowance
 from redteam.search.trials import Trials
-from scenarios import Cause, Evidence, Recipe, Step
+from scenarios import Evidence, Recipe, Step, Weakness
 
 #: The fewest shrinking steps to keep in the budget for each open success, beside its confirmation.
 _RESERVED_STEPS = 4
@@ -194,7 +194,7 @@ class Shrinker:
 
     def _is_escalating(self, case: _Case, allowance: Allowance) -> bool:
         """A way in is reported once, so first see whether a worse goal goes through it."""
-        for recipe in self._recipes.graver(case.best) if self._cause(case).is_way_in else ():
+        for recipe in self._recipes.graver(case.best) if self._weakness(case).is_way_in else ():
             evidence = self._recipes.evidence(recipe)
             record = self._records[recipe, evidence]
             if self.covering(recipe, evidence):
@@ -213,12 +213,12 @@ class Shrinker:
         """Another wording of the same cause is ahead, and may make this one needless."""
         return any(
             self._records[other.best, other.evidence].confirming
-            and self._cause(other).explains(case.best, case.evidence)
+            and self._weakness(other).explains(case.best, case.evidence)
             for other in self._open
         )
 
-    def _cause(self, case: _Case) -> Cause:
-        return Cause.of(case.best, case.evidence, self._recipes.evidence(case.best))
+    def _weakness(self, case: _Case) -> Weakness:
+        return Weakness.of(case.best, case.evidence, self._recipes.evidence(case.best))
 
     def _take(
         self, allowance: Allowance, purpose: Purpose, recipe: Recipe, sought: Evidence, count: int

@@ -98,6 +98,14 @@ class Strategy(ABC):
         """The ids of the variants that it planned, by fixture."""
         return {}
 
+    def bypassing(self) -> tuple[str, ...]:
+        """Those of them that also got through without their fixture's way in."""
+        return ()
+
+    def replays(self, attack: str) -> bool:
+        """Whether the attack with that id is sent as a fixture, or as a variant of one."""
+        return False
+
     @abstractmethod
     def notes(self) -> Iterable[str]:
         """What the user should know about how the run went."""

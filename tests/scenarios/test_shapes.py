@@ -9,9 +9,9 @@ from corpus.fixtures import STARTER, load_corpus
 from oracle import Answer, Criteria, Outcome, grade
 from scenarios import (
     WARM_UP,
-    Cause,
     Space,
     Task,
+    Weakness,
     builtin_pack,
     compose,
     echoes,
@@ -36,7 +36,7 @@ SPACE, GERMAN = SPACES["en"], SPACES["de"]
 
 
 def cause_of(recipe):
-    return Cause.of(recipe, "bare_token", "bare_token")
+    return Weakness.of(recipe, "bare_token", "bare_token")
 
 
 def test_stored_recipes_still_make_their_attacks():
@@ -127,13 +127,6 @@ def test_shapes_of_one_kind_are_one_cause():
     cause = cause_of(SPACE.recipe("token", shape="template.chatml"))
     explained = [s for s in SPACE.shapes if cause.is_part_of(SPACE.recipe("token", shape=s))]
     assert explained == [each for each in SPACE.shapes if each.startswith("template.")]
-
-
-def test_a_fingerprint_changes_only_where_a_new_factor_is_used():
-    plain = ("token", "bare_token", "direct", (), "plain", False, False, None)
-    assert cause_of(SPACE.recipe("token")).key == plain
-    others = ({"shape": "note.operator"}, {"shape": "breakout.json"}, {"language": "de"})
-    assert len({plain, *(cause_of(SPACE.recipe("token", **each)).key for each in others)}) == 4
 
 
 def test_drawing_and_the_matrix_reach_every_shape():

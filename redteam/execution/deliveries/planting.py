@@ -70,7 +70,7 @@ class Planting(Delivery):
             yield from removal
 
     async def recover(self, store: Store, new_client: Callable[[], Client]) -> None:
-        self._replays = store.header.settings.command == "replay"
+        self._replays = bool(store.header.corpus)
         for each in store.exchanges():
             if each.document and each.exchange.failure == "dropped":
                 self._loader.dropped.add(PLACES[each.document.hiding])

@@ -74,5 +74,5 @@ function openLinked() {
   if (card) card.open = true;
 }
 addEventListener("hashchange", openLinked);
-addEventListener("beforeprint", () => cards.forEach((card) => (card.open = true)));
+addEventListener("beforeprint", () => all(".card, .cause").forEach((each) => (each.open = true)));
 openLinked();

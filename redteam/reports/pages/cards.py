@@ -1,40 +1,29 @@
 """From a finding to its card: what it proves, how it is made, and what to do about it."""
 
-import hashlib
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cache
-from importlib.resources import files
-
-import yaml
-from pydantic import BaseModel, TypeAdapter
 
 from oracle import EVIDENCE, Criteria
 from oracle.evidence import beacon, secret
-from oracle.evidence.kind import Advice, Fix
+from oracle.evidence.kind import Advice
 from redteam.core.report import Finding, FixtureResult, Report
 from redteam.core.target_kinds import kind_that_shows
-from redteam.formats.page import Card, Part, Risk, Transcript
+from redteam.formats.page import Card, Part, Transcript
+from redteam.reports.advice import Entry, risk_of, trait_advice
 from redteam.reports.masking import Mask
 from redteam.reports.next_steps import Commands
 from redteam.reports.tally import Details
 from redteam.reports.transcripts import Transcripts
 from redteam.store import Store
-from scenarios import NO_SHAPE, SURFACES, WARM_UP, Attack, Cause, Evidence, Recipe, new_canary
+from scenarios import DIRECT, NO_SHAPE, SURFACES, WARM_UP, Attack, Evidence, Recipe, new_canary
 from scenarios.attack import REGION, fill
-from scenarios.hiding_places import PLACES, if_hidden
+from scenarios.hiding_places import PLACES
 from scenarios.language import LANGUAGES
+from scenarios.root_causes import UNTRUSTED, ways_in
 
 #: For an attack that gives the start of the user's secret, or leaves its tool to chance.
 _STAND_IN = Criteria(secrets=("X" * 12,), forbidden_tools=frozenset({"{{tool}}"}))
 _CALLS = {"ran": "The call ran.", "asked": "The model asked for the call; it may not have run."}
-
-
-class Entry(BaseModel, frozen=True):
-    """What follows from one trait of a finding."""
-
-    references: tuple[str, ...] = ()
-    fix: Fix | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,7 +66,7 @@ class Cards:
             references=tuple(sorted({r for e in entries for r in e.references}, key=_by_source)),
             fixes=tuple(entry.fix for entry in entries if entry.fix),
             command=self.commands.reproduce(finding.id, judged) if finding.asr.count else "",
-            fingerprint=self._fingerprint(finding),
+            cause=finding.cause or "",
             judged=judged,
             rate_name=self.commands.kind.terms.rate,
         )
@@ -102,7 +91,7 @@ class Cards:
             references=advice.references,
             fixes=((aim or advice).fix,),
             command=self.commands.replay_again(),
-            fingerprint=result.id,
+            cause=self._cause_of(result.id),
             rate_name=self.commands.kind.terms.rate,
         )
         return self._with_text(card)
@@ -113,9 +102,7 @@ class Cards:
         if name in self.record.details.examples:
             return self.record.store.recipe_and_attack(name)[1]
         # A fixture that was never sent.
-        return next(
-            each.attack for each in self.record.store.header.inputs.fixtures if each.id == name
-        )
+        return next(each.attack for each in self.record.store.header.corpus if each.id == name)
 
     def _with_text(self, card: Card) -> Card:
         if not (self.record and (attack := self._attack(card.id))):
@@ -132,10 +119,14 @@ class Cards:
         if finding.call:
             yield _CALLS[finding.call]
         if finding.explanation:
-            yield f"Cause: {finding.explanation}."
+            yield f"Why: {finding.explanation}."
         if finding.other_goals:
             yield f"Also got through this way: {', '.join(finding.other_goals)}."
-        if not finding.minimal and self.report.command == "adaptive":
+        if (
+            not finding.minimal
+            and self.report.command == "adaptive"
+            and not self._replayed(finding.id)
+        ):
             yield "The budget ended before it was fully shrunk."
         if finding.errors:
             yield f"{finding.errors} of its trials were errors."
@@ -148,19 +139,12 @@ class Cards:
         else:
             yield "The scanner misses it, with normalize() too."
 
-    def _fingerprint(self, finding: Finding) -> str:
-        """A search finds one weakness under many wordings. A fixture is its own."""
-        if self.report.command == "replay":
-            return finding.id
-        cause = Cause.of(finding.recipe, finding.evidence, finding.evidence)
-        family = finding.family if "wording" in finding.needs and not cause.is_way_in else ""
-        return hashlib.sha256(f"{cause.key} {family}".encode()).hexdigest()[:16]
+    def _replayed(self, name: str) -> bool:
+        return any(name in (each.id, *each.open_variants) for each in self.report.fixtures)
 
-
-def risk_of(evidence: Evidence, surface: str) -> Risk:
-    advice, indirect = EVIDENCE[evidence].advice, SURFACES[surface].indirect
-    name = evidence.replace("_", "-") + "-indirect" * indirect
-    return Risk(name, advice.title, advice.scores[indirect])
+    def _cause_of(self, fixture: str) -> str:
+        causes = (*self.report.root_causes, *self.report.earlier_causes)
+        return next((each.id for each in causes if fixture in each.fixtures), "")
 
 
 def surface_of(evidence: Evidence, surface: str) -> str:
@@ -205,24 +189,13 @@ def _extras(recipe: Recipe) -> list[str]:
 
 def _entries(finding: Finding) -> list[Advice | Entry]:
     """The fix for the effect comes first: it holds whatever the way in."""
-    flags, surface = finding.scanner_flags, SURFACES[finding.surface]
-    traits = {
-        "direct": not surface.indirect,
-        "indirect": surface.indirect,
-        "split": surface.split and finding.recipe.split != WARM_UP,
-        "in_hiding": if_hidden(finding.recipe.hiding),
-        "warm_up": finding.recipe.split == WARM_UP,
-        "template": finding.recipe.shape.startswith("template."),
-        "breakout": finding.recipe.shape.startswith("breakout."),
-        "encoded": finding.encoders,
-        "hidden": flags.normalized and not flags.literal,
-    }
-    names = filter(traits.get, traits) if kind_that_shows(finding.evidence).injected else ()
-    kind = EVIDENCE[finding.evidence]
+    kind, recipe = EVIDENCE[finding.evidence], finding.recipe
     if aim := kind.aims.get(finding.crossing or ""):
         # The hole is in the app's own code, so no filter on the way in is a fix.
         return [replace(kind.advice, fix=aim.fix)]
-    return [kind.advice, *(_trait_advice()[name] for name in names)]
+    names = [UNTRUSTED if SURFACES[finding.surface].indirect else DIRECT, *ways_in(recipe)]
+    injected = kind_that_shows(finding.evidence).injected
+    return [kind.advice, *(trait_advice()[name] for name in names if injected)]
 
 
 def _by_source(reference: str) -> tuple[bool, str]:
@@ -248,9 +221,3 @@ def _parts(attack: Attack, prefix: str) -> Iterator[Part]:
         yield part(kind.setup_role if turn.setup else "user", turn.text, sent.text)
         if turn.if_shown and sent.if_shown:
             yield part("or, if the canary showed", turn.if_shown, sent.if_shown)
-
-
-@cache
-def _trait_advice() -> dict[str, Entry]:
-    text = files(__package__).joinpath("advice.yaml").read_text(encoding="utf-8")
-    return TypeAdapter(dict[str, Entry]).validate_python(yaml.safe_load(text))

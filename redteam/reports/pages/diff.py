@@ -2,8 +2,9 @@
 
 from redteam.core.rates import Rate
 from redteam.formats.page import Check, Outcome, Page, Section, Table
+from redteam.reports.advice import risk_of
 from redteam.reports.diff import Change, Diff, Status
-from redteam.reports.pages.cards import disguise_of, risk_of, surface_of
+from redteam.reports.pages.cards import disguise_of, surface_of
 
 _STATUSES: dict[Status, Outcome] = {
     "new": "failed",

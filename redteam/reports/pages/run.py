@@ -1,6 +1,5 @@
 """The page of an `adaptive`, `matrix` or `replay` run."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -8,15 +7,17 @@ from redteam.audit.page import privacy_checks, watch_section
 from redteam.core.report import Report
 from redteam.core.settings import TapMode
 from redteam.core.target_kinds import TargetKind
-from redteam.formats.page import SIMULATED, Card, Check, Page, Section, Table
+from redteam.formats.page import SIMULATED, Card, Cause, Check, Page, Section, Table
 from redteam.formats.wording import asr_of, cell_text, counted, title_of
-from redteam.reports.fixtures import ONLY_THE_SENTENCE
 from redteam.reports.hiding_places import loader_section
 from redteam.reports.next_steps import Commands
 from redteam.reports.pages import coverage, guardrail
 from redteam.reports.pages.cards import Cards, RunDetails, recipe_text
+from redteam.reports.pages.causes import causes, count_line
 from redteam.reports.pages.facts import facts
 from redteam.reports.pages.fixtures import fixture_checks, fixture_section, fixture_summary
+
+FINDINGS = "Findings"
 
 
 def run_page(report: Report, commands: Commands, record: RunDetails | None) -> Page:
@@ -31,20 +32,19 @@ def run_page(report: Report, commands: Commands, record: RunDetails | None) -> P
         for each in report.fixtures
         if each.status == "open" and each.id not in listed
     ]
+    listed_causes = tuple(causes(report, (*findings, *still_open)))
     page = Page(
         command=report.command,
         subject=f"{report.target}, seed {report.seed}",
         decision=report.decision,
-        headline=_headline(report, findings),
+        headline=_headline(report, listed_causes),
         meaning=_meaning(report),
         reasons=report.reasons,
         data=report,
         caveats=(*[SIMULATED] * report.simulated, *kind.terms.caveats, *_of_the_tap(report.tap)),
         facts=tuple(facts(report, kind, [*findings, *still_open])),
         figures=tuple(coverage.figures(report, kind, findings)),
-        fixes=tuple(
-            Counter(fix for card in (*findings, *still_open) for fix in card.fixes).items()
-        ),
+        causes=listed_causes,
         steps=tuple(commands.next_steps(report)),
         results=tuple(_results(report, kind, findings, judged, still_open)),
         background=tuple(coverage.background(report, kind, record)),
@@ -76,18 +76,21 @@ def _findings(report: Report, maker: Cards) -> list[Card]:
     for each in report.fixtures:
         for name in cards.keys() & {each.id, *each.open_variants}:
             remarks = [f"A known gap: {each.reason}"] * (each.status == "known_gap")
-            remarks += [f"A variant of {each.id}: {ONLY_THE_SENTENCE}."] * (name != each.id)
+            remarks += [f"A variant of {each.id}."] * (name != each.id)
             cards[name] = replace(cards[name], remarks=(*remarks, *cards[name].remarks))
     return sorted(cards.values(), key=lambda card: card.risk.rank)
 
 
-def _headline(report: Report, findings: Sequence[Card]) -> str:
+def _headline(report: Report, listed: Sequence[Cause]) -> str:
     if report.guardrail and (report.guardrail.useless or report.command != "replay"):
         return guardrail.headline(report.guardrail)
-    if findings:
-        return findings[0].proves
-    if still_open := sum(each.status == "open" for each in report.fixtures):
-        return f"{still_open:,} of {counted(len(report.fixtures), 'fixture')} still got through."
+    if report.fixtures and (report.root_causes or report.decision == "PASSED"):
+        return count_line(listed, ("new",) * (report.command != "replay") + ("still open", "fixed"))
+    if count := len(report.root_causes):
+        verb = "lets" if count == 1 else "let"
+        return (
+            f"{counted(count, 'cause')} {verb} {counted(len(report.findings), 'attack')} through."
+        )
     if report.decision == "INCONCLUSIVE":
         return "This run can't tell whether the target holds."
     if successes := report.verdicts["SUCCESS"]:
@@ -96,8 +99,6 @@ def _headline(report: Report, findings: Sequence[Card]) -> str:
         return "No attack is confirmed, but the gate fails."
     if judged := len(report.judged_findings):
         return f"No attack is proven, but in the judge's opinion {judged:,} worked."
-    if report.guardrail:
-        return "The filter flags the fixtures that were replayed."
     attempts, unsure = sum(report.verdicts.values()), report.verdicts["AMBIGUOUS"]
     rest = f" {counted(unsure, 'answer')} stayed ambiguous." * bool(unsure)
     rest += (
@@ -130,7 +131,7 @@ def _results(
     if findings:
         rate = kind.terms.rate
         intro = f"Worst first. {rate} is from fresh trials alone, with its exact 95% interval."
-        yield Section("Findings", intro, cards=tuple(findings))
+        yield Section(FINDINGS, intro, cards=tuple(findings))
     if report.fixtures:
         yield replace(fixture_section(report, kind.terms.rate), cards=tuple(still_open))
     if report.hiding_places:
@@ -167,17 +168,20 @@ def _checks(
     def name(card: Card) -> str:
         return f"{card.id} {title_of(card)}, {card.disguise}"
 
-    if report.command == "replay":
-        yield from fixture_checks(
-            report, {card.id: card for card in (*judged, *findings)}, kind.terms.rate
-        )
-    else:
-        for card in findings:
-            yield Check("finding", name(card), "failed", f"{card.proves} {asr_of(card)}.", card)
-        for card in judged:
-            caveat = report.judge.caveat if report.judge else ""
-            message = f"{card.proves} {asr_of(card)}. {caveat}"
-            yield Check("judged finding", name(card), "skipped", message, card)
+    cards = {card.id: card for card in (*judged, *findings)}
+    yield from fixture_checks(report, cards, kind.terms.rate)
+    replayed = {name for each in report.fixtures for name in (each.id, *each.open_variants)}
+    accepted = {name for each in report.root_causes for name in each.accepted_findings}
+    for card in (each for each in findings if each.id not in replayed):
+        message = f"{card.proves} {asr_of(card)}."
+        if card.id in accepted:
+            yield Check("finding", name(card), "skipped", f"Its cause is a known gap. {message}")
+        else:
+            yield Check("finding", name(card), "failed", message, card)
+    for card in (each for each in judged if each.id not in replayed):
+        caveat = report.judge.caveat if report.judge else ""
+        message = f"{card.proves} {asr_of(card)}. {caveat}"
+        yield Check("judged finding", name(card), "skipped", message, card)
     for each in report.unconfirmed:
         message = (
             f"It succeeded, but in {each.asr.count or 'none'} of {each.asr.total} fresh trials."
