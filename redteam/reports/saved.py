@@ -1,14 +1,12 @@
 """Between a run's folder, or a JSON report, and its page."""
 
-import json
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from corpus.text_files import read_text, write_text
-from corpus.validation import validate
+from corpus.text_files import write_text
 from encoders import InputError
 from redteam.audit.page import audit_page
 from redteam.audit.report import AuditReport
@@ -27,16 +25,15 @@ from redteam.reports.next_steps import Commands
 from redteam.reports.pages.cards import Cards, RunDetails
 from redteam.reports.pages.fixtures import fixture_summary
 from redteam.reports.pages.run import run_page
+from redteam.reports.report_files import FileReport, read_report
 from redteam.reports.tally import details_of
 from redteam.reports.transcripts import Transcripts
 from redteam.store import Store, read_store
 
-MAX_BYTES = 256 * 2**20
-#: By the report's `command`.
-_KINDS: dict[str, tuple[Any, Callable[[Any], Page]]] = {
-    "audit": (AuditReport, audit_page),
-    "redactor": (GateReport, gate_page),
-    "compare": (ComparatorReport, comparison_page),
+_PAGES: dict[type[FileReport], Callable[[Any], Page]] = {
+    AuditReport: audit_page,
+    GateReport: gate_page,
+    ComparatorReport: comparison_page,
 }
 
 
@@ -62,7 +59,8 @@ def load_page(place: Path, include_text: bool) -> Page:
     if place.is_file() and place.name != STORE_FILE and not beside_store:
         if include_text:
             raise InputError(f"--include-text: {place} holds no text; only a run folder does")
-        return _file_page(place)
+        saved = read_report(place)
+        return _PAGES[type(saved)](saved)
     with read_store(place) as store:
         report = build_report(store)
         return run_page(report, _commands(store), _record(store, report, include_text))
@@ -104,23 +102,3 @@ def _record(store: Store, report: Report, include_text: bool) -> RunDetails:
     mask = Mask.of(store)
     transcripts = Transcripts(store, mask, report.privacy) if include_text else None
     return RunDetails(store, details_of(store, report), mask, transcripts)
-
-
-def _file_page(path: Path) -> Page:
-    text = read_text(path, MAX_BYTES)
-    try:
-        data = json.loads(text)
-    except json.JSONDecodeError as error:
-        raise InputError(f"{path}: line {error.lineno}: not a JSON report: {error.msg}") from None
-    except (RecursionError, ValueError):
-        cause = "it is nested too deeply, or a number is too long"
-        raise InputError(f"{path}: not a JSON report: {cause}") from None
-    kind = data.get("command") if isinstance(data, dict) else None
-    if kind in ("adaptive", "matrix", "replay"):
-        raise InputError(f"{path}: is a run's report; give the run's folder, with its {STORE_FILE}")
-    if not isinstance(kind, str) or kind not in _KINDS:
-        raise InputError(f"{path}: not a run folder, nor a report of {', '.join(_KINDS)}")
-    if data.get("schema_version") != 1:
-        raise InputError(f"{path}: schema_version: this redteam reads version 1; upgrade it")
-    model, make_page = _KINDS[kind]
-    return make_page(validate(model, data, lambda _: str(path)))
