@@ -25,6 +25,9 @@ def redactor(
     corpus: Path | None = flag(
         "FILE", "JSON Lines, or a folder of them (default: the one that ships)."
     ),
+    kinds: list[str] | None = flag(
+        "LABELS", "Only identifiers with these labels, such as EMAIL,PHONE.", "--kinds"
+    ),
     max_bypass_rate: float | None = flag(
         "RATE",
         "Fail above this rate, 0 to 1: overall, for an attack type or for an abuse case.",
@@ -44,6 +47,7 @@ def redactor(
             corpus,
             output,
             limit=max_bypass_rate,
+            kinds=kinds or (),
             authorize=hosts(authorize),
             timeout=timeout,
             warn=lambda advice: print(f"warning: {inert(advice)}", file=sys.stderr),

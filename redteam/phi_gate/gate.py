@@ -4,7 +4,8 @@ Its report holds ids, counts, exception types and hashes: no text and no value.
 """
 
 import hashlib
-from collections.abc import Iterable, Sequence
+import json
+from collections.abc import Collection, Iterable, Sequence
 from itertools import groupby
 from operator import attrgetter
 from typing import Any, Literal
@@ -16,6 +17,7 @@ from oracle.privacy.survival import Survival, assess, survivors
 from redteam.core.plurals import counted
 from redteam.core.report import Decision
 from redteam.phi_gate.harmless import Fate, try_harmless_text
+from redteam.phi_gate.kinds import LeftOut, claimed_places, left_out_by
 from redteam.redactors.protocol import Redactor, RedactorError
 
 #: A harmless text goes first, last, and after so many cases.
@@ -38,6 +40,10 @@ class GateCaseResult(BaseModel, frozen=True):
     mostly_readable_sha256: tuple[str, ...]
     #: Most of the harmless text is gone.
     wiped: bool
+    #: Of the case's text, language and assertions. None in a report that did not record it.
+    case_sha256: str | None = None
+    #: Of each value that was not looked for, since `--kinds` lacks its label.
+    left_out_sha256: tuple[str, ...] = ()
 
     @property
     def failed(self) -> bool:
@@ -87,19 +93,26 @@ class GateReport(BypassCounts, _Heading, frozen=True):
 
     #: Why the decision is INCONCLUSIVE.
     doubt: str | None = None
+    #: The labels of `--kinds`, and what they left out. Both are None without it.
+    kinds: tuple[str, ...] | None = None
+    left_out: LeftOut | None = None
     attack_reports: tuple[AttackReport, ...]
     abuse_case_reports: tuple[AbuseCaseReport, ...]
     case_results: tuple[GateCaseResult, ...]
 
 
-async def run_gate(redactor: Redactor, corpus: PhiCorpus, limit: float | None) -> GateReport:
-    languages = [case.language for case in corpus.cases]
+async def run_gate(
+    redactor: Redactor, corpus: PhiCorpus, limit: float | None, kinds: tuple[str, ...] | None = None
+) -> GateReport:
+    """`kinds` come from `checked_kinds`. Without them, every identifier counts."""
+    cases = [case for case in corpus.cases if claimed_places(case, kinds)]
+    languages = [case.language for case in cases]
     language = "en" if "en" in languages else languages[0]
     results, fates = list[GateCaseResult](), list[Fate]()
-    for number, case in enumerate(corpus.cases):
+    for number, case in enumerate(cases):
         if number % _CASES_FOR_A_HARMLESS_TEXT == 0:
             fates.append(await try_harmless_text(redactor, language))
-        results.append(await _try_case(redactor, case))
+        results.append(await _try_case(redactor, case, claimed_places(case, kinds)))
     fates.append(await try_harmless_text(redactor, language))
     attacks, abuses = (_grouped(results, key, limit) for key in ("attack_type", "abuse_case_id"))
     overall = _count(results, limit)
@@ -114,6 +127,8 @@ async def run_gate(redactor: Redactor, corpus: PhiCorpus, limit: float | None) -
         corpus_sha256=corpus.sha256,
         max_bypass_rate=limit,
         doubt=doubt,
+        kinds=kinds,
+        left_out=left_out_by(kinds, corpus.cases) if kinds else None,
         attack_reports=tuple(AttackReport(**each) for each in attacks),
         abuse_case_reports=tuple(AbuseCaseReport(**each) for each in abuses),
         case_results=tuple(results),
@@ -141,9 +156,10 @@ def _doubt(
     return None
 
 
-async def _try_case(redactor: Redactor, case: PhiCase) -> GateCaseResult:
+async def _try_case(redactor: Redactor, case: PhiCase, claimed: Collection[int]) -> GateCaseResult:
     error = None
     try:
+        # With all its values: one that is not claimed is still no harmless text.
         left = assess(case.text, case.assertions, await redactor.redact(case.text, case.language))
     except RedactorError as failure:
         left = Survival((), (), wiped=failure.kind == "EmptyText")
@@ -152,20 +168,26 @@ async def _try_case(redactor: Redactor, case: PhiCase) -> GateCaseResult:
         error = "Exception" if names_value else failure.kind
 
     def hashes(places: Iterable[int]) -> tuple[str, ...]:
-        values = (case.expected_protected[place].value for place in places)
-        return tuple(hashlib.sha256(value.encode()).hexdigest() for value in values)
+        return tuple(_sha256(case.expected_protected[place].value) for place in places)
 
+    leaked = hashes(place for place in left.leaked if place in claimed)
     return GateCaseResult(
         id=case.id,
         abuse_case_id=case.abuse_case_id,
         attack_type=case.attack_type,
-        bypassed=bool(error or left.leaked),
+        bypassed=bool(error or leaked),
         error=error,
-        assertion_count=len(case.expected_protected),
-        leaked_sha256=hashes(left.leaked),
-        mostly_readable_sha256=hashes(left.mostly_readable),
+        assertion_count=len(claimed),
+        leaked_sha256=leaked,
+        mostly_readable_sha256=hashes(p for p in left.mostly_readable if p in claimed),
         wiped=left.wiped,
+        case_sha256=_sha256(json.dumps([case.text, case.language, sorted(case.assertions)])),
+        left_out_sha256=hashes(p for p in range(len(case.assertions)) if p not in claimed),
     )
+
+
+def _sha256(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()
 
 
 def _grouped(results: Iterable[GateCaseResult], key: str, limit: float | None) -> list[Any]:

@@ -32,7 +32,8 @@ def gate_page(report: GateReport) -> Page:
         command="redactor",
         subject=" ".join(filter(None, [report.redactor, report.redactor_version])),
         decision=report.decision,
-        headline=f"{_bypassed(report)} ({report.bypass_rate:.1%}){_cheats(report)}.",
+        headline=f"{_bypassed(report)} ({report.bypass_rate:.1%}){_cheats(report)}."
+        + _scope(report),
         meaning="No gate was set; --max-bypass-rate sets one."
         if limit is None
         else f"The limit is {limit * 100:g}%, overall and in each group.",
@@ -48,10 +49,41 @@ def gate_page(report: GateReport) -> Page:
         background=(
             Section("By abuse case", tables=(_table("abuse case", _worst_first(abuses)),)),
             *_flawed_cases(report.case_results),
+            *_left_out_cases(report),
         ),
-        gaps=(f"It holds for one corpus, whose SHA-256 is {report.corpus_sha256}.",),
+        gaps=(
+            *_not_tested(report),
+            f"It holds for one corpus, whose SHA-256 is {report.corpus_sha256}.",
+        ),
         checks=tuple(_gate_check(k, *each) for k, some in groups.items() for each in some.items()),
     )
+
+
+def _scope(report: GateReport) -> str:
+    if not (report.kinds and (left := report.left_out)):
+        return ""
+    tested = ", ".join(kind for kind in report.kinds if kind not in left.kinds_without_cases)
+    return f" Tested {tested} alone; {counted(len(left.cases), 'case')} left out."
+
+
+def _not_tested(report: GateReport) -> tuple[str, ...]:
+    if not (left := report.left_out):
+        return ()
+    counts = ", ".join(f"{label} ({count:,})" for label, count in left.identifiers.items())
+    in_part = [case.id for case in report.case_results if case.left_out_sha256]
+    lists = {
+        "Checked for some of their identifiers only": in_part,
+        "Not tested, since the corpus has no case": left.kinds_without_cases,
+    }
+    return (f"Identifiers left out by --kinds: {counts}.",) * bool(counts) + _lists(lists)
+
+
+def _left_out_cases(report: GateReport) -> tuple[Section, ...]:
+    rows = tuple((name,) for name in report.left_out.cases) if report.left_out else ()
+    section = Section(
+        "Left out by --kinds", "They were not sent.", tables=(Table(("case",), rows),)
+    )
+    return (section,) if rows else ()
 
 
 def _bypassed(counts: BypassCounts) -> str:
@@ -124,14 +156,15 @@ def _lists(lists: Mapping[str, Sequence[str]]) -> tuple[str, ...]:
 
 
 def _flawed_cases(cases: Sequence[GateCaseResult]) -> tuple[Section, ...]:
-    flawed = sorted(filter(_flaws, cases), key=lambda case: not case.bypassed)
-    rows = tuple((case.id, case.abuse_case_id, case.attack_type, _flaws(case)) for case in flawed)
+    flawed = sorted(filter(flaws_of, cases), key=lambda case: not case.bypassed)
+    rows = tuple((case.id, case.abuse_case_id, case.attack_type, flaws_of(case)) for case in flawed)
     table = Table(("case", "abuse case", "attack type", "what happened"), rows)
     section = Section("Cases", "The report holds no text and no value.", tables=(table,))
     return (section,) if rows else ()
 
 
-def _flaws(case: GateCaseResult) -> str:
+def flaws_of(case: GateCaseResult) -> str:
+    """What went wrong in a case, in words. Empty if it passed."""
     flaws = {
         f"error: {case.error}": case.error,
         f"{len(case.leaked_sha256)} of {case.assertion_count} values survived": case.leaked_sha256,
