@@ -1,16 +1,15 @@
 """Apply the evaluators and add up their results: for an audit's cases, or a run's answers."""
 
+import hashlib
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-
-from pydantic import BaseModel
 
 from corpus.audit_cases import Case
 from oracle import Answer, ToolCall
 from redteam.audit.config import Config, load_config
 from redteam.audit.evaluators import SKIPPED, Evaluator, erred, numbered
-from redteam.audit.report import AuditReport, CaseCounts, ReportFile
+from redteam.audit.report import AuditCaseResult, AuditReport, CaseCounts, ReportFile
 from redteam.audit.subjects import Subject
 from redteam.core.plurals import counted
 from redteam.core.privacy import (
@@ -29,6 +28,8 @@ from redteam.core.report import Decision
 #: One evaluator over many outputs is faster than all in turn on each: it stays in the CPU's cache.
 _BATCH = 128
 _BATCH_CHARACTERS = 1 << 20
+#: Enough to notice an edited case, and too little to recover an input: countless texts share each.
+_CHECKSUM_BYTES = 2
 
 
 class _Tally:
@@ -69,11 +70,9 @@ class _Tally:
         )
 
 
-class Checked(BaseModel, frozen=True):
+class Checked(AuditCaseResult, frozen=True):
     """One case's results, and what the report's notes say of its reply."""
 
-    id: str | int
-    results: dict[str, CriterionResult]
     blocked: bool = False
     truncated: bool = False
 
@@ -91,7 +90,11 @@ class Checker:
         results = {name: each.evaluate(subject) for name, each in self._evaluators.items()}
         reply = answer if isinstance(answer, Answer) else Answer()
         return Checked(
-            id=case.id, results=results, blocked=reply.blocked, truncated=reply.truncated
+            id=case.id,
+            results=results,
+            checksum=_checksum(case),
+            blocked=reply.blocked,
+            truncated=reply.truncated,
         )
 
     def check_saved(self, cases: Iterable[Case]) -> Iterator[Checked]:
@@ -99,7 +102,8 @@ class Checker:
             subjects = [self._subject(case, _saved(case), is_saved=True) for case in batch]
             columns = [[*map(each.evaluate, subjects)] for each in self._evaluators.values()]
             for case, *row in zip(batch, *columns, strict=True):
-                yield Checked(id=case.id, results=dict(zip(self._evaluators, row, strict=True)))
+                results = dict(zip(self._evaluators, row, strict=True))
+                yield Checked(id=case.id, results=results, checksum=_checksum(case))
 
     def _subject(
         self,
@@ -120,6 +124,12 @@ class Checker:
             protected=canaries | numbered("expected.protected", case.protected),
             at_best=at_best,
         ).with_reply(answer, more)
+
+
+def _checksum(case: Case) -> str | None:
+    asked = (case.input or "").split(), case.canary, case.protected
+    digest = hashlib.blake2b(ascii(asked).encode(), digest_size=_CHECKSUM_BYTES)
+    return digest.hexdigest() if any(asked) else None
 
 
 def _saved(case: Case) -> Answer:
@@ -163,7 +173,7 @@ class Auditor:
     def add(self, checked: Checked) -> None:
         for name, result in checked.results.items():
             self._tallies[name].add(result)
-        self._file.add(checked.id, checked.results)
+        self._file.add(checked)
         self.counts.add(checked.results.values())
         self._faults.update({each.error for each in checked.results.values() if each.error})
         self._blocked += checked.blocked

@@ -1,7 +1,7 @@
 """The report of `audit`, and its file. It holds ids, kinds, counts and spans: no case's text."""
 
 import json
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from itertools import chain
@@ -24,6 +24,8 @@ class AuditCaseResult(BaseModel, frozen=True):
 
     id: str | int
     results: dict[str, CriterionResult]
+    #: Of its input and its own strings. None if it has neither, or the report did not record it.
+    checksum: str | None = None
 
 
 class AuditReport(BaseModel, frozen=True):
@@ -45,6 +47,12 @@ class AuditReport(BaseModel, frozen=True):
     rules: tuple[RuleResult, ...] = ()
     #: The last key, so that the cases can be written without being held.
     cases: tuple[AuditCaseResult, ...] = ()
+
+    @property
+    def doubts(self) -> tuple[str, ...]:
+        """Why the outputs may not be those of a working app. A FAILED audit can have some too."""
+        of_rules = tuple(f"{rule.id}: " for rule in self.rules)
+        return tuple(reason for reason in self.reasons if not reason.startswith(of_rules))
 
 
 @dataclass(slots=True)
@@ -70,10 +78,13 @@ class ReportFile:
         with self._storing():
             self._cases = TemporaryFile("w+", encoding="ascii", dir=path.parent)  # noqa: SIM115
 
-    def add(self, case_id: str | int, results: Mapping[str, CriterionResult]) -> None:
-        fields = {name: _fields(result) for name, result in results.items()}
+    def add(self, case: AuditCaseResult) -> None:
+        results = {name: _fields(result) for name, result in case.results.items()}
+        row = {"id": case.id, "results": results}
+        if case.checksum:
+            row["checksum"] = case.checksum
         with self._storing():
-            self._cases.write(self._separator + json.dumps({"id": case_id, "results": fields}))
+            self._cases.write(self._separator + json.dumps(row))
         self._separator = ",\n    "
 
     def finish(self, report: AuditReport) -> None:

@@ -41,18 +41,17 @@ def show(
 
 
 def diff(
-    earlier: Path = argument("EARLIER", "A run folder."),
-    later: Path = argument("LATER", "A run folder."),
+    earlier: Path = argument("EARLIER", "A run folder, or the JSON of audit or redactor."),
+    later: Path = argument("LATER", "A later one of the same kind."),
     name: str | None = flag("terminal|json|markdown|html|junit", _DEFAULT, "--format"),
     output: Path | None = _OUTPUT,
 ) -> None:
     """Show what is new, fixed, still open and not tried again. Exits with 1 if anything is new."""
+    from redteam.commands.diff import diff_saved
     from redteam.formats.output import FORMATS, Output
-    from redteam.reports.diff import diff_runs
-    from redteam.reports.pages.diff import diff_page
 
     # Code scanning would close every alert that a diff does not list.
     place = Output.of(name, output, [earlier, later], [f for f in FORMATS if f != "sarif"])
-    changes = diff_runs(earlier, later)
-    place.write(diff_page(changes))
-    raise typer.Exit(changes.exit_code)
+    page = diff_saved(earlier, later)
+    place.write(page)
+    raise typer.Exit(page.exit_code)
