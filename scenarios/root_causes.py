@@ -168,8 +168,11 @@ class _Target:
         if bypass.evidence == evasion.KIND.name:
             # Each of its trials has the undisguised attack beside it.
             return [DISGUISE] * (DISGUISE in ways_in(bypass.recipe))
-        if bypass.evidence == identifier.KIND.name or EVIDENCE[bypass.evidence].aims:
+        if (kind := EVIDENCE[bypass.evidence]) is identifier.KIND or kind.aims:
             return []
+        if kind.stands_alone:
+            # Its fix is its own, so a guess must not put it under another.
+            return bypass.needed_ways
         is_telling = (bypass.effect, bypass.recipe.surface in INDIRECT) not in self._fell
         return bypass.needed_ways or bypass.ways * (is_telling and bypass.place in self._held)
 
