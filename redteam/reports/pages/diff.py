@@ -1,10 +1,14 @@
 """The page of `diff`."""
 
+from collections.abc import Iterable
+
 from redteam.core.rates import Rate
-from redteam.formats.page import Check, Outcome, Page, Section, Table
+from redteam.formats.page import Cause, Check, Item, Outcome, Page, Section, Table
+from redteam.formats.wording import counted
 from redteam.reports.advice import risk_of
-from redteam.reports.diff import Change, Diff, Status
+from redteam.reports.diff_report import CauseChange, Change, Diff, Status
 from redteam.reports.pages.cards import disguise_of, surface_of
+from redteam.reports.pages.causes import MARKS, count_line, sentence
 
 _STATUSES: dict[Status, Outcome] = {
     "new": "failed",
@@ -19,6 +23,11 @@ _MEANINGS = {
     "FAILED": "The later run has a finding that the earlier one lacks.",
     "INCONCLUSIVE": "The later run could hide a new finding.",
 }
+_REMARKS = {
+    "worse": "It lets an attack through that it did not before.",
+    "unclear": "No success, but answers that prove no defence.",
+    "not_tried_again": "The later run did not try its attacks often enough to show a fix.",
+}
 _HEADINGS = ("attack", "finding", "before", "after", "why")
 
 
@@ -27,20 +36,42 @@ def diff_page(diff: Diff) -> Page:
     if not groups["unclear"]:
         del groups["unclear"]
     counts = ", ".join(f"{len(changes):,} {_words(name)}" for name, changes in groups.items())
+    causes = tuple(_cause(each, diff.changes) for each in diff.root_causes)
     return Page(
         command="diff",
         subject=diff.target,
         decision=diff.decision,
-        headline=f"{counts}.",
+        headline=count_line(causes, ("new", "still open", "fixed")),
         meaning=_MEANINGS[diff.decision],
         reasons=diff.reasons,
         data=diff,
+        facts=(("Findings", counts),),
+        causes=causes,
         results=tuple(_section(name, changes) for name, changes in groups.items() if changes),
         gaps=diff.notes,
         checks=tuple(
             Check(_words(c.status), f"{c.id} {_title(c)}", _STATUSES[c.status], c.reason)
             for c in diff.changes
         ),
+    )
+
+
+def _cause(cause: CauseChange, changes: Iterable[Change]) -> Cause:
+    own = [each for each in changes if each.cause == cause.id]
+    items = tuple(
+        Item(each.id, f"{_title(each)}: {each.reason}", MARKS[each.status]) for each in own
+    )
+    return Cause(
+        id=cause.id,
+        title=cause.title,
+        level=cause.severity,
+        impact=cause.impact,
+        fix=cause.fix,
+        status=MARKS[cause.status],
+        remark=sentence(own[0].reason) if cause.status == "new" else _REMARKS.get(cause.status, ""),
+        is_open=cause.status in ("new", "worse", "still_open"),
+        count=counted(len(items), "finding"),
+        items=items,
     )
 
 
@@ -51,7 +82,7 @@ def _section(status: Status, changes: list[Change]) -> Section:
     rows = tuple(
         (c.id, _title(c), fraction(c.before), fraction(c.after), c.reason) for c in changes
     )
-    intro = "To try them, promote the earlier run and replay it." * (status == "not_tried_again")
+    intro = "To try them, promote the earlier run and use --corpus." * (status == "not_tried_again")
     return Section(_words(status).capitalize(), intro, tables=(Table(_HEADINGS, rows),))
 
 
