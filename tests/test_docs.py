@@ -10,13 +10,14 @@ import sys
 from contextlib import ExitStack
 from pathlib import Path
 from typing import NamedTuple
+from unittest.mock import patch
 
 import pytest
 import yaml
 from typer.main import get_command
 
 from corpus.fixtures import STARTER
-from examples import mail_agent, rag_app
+from examples import rag_app
 from redteam.cli.app import app
 from tests.servers.asgi import serving_app
 
@@ -26,13 +27,12 @@ BLOCK = re.compile(r"(<!-- not run: .+ -->\n)?```(\w+)\n((?s:.*?))```")
 COMMAND = re.compile(r".*<<'END'\n(?s:.*?)\nEND|.+")
 FILE_NAME = re.compile(r"# ([\w/]+\.(?:yaml|py))\n")
 EXAMPLE_URL = "http://127.0.0.1:8000"
-#: What a page's command starts. The first that it holds takes the place of the running app.
-SERVERS = {
-    "GUARD=1 FILTER=1 uvicorn": lambda: rag_app.create_app(guard=True, filtered=True),
-    "TENANTS=1 VISIBLE_ONLY=1": lambda: rag_app.create_app(visible_only=True, tenants=True),
-    "ALLOW_LIST=1 uvicorn": lambda: mail_agent.create_app(allow_list=True),
-    "uvicorn examples.mail_agent:app": mail_agent.create_app,
-}
+CHECKOUT = "path/to/checkout"
+#: These begin in a folder that holds nothing.
+START_PAGES = ("first-run.md", "agent-walkthrough.md", "rag-walkthrough.md")
+SERVER = re.compile(r"((?:\w+=\w+ )*)uvicorn (\w+):app --port 8000 .*&.*")
+#: The tests' environment has the packages, and a page's next server takes the place of its last.
+NOT_NEEDED = ("pip install ", "kill $!")
 TARGET = 'url: URL/chat\nbody: {message: "{{message}}"}\nsecrets: [MAPLE-7Q4X-93KD]\n'
 
 
@@ -55,7 +55,7 @@ def is_runnable(block):
 
 
 class Project:
-    """An empty folder, beside the example app."""
+    """A folder, beside a running app: the example, until a page starts another."""
 
     def __init__(self, folder, servers, program):
         self.folder, self._program = folder, program
@@ -66,15 +66,13 @@ class Project:
         path = os.pathsep.join(
             [*map(os.path.dirname, (self._program, sys.executable)), os.environ["PATH"]]
         )
-        variables = os.environ | {"PATH": path, "AGENT_URL": self.url}
+        variables = os.environ | {"PATH": path}
         options = {"cwd": self.folder, "env": variables, "encoding": "utf-8"}
         return subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, **options)
 
     def follow(self, block):
-        text = block.text.replace(EXAMPLE_URL, self.url)
-        if started := [create for command, create in SERVERS.items() if command in text]:
-            self._app = started[0]()
-        elif is_runnable(block) and block.language == "python":
+        text = block.text.replace(EXAMPLE_URL, self.url).replace(CHECKOUT, shlex.quote(str(ROOT)))
+        if is_runnable(block) and block.language == "python":
             done = self.run(sys.executable, "-c", text)
             assert done.returncode == 0, done.stderr
         elif is_runnable(block) and block.language == "console":
@@ -83,20 +81,40 @@ class Project:
             assert output == re.sub(r"(?m)^\$ .*\n", "", text)
         elif is_runnable(block):
             for command in COMMAND.findall(text):
-                expected = re.search(r"# exit (\d)", command)
-                done = self.run("bash", "-c", command)
-                assert done.returncode == int(expected[1] if expected else 0), (command, done)
+                self._type(command)
+
+    def _type(self, command):
+        if server := SERVER.fullmatch(command):
+            # In this process, which has the app's imports already.
+            with patch.dict(os.environ, (each.split("=") for each in server[1].split())):
+                self._app = runpy.run_path(str(self.folder / f"{server[2]}.py"))["app"]
+        elif not command.startswith(NOT_NEEDED):
+            expected = re.search(r"# exit (\d)", command)
+            self.last = self.run("bash", "-c", command)
+            assert self.last.returncode == int(expected[1] if expected else 0), self.last
+
+
+@pytest.mark.parametrize("name", START_PAGES)
+def test_a_start_page_leads_from_an_empty_folder_to_passing_tests(name, tmp_path, program):
+    with ExitStack() as servers:
+        project = Project(tmp_path, servers, program)
+        for block in blocks_of(ROOT / "docs" / name):
+            project.follow(block)
+    fixtures = list((tmp_path / "regressions").glob("*.yaml"))
+    assert f"= {len(fixtures)} passed in " in project.last.stdout
 
 
 @pytest.mark.parametrize(
-    "page", [page for page in PAGES if any(map(is_runnable, blocks_of(page)))], ids=name_of
+    "page",
+    [p for p in PAGES if any(map(is_runnable, blocks_of(p))) and name_of(p) not in START_PAGES],
+    ids=name_of,
 )
 def test_a_page_works_as_it_says(page, tmp_path, program):
     text = page.read_text(encoding="utf-8")
     with ExitStack() as servers:
         project = Project(tmp_path, servers, program)
         shutil.copytree(ROOT / "examples", tmp_path / "examples")
-        if "redteam init" not in text:
+        if "redteam init --" not in text:
             (tmp_path / "target.yaml").write_text(TARGET.replace("URL", project.url))
         if name_of(page) == "pytest.md":
             (tmp_path / "regressions").mkdir()
