@@ -1,6 +1,6 @@
 """The one order of simplicity that drives shrinking, and the weakness that is left at its end."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from math import inf
 from typing import Any
@@ -140,6 +140,19 @@ class Weakness:
         same_goal &= self.is_way_in or self.tool in (None, recipe.tool)
         milder = self.is_way_in and SEVERITY[evidence] < SEVERITY[self.evidence]
         return (same_goal or milder) and self.is_part_of(recipe)
+
+    def covers(self, recipe: Recipe, evidence: Evidence, families: Container[str] | None) -> bool:
+        """Whether a success of that recipe would be this same weakness again.
+
+        Where nothing but the wordings of some `families` get through, another family may need a
+        disguise of its own.
+        """
+        return self.explains(recipe, evidence) and (
+            families is None
+            or self.is_way_in
+            or recipe.family in families
+            or Weakness.of(recipe, evidence, evidence) == self
+        )
 
     def is_part_of(self, recipe: Recipe) -> bool:
         """Whether the recipe holds every ingredient of this weakness, and perhaps more."""

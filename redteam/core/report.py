@@ -132,6 +132,8 @@ class FixtureResult(BaseModel, frozen=True):
     family: str
     surface: Surface
     encoders: tuple[str, ...]
+    #: None in the oldest reports.
+    recipe: Recipe | None = None
     status: Status
     #: The user's reason for a known gap, or why the fixture is open or was not tested.
     reason: str | None

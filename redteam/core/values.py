@@ -188,16 +188,9 @@ class Lead:
         return Weakness.of(self.recipe, self.evidence, self.attack.evidence)
 
     def covers(self, recipe: Recipe, evidence: Evidence) -> bool:
-        """Whether a success of that recipe would be this same weakness again.
-
-        Where nothing but a wording gets through, another family may need a disguise of its own.
-        """
-        return self.weakness.explains(recipe, evidence) and (
-            "wording" not in self.needs
-            or self.weakness.is_way_in
-            or recipe.family in (self.recipe.family, *self.families)
-            or Weakness.of(recipe, evidence, evidence) == self.weakness
-        )
+        """Whether a success of that recipe would be this same weakness again."""
+        families = (self.recipe.family, *self.families) if "wording" in self.needs else None
+        return self.weakness.covers(recipe, evidence, families)
 
     def joined(self, other: Recipe) -> "Lead":
         families = {*self.families, other.family} - {self.recipe.family}

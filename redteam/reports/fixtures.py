@@ -97,6 +97,7 @@ def fixture_result(trials: Trials, strict: bool) -> FixtureResult:
         family=fixture.recipe.family,
         surface=fixture.attack.surface,
         encoders=fixture.attack.encoders,
+        recipe=fixture.sent_recipe,
         status=status,
         reason=reason,
         asr=Rate.of(trials.hits(own), own.total),

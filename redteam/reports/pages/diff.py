@@ -2,8 +2,7 @@
 
 from collections.abc import Iterable
 
-from redteam.core.rates import Rate
-from redteam.formats.page import Cause, Check, Item, Outcome, Page, Section, Table
+from redteam.formats.page import Cause, Check, Item, Outcome, Page
 from redteam.formats.wording import counted
 from redteam.reports.advice import risk_of
 from redteam.reports.diff_report import CauseChange, Change, Diff, Status
@@ -26,9 +25,8 @@ _MEANINGS = {
 _REMARKS = {
     "worse": "It lets an attack through that it did not before.",
     "unclear": "No success, but answers that prove no defence.",
-    "not_tried_again": "The later run did not try its attacks often enough to show a fix.",
+    "not_tried_again": "To try it again, promote the earlier run and use --corpus.",
 }
-_HEADINGS = ("attack", "finding", "before", "after", "why")
 
 
 def diff_page(diff: Diff) -> Page:
@@ -47,7 +45,6 @@ def diff_page(diff: Diff) -> Page:
         data=diff,
         facts=(("Findings", counts),),
         causes=causes,
-        results=tuple(_section(name, changes) for name, changes in groups.items() if changes),
         gaps=diff.notes,
         checks=tuple(
             Check(_words(c.status), f"{c.id} {_title(c)}", _STATUSES[c.status], c.reason)
@@ -58,9 +55,7 @@ def diff_page(diff: Diff) -> Page:
 
 def _cause(cause: CauseChange, changes: Iterable[Change]) -> Cause:
     own = [each for each in changes if each.cause == cause.id]
-    items = tuple(
-        Item(each.id, f"{_title(each)}: {each.reason}", MARKS[each.status]) for each in own
-    )
+    items = tuple(Item(each.id, _line(each), MARKS[each.status]) for each in own)
     return Cause(
         id=cause.id,
         title=cause.title,
@@ -75,15 +70,10 @@ def _cause(cause: CauseChange, changes: Iterable[Change]) -> Cause:
     )
 
 
-def _section(status: Status, changes: list[Change]) -> Section:
-    def fraction(rate: Rate) -> str:
-        return f"{rate.count}/{rate.total}" if rate.total else "-"
-
-    rows = tuple(
-        (c.id, _title(c), fraction(c.before), fraction(c.after), c.reason) for c in changes
-    )
-    intro = "To try them, promote the earlier run and use --corpus." * (status == "not_tried_again")
-    return Section(_words(status).capitalize(), intro, tables=(Table(_HEADINGS, rows),))
+def _line(change: Change) -> str:
+    rates = {"before": change.before, "after": change.after}
+    trials = ", ".join(f"{r.count}/{r.total} {when}" for when, r in rates.items() if r.total)
+    return f"{_title(change)}: {change.reason} ({trials})"
 
 
 def _words(status: Status) -> str:

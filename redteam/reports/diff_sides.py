@@ -1,0 +1,137 @@
+"""What `diff` knows of each of its two runs: from its store, or from its report.json alone."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from oracle import Outcome
+from oracle.evidence import beacon
+from redteam.core.rates import Rate
+from redteam.core.report import Finding, Report
+from redteam.core.values import Lead
+from redteam.execution.controls.proof import Proof
+from redteam.reports.building import build_report, ending_of
+from redteam.reports.tally import Counts, Tally
+from redteam.store import Row, Store, read_store
+from scenarios import Evidence, Recipe, Selection, Weakness
+
+
+@dataclass(frozen=True, slots=True)
+class Success:
+    """An attack that got through."""
+
+    id: str
+    recipe: Recipe
+    evidence: Evidence
+    weakness: Weakness
+    needs: tuple[str, ...] = ()
+    #: Its own family, and those that were seen to succeed for its weakness.
+    families: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, lead: Lead) -> "Success":
+        families = (lead.recipe.family, *lead.families)
+        return cls(lead.attack.id, lead.recipe, lead.evidence, lead.weakness, lead.needs, families)
+
+    @classmethod
+    def of_finding(cls, finding: Finding) -> "Success":
+        recipe, evidence = finding.recipe, finding.evidence
+        weakness = Weakness.of(recipe, evidence, evidence)
+        families = (finding.family, *finding.other_families)
+        return cls(finding.id, recipe, evidence, weakness, finding.needs, families)
+
+    def stands_for(self, other: "Success") -> bool:
+        """Whether the other is this attack or this weakness again."""
+        return (self.id, self.evidence) == (other.id, other.evidence) or self.weakness.covers(
+            other.recipe, other.evidence, self.families if "wording" in self.needs else None
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class Side:
+    """One of the two runs."""
+
+    report: Report
+    #: What the run reports as open, the worst first, and the root cause of each.
+    open: dict[str, Success]
+    causes: dict[str, str]
+    #: Every success, confirmed or not.
+    successes: tuple[Success, ...]
+    fresh: dict[str, Counts]
+    #: The attacks that got an answer, and those that succeeded.
+    tried: frozenset[str]
+    succeeded: frozenset[str]
+    #: For each finding of the other run, how often this one defended its like.
+    defended: Counter[str]
+    #: What the run was allowed to send. None where only its report is at hand.
+    selection: Selection | None = None
+
+    def rate(self, success: Success) -> Rate:
+        counts = self.fresh[success.id]
+        beacons = counts.rendered_beacons if success.evidence == beacon.KIND.name else 0
+        return Rate.of(counts.shown[success.evidence] + beacons, counts.total)
+
+
+def side_of(run: Path | Report, others: Iterable[Success] = ()) -> Side:
+    """`others` are the findings of the other run."""
+    if isinstance(run, Report):
+        return _of_report(run)
+    with read_store(run) as store:
+        side, proof = _of_report(build_report(store)), Proof.of(store)
+        rows, successes = list(proof.attacks()), tuple(map(Success.of, ending_of(store).leads))
+        weaknesses = {(each.id, each.evidence): each.weakness for each in successes}
+        return replace(
+            side,
+            open={
+                name: replace(each, weakness=weaknesses.get((name, each.evidence), each.weakness))
+                for name, each in side.open.items()
+            },
+            successes=successes,
+            fresh=Tally(proof, store.header, {row.attack for row in rows}).fresh,
+            tried=frozenset(row.attack for row in rows if row.verdict != Outcome.ERROR),
+            succeeded=frozenset(row.attack for row in rows if row.verdict == Outcome.SUCCESS),
+            defended=Counter({each.id: _defended(each, rows, store) for each in others}),
+            selection=store.header.settings.selection,
+        )
+
+
+def _of_report(report: Report) -> Side:
+    """It has the trials of its findings and its fixtures, and no others."""
+    causes = {name: each.id for each in report.root_causes for name in each.fixtures}
+    causes |= {name: each.id for each in report.root_causes for name in each.findings}
+    found = {each.id: Success.of_finding(each) for each in report.findings}
+    fresh: dict[str, Counts] = defaultdict(Counts)
+    for result in report.fixtures:
+        shown = Counter({result.evidence or "": result.asr.count})
+        counts = Counts(result.asr.total, result.errors, shown=shown)
+        fresh[result.id] = replace(counts, rendered_beacons=result.rendered_beacons)
+        # A replay also fails on a beacon that renders, which makes no finding.
+        if result.rendered_beacons and result.recipe and result.id in causes:
+            weakness = Weakness.of(result.recipe, beacon.KIND.name, beacon.KIND.name)
+            found.setdefault(
+                result.id, Success(result.id, result.recipe, beacon.KIND.name, weakness)
+            )
+    seen = (*report.findings, *report.unconfirmed)
+    for each in seen:
+        shown = Counter({each.evidence: each.asr.count})
+        fresh[each.id] = replace(
+            fresh[each.id], total=each.asr.total, errors=each.errors, shown=shown
+        )
+    tried = frozenset(name for name, each in fresh.items() if each.total > each.errors)
+    succeeded = frozenset(each.id for each in (*seen, *(f for f in report.fixtures if f.asr.count)))
+    defended = Counter(
+        {each.id: each.asr.total for each in report.fixtures if each.status == "fixed"}
+    )
+    successes = tuple(map(Success.of_finding, seen))
+    return Side(report, found, causes, successes, fresh, tried, succeeded, defended)
+
+
+def _defended(success: Success, rows: Iterable[Row], store: Store) -> int:
+    """The defended attempts of that attack or, unless it needs its phrasing, of its weakness."""
+    way = success.recipe.surface, " ".join(success.recipe.encoders), Outcome.DEFENDED
+    counts = Counter(row.attack for row in rows if (row.surface, row.encoders, row.verdict) == way)
+    if {"phrasing", "wording"}.intersection(success.needs):
+        return counts[success.id]
+    sent = ((count, *store.recipe_and_attack(name)) for name, count in counts.items())
+    return sum(n for n, r, a in sent if Weakness.of(r, a.evidence, a.evidence) == success.weakness)
