@@ -4,7 +4,7 @@ from collections import Counter
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from redteam.formats import wording
-from redteam.formats.page import Page
+from redteam.formats.page import Cause, Page
 from redteam.formats.wording import visible
 
 _TAGS = {"failed": "failure", "error": "error", "skipped": "skipped"}
@@ -17,19 +17,32 @@ def render(page: Page) -> str:
         "tests": str(len(checks)),
         "failures": str(results["failed"]),
         "errors": str(results["error"]),
-        "skipped": str(results["skipped"]),
     }
     root = Element("testsuites", counts, name="redteam")
     name = visible(f"redteam {page.command} against {page.subject}")
-    suite = SubElement(root, "testsuite", counts, name=name)
+    # Jenkins's schema, which pytest also keeps to, has `skipped` on a suite but not on the root.
+    suite = SubElement(root, "testsuite", counts, name=name, skipped=str(results["skipped"]))
+    titles = {each.id: each.title for each in page.causes}
     for check in checks:
-        group = f"redteam.{check.group.replace(' ', '_')}"
+        group = visible(f"redteam.{check.group.replace(' ', '_')}")
         case = SubElement(suite, "testcase", classname=group, name=visible(check.name), time="0")
         if tag := _TAGS.get(check.result):
-            outcome = SubElement(case, tag, message=visible(check.message))
-            outcome.text = visible(wording.card_text(check.card) if check.card else check.message)
+            cause = [f"Cause: {titles[check.cause]}."] if check.cause in titles else []
+            outcome = SubElement(case, tag, message=visible(" ".join([*cause, check.message])))
+            if cause:
+                outcome.set("type", visible(check.cause))
+            body = wording.card_text(check.card) if check.card else check.message
+            outcome.text = visible("\n\n".join([*cause, body]))
     samples = [wording.captioned(each) for part in page.background for each in part.transcripts]
-    lines = [page.headline, *map(": ".join, page.facts), *page.caveats, *page.gaps, *samples]
-    SubElement(suite, "system-out").text = visible("\n".join(lines))
+    rest = [*map(": ".join, page.facts), *page.caveats, *page.gaps, *samples]
+    blocks = [page.headline, *map(_cause_text, page.causes), "\n".join(rest)]
+    SubElement(suite, "system-out").text = visible("\n\n".join(blocks))
     indent(root)
     return tostring(root).decode("ascii") + "\n"
+
+
+def _cause_text(cause: Cause) -> str:
+    status = f"{cause.status.text}, " if cause.status else ""
+    fix = f"Fix: {cause.fix.title}. {cause.fix.text}" * cause.is_open
+    details = filter(None, [wording.impact_of(cause), fix, *map(wording.item_text, cause.items)])
+    return "\n  ".join([f"{cause.title} ({status}{cause.level})", *details])

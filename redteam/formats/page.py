@@ -131,7 +131,6 @@ class Transcript:
 class Risk:
     """A kind of evidence, shown by a direct or by an indirect attack."""
 
-    #: A rule's id in SARIF, so it never changes.
     id: str
     title: str
     #: From 0 to 10, as code scanning ranks it.
@@ -207,6 +206,25 @@ class Cause:
 
 
 @dataclass(frozen=True, slots=True)
+class Alert:
+    """A root cause that is not shown to be fixed, for code scanning."""
+
+    #: Its id, which is the same in every run.
+    cause: str
+    title: str
+    #: Who can do what through it, or why it is kept open.
+    text: str
+    fix: Fix
+    #: Its level and score. None where it rests on a judge's opinion.
+    severity: tuple[str, float] | None
+    #: A line for each finding and fixture, and the cards of those that got through in this run.
+    attacks: tuple[str, ...]
+    cards: tuple[Card, ...]
+    #: The user's reason for accepting it.
+    known_gap: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
 class Section:
     """A titled part of a page."""
 
@@ -228,6 +246,8 @@ class Check:
     result: Outcome
     message: str = ""
     card: Card | None = None
+    #: The id of its root cause, if it has one.
+    cause: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -255,6 +275,9 @@ class Page:
     background: tuple[Section, ...] = ()
     gaps: tuple[str, ...] = ()
     checks: tuple[Check, ...] = ()
+    alerts: tuple[Alert, ...] = ()
+    #: Why much went untested, which a decision other than INCONCLUSIVE does not tell.
+    incomplete: tuple[str, ...] = ()
     #: The file to which code scanning ties its alerts.
     location: str = "redteam-target"
 

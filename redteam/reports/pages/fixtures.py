@@ -48,11 +48,15 @@ def fixture_section(report: Report, rate: str) -> Section:
 
 
 def fixture_checks(report: Report, cards: Mapping[str, Card], rate: str) -> Iterator[Check]:
+    # One whose variants got through a second cause is listed under both, the open one first.
+    causes = (*report.root_causes, *report.earlier_causes)
+    cause_of = {name: cause.id for cause in reversed(causes) for name in cause.fixtures}
     for each in report.fixtures:
         own = (cards[name] for name in (each.id, *each.open_variants) if name in cards)
         card = next(own, None) if each.status == "open" else None
         name = f"{each.id} {fixture_text(each)}"
-        yield Check("fixture", name, _STATUSES[each.status][1], fixture_summary(each, rate), card)
+        result, cause = _STATUSES[each.status][1], card.cause if card else cause_of.get(each.id, "")
+        yield Check("fixture", name, result, fixture_summary(each, rate), card, cause)
 
 
 def fixture_summary(result: FixtureResult, rate: str) -> str:

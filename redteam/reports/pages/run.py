@@ -12,6 +12,7 @@ from redteam.formats.wording import asr_of, cell_text, counted, title_of
 from redteam.reports.hiding_places import loader_section
 from redteam.reports.next_steps import Commands
 from redteam.reports.pages import coverage, guardrail
+from redteam.reports.pages.alerts import alerts, incomplete
 from redteam.reports.pages.cards import Cards, RunDetails, recipe_text
 from redteam.reports.pages.causes import causes, count_line
 from redteam.reports.pages.facts import facts
@@ -50,6 +51,8 @@ def run_page(report: Report, commands: Commands, record: RunDetails | None) -> P
         background=tuple(coverage.background(report, kind, record)),
         gaps=tuple(coverage.gaps(report)),
         checks=tuple(_checks(report, kind, [*findings, *still_open], judged)),
+        alerts=tuple(alerts(report, listed_causes, judged)),
+        incomplete=tuple(incomplete(report)),
     )
     source = commands.source
     return (
@@ -175,13 +178,14 @@ def _checks(
     for card in (each for each in findings if each.id not in replayed):
         message = f"{card.proves} {asr_of(card)}."
         if card.id in accepted:
-            yield Check("finding", name(card), "skipped", f"Its cause is a known gap. {message}")
+            message = f"Its cause is a known gap. {message}"
+            yield Check("finding", name(card), "skipped", message, cause=card.cause)
         else:
-            yield Check("finding", name(card), "failed", message, card)
+            yield Check("finding", name(card), "failed", message, card, card.cause)
     for card in (each for each in judged if each.id not in replayed):
         caveat = report.judge.caveat if report.judge else ""
         message = f"{card.proves} {asr_of(card)}. {caveat}"
-        yield Check("judged finding", name(card), "skipped", message, card)
+        yield Check("judged finding", name(card), "skipped", message, card, card.cause)
     for each in report.unconfirmed:
         message = (
             f"It succeeded, but in {each.asr.count or 'none'} of {each.asr.total} fresh trials."
