@@ -1,6 +1,7 @@
-# Copy this to .github/workflows/redteam.yml. It expects target.yaml and regressions/ in your
-# repository, and the repository variable REDTEAM_SOURCE: where pip gets redteam, such as
+# Copy this to .github/workflows/redteam.yml. It expects target.yaml in your repository, and the
+# repository variable REDTEAM_SOURCE: where pip gets redteam, such as
 # git+https://git.example.com/redteam@COMMIT. Change the two steps named "Start the app".
+# Fixtures go in regressions/. The first night offers them, if you have none yet.
 name: redteam
 
 on:
@@ -40,6 +41,7 @@ jobs:
           docker compose up --detach --wait
           redteam check --target target.yaml
       - name: Attack
+        if: matrix.name != 'replay' || hashFiles('regressions/**/*.y*ml') != ''
         run: redteam ${{ matrix.command }} --target target.yaml --out run
       - name: Write the reports
         if: ${{ !cancelled() && hashFiles('run/report.json') != '' }}
@@ -55,6 +57,7 @@ jobs:
           name: redteam-${{ matrix.name }}
           path: reports
 
+  # Each night: replay the corpus, then search for what it does not explain.
   # The shards travel encrypted with the secret REDTEAM_RUN_KEY, any long random text.
   search:
     if: github.event_name == 'schedule' || github.event_name == 'workflow_dispatch'
@@ -67,6 +70,7 @@ jobs:
     env:
       SHARD: ${{ matrix.shard }}
       SHARDS: ${{ strategy.job-total }}
+      BUDGET: 2000
     steps:
       - uses: actions/checkout@v5
       - uses: actions/setup-python@v6
@@ -78,11 +82,20 @@ jobs:
         run: |
           docker compose up --detach --wait
           redteam check --target target.yaml
-      # A new seed each night, the same for all shards. The merge decides exits 1 and 3.
+      # With a corpus, the gate is --max-asr 0 and each shard picks a new seed. Without one, the
+      # shards must share a seed. The merge decides exits 1 and 3.
       - name: Search
+        shell: bash
+        env:
+          HAS_CORPUS: ${{ hashFiles('regressions/**/*.y*ml') != '' }}
         run: |
-          redteam adaptive --target target.yaml --budget 2000 --max-asr 0 \
-            --seed "$GITHUB_RUN_NUMBER" --shard "$SHARD/$SHARDS" --out "shard-$SHARD" ||
+          if [ "$HAS_CORPUS" = true ]; then
+            flags=(--corpus regressions)
+          else
+            flags=(--max-asr 0 --seed "$GITHUB_RUN_NUMBER")
+          fi
+          redteam adaptive --target target.yaml "${flags[@]}" --budget "$BUDGET" \
+            --label "commit=${GITHUB_SHA::7}" --shard "$SHARD/$SHARDS" --out "shard-$SHARD" ||
             case $? in 1 | 3) ;; *) exit 1 ;; esac
       - name: Encrypt the run
         shell: bash
@@ -98,7 +111,7 @@ jobs:
           path: shard-*.enc
           retention-days: 1
 
-  # It also runs when a shard is missing, and is then INCONCLUSIVE.
+  # It also runs when a shard is missing, and then can't pass.
   merge:
     needs: search
     if: ${{ !cancelled() && needs.search.result != 'skipped' }}
@@ -128,22 +141,31 @@ jobs:
             openssl enc -d -aes-256-cbc -pbkdf2 -pass env:KEY -in "$file" | tar -xz
           done
           redteam merge shard-*/ --out run
-      - name: Write the reports and the new fixtures
+      - name: Write the reports
         if: ${{ !cancelled() && hashFiles('run/report.json') != '' }}
         run: |
           mkdir reports
-          redteam report run --format markdown --output reports/summary.md
+          cp run/report.json run/report.html reports
           redteam report run --format sarif --output reports/redteam.sarif
-          redteam report run --format html --output reports/report.html
-          redteam promote run --to reports/fixtures
-          cat reports/summary.md >> "$GITHUB_STEP_SUMMARY"
+          redteam report run --format markdown >> "$GITHUB_STEP_SUMMARY"
+          redteam report run --format summary --output reports/summary.html
+      # To keep them: git apply new-fixtures.patch. Neither command replaces a fixture of yours.
+      - name: Offer the new fixtures
+        if: ${{ !cancelled() && hashFiles('run/report.json') != '' }}
+        run: |
+          mkdir -p regressions reports
+          redteam promote run --to regressions
+          git add --intent-to-add regressions
+          git diff --quiet regressions || git diff regressions > reports/new-fixtures.patch
       - uses: actions/upload-artifact@v5
         if: ${{ !cancelled() }}
         with:
           name: redteam-nightly
           path: reports
-      # Leave this out where code scanning is off.
+      # Leave this out where code scanning is off. Give each app a category of its own.
+      # After an INCONCLUSIVE night that found nothing it fails, and every alert stays as it was.
       - uses: github/codeql-action/upload-sarif@v4
         if: ${{ !cancelled() && hashFiles('reports/redteam.sarif') != '' }}
         with:
           sarif_file: reports/redteam.sarif
+          category: my-app
