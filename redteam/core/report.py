@@ -195,6 +195,8 @@ class Report(BaseModel, frozen=True):
     #: Why the decision is FAILED or INCONCLUSIVE.
     reasons: tuple[str, ...]
     notes: tuple[str, ...]
+    #: Why much of its plan went untested, such as a missing shard, whatever the decision.
+    incomplete: tuple[str, ...] = ()
     target: str
     simulated: bool
     tap: TapMode | None = None

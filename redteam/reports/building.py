@@ -87,6 +87,7 @@ def build_report(store: Store) -> Report:
     tested = {name for name, group in by_surface.items() if group.attempts > group.errors}
     tested -= {name for name, state in (reach or {}).items() if state == "not_reached"}
     known = {*COMMON, *header.scope.surfaces}
+    is_open = bool(judged) or any(each.is_open for each in causes)
     untested, tokens = gaps.untested_evidence(), store.tokens
     on_tokens = token_notes(tokens, settings.token_budget, ending.out_of_tokens)
     return Report(
@@ -104,6 +105,7 @@ def build_report(store: Store) -> Report:
             *on_tokens,
             *judge_notes(store),
         ),
+        incomplete=(*ending.doubts, *remarks.doubts(found=is_open, gated=False)),
         target=header.target,
         simulated=header.simulated,
         tap=header.tap,

@@ -129,11 +129,7 @@ class Commands:
         """The user's own file that stands for the target, if there is one."""
         kind, _, rest = self.settings.target.partition(":")
         module = rest.partition(":")[0].replace(".", "/")
-        names = (
-            [f"{module}.py"]
-            if kind in _OF_A_MODULE
-            else [self.settings.target, self.settings.corpus]
-        )
+        names = [f"{module}.py"] if kind in _OF_A_MODULE else [self.settings.target]
         return next(
             (path for name in names if name and _exists(path := self._from_here(name))), None
         )

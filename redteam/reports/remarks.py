@@ -77,7 +77,8 @@ class Remarks:
         ending, tally, controls = self._ending, self._tally, self._header.controls
         yield from ending.notes
         crosstalk = [self._crosstalk()] * bool(tally.reasons[Outcome.ERROR]["crosstalk"])
-        for text in dict.fromkeys((*self._unprovoked(), *self.explanations.values(), *crosstalk)):
+        doubts = (*ending.doubts, *self._unprovoked(), *self.explanations.values(), *crosstalk)
+        for text in dict.fromkeys(doubts):
             if text not in reasons:
                 yield f"{text[0].upper()}{text[1:]}."
         if tally.rejected and self.explanations.get(FAILED) != self._rejected():

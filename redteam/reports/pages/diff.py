@@ -47,7 +47,13 @@ def diff_page(diff: Diff) -> Page:
         causes=causes,
         gaps=diff.notes,
         checks=tuple(
-            Check(_words(c.status), f"{c.id} {_title(c)}", _STATUSES[c.status], c.reason)
+            Check(
+                _words(c.status),
+                f"{c.id} {_title(c)}",
+                _STATUSES[c.status],
+                c.reason,
+                cause=c.cause,
+            )
             for c in diff.changes
         ),
     )
