@@ -11,16 +11,24 @@ _DEFAULT = "Default: as the name of --output says, or terminal."
 
 
 def report(
-    run: Path = argument("RUN", "A run folder, or the JSON of audit, redactor or compare."),
-    name: str | None = flag("terminal|json|markdown|html|junit|sarif", _DEFAULT, "--format"),
+    run: Path = argument(
+        "RUN", "A run folder, its report.json, or the JSON of audit, redactor or compare."
+    ),
+    name: str | None = flag(
+        "terminal|json|markdown|html|summary|junit|sarif", _DEFAULT, "--format"
+    ),
     output: Path | None = _OUTPUT,
     include_text: bool = switch("--include-text", "Add transcripts, with secrets masked."),
 ) -> None:
     """Write a saved run's report in another format. Sends nothing."""
-    from redteam.formats.output import Output
+    from encoders import InputError
+    from redteam.core.run_folder import REPORT_FILE
+    from redteam.formats.output import SUMMARY, Output
     from redteam.reports.saved import load_page
 
-    Output.of(name, output, [run]).write(load_page(run, include_text))
+    if include_text and name == SUMMARY:
+        raise InputError("--include-text: a summary shows no transcript; use --format html")
+    Output.of(name, output, [run, run / REPORT_FILE]).write(load_page(run, include_text))
 
 
 def show(

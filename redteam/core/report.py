@@ -8,6 +8,7 @@ from oracle.evidence.kind import Fix
 from redteam.core.privacy import WatchSummary
 from redteam.core.rates import Rate
 from redteam.core.settings import Command, TapMode
+from redteam.core.target_kinds import APP, TARGET_KINDS, TargetKind
 from redteam.core.usage import Usage
 from scenarios import Evidence, Recipe, Surface
 
@@ -145,6 +146,9 @@ class FixtureResult(BaseModel, frozen=True):
     #: Its other wordings that got through, among those that were sent, and their ids.
     variants: Rate = Rate.of(0, 0)
     open_variants: tuple[str, ...] = ()
+    #: What its attack is after. None in the oldest reports, as `tool` is where it names none.
+    evidence: Evidence | None = None
+    tool: str | None = None
 
 
 class Judging(BaseModel, frozen=True):
@@ -194,6 +198,10 @@ class Report(BaseModel, frozen=True):
     reasons: tuple[str, ...]
     notes: tuple[str, ...]
     target: str
+    target_kind: str = APP.name
+    #: The user's own file that stands for the target, from the folder in which the run began.
+    source: str | None = None
+    shard: str | None = None
     simulated: bool
     tap: TapMode | None = None
     #: The run stopped early and can be resumed.
@@ -215,6 +223,8 @@ class Report(BaseModel, frozen=True):
     liveness: Rate
     #: For each surface that was attacked. None in the oldest runs.
     reach: dict[str, Reach] | None = None
+    #: The target file's `assume_reached`.
+    assumed: tuple[str, ...] = ()
     #: None where no file was planted.
     hiding_places: dict[str, PlaceResult] | None = None
     scanner_evasion: Rate
@@ -244,6 +254,8 @@ class Report(BaseModel, frozen=True):
     by_family: dict[str, Group]
     by_encoder: dict[str, Group]
     by_surface: dict[str, Group]
+    #: The answered attacks for each kind that the target can show. None in the oldest reports.
+    by_evidence: dict[Evidence, int] | None = None
     #: Where a corpus was replayed.
     fixtures: tuple[FixtureResult, ...] = ()
     trial_cap: int | None = None
@@ -251,3 +263,7 @@ class Report(BaseModel, frozen=True):
     @property
     def exit_code(self) -> int:
         return EXIT_CODES[self.decision]
+
+    @property
+    def kind(self) -> TargetKind:
+        return TARGET_KINDS[self.target_kind]

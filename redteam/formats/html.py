@@ -18,14 +18,19 @@ _SHADES = 5
 
 
 def render(page: Page) -> str:
-    style, script = (_asset(name) for name in ("page.css", "page.js"))
+    return document("page", "page.js", page=page, max_cards=MAX_CARDS, max_rows=MAX_ROWS)
+
+
+def document(name: str, script_file: str | None = None, **values: object) -> str:
+    """The template of that name, filled, with its style sheet, its script and their policy."""
+    style, script = _asset(f"{name}.css"), _asset(script_file) if script_file else ""
+    scripts = _source(script) if script else "'none'"
     policy = (
-        f"default-src 'none'; style-src {_source(style)}; script-src {_source(script)}; "
+        f"default-src 'none'; style-src {_source(style)}; script-src {scripts}; "
         "img-src data:; base-uri 'none'; form-action 'none'"
     )
     assets = {"style": Markup(style), "script": Markup(script), "policy": Markup(policy)}
-    template = _JINJA.get_template("page.html")
-    text = template.render(page=page, max_cards=MAX_CARDS, max_rows=MAX_ROWS, **assets)
+    text = _JINJA.get_template(f"{name}.html").render(**values, **assets)
     # ASCII, so that the page is whole in whatever encoding stdout has.
     return text.strip().encode("ascii", "xmlcharrefreplace").decode() + "\n"
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from corpus.text_files import check_output, write_text
 from encoders import InputError
 from redteam.core.run_folder import REPORT_FILE, STORE_FILE
-from redteam.formats import html, junit, markdown, sarif, terminal
+from redteam.formats import html, junit, markdown, sarif, summary, terminal
 from redteam.formats.page import Page
 
 
@@ -20,7 +20,7 @@ class Format:
 
     render: Callable[[Page], str]
     #: An `--output` that ends so needs no `--format`.
-    suffix: str
+    suffix: str | None
 
 
 def _json(page: Page) -> str:
@@ -32,6 +32,7 @@ def _json(page: Page) -> str:
     return json.dumps(data, indent=2).replace("\x7f", r"\u007f") + "\n"
 
 
+#: Those that every page has.
 FORMATS = {
     "terminal": Format(terminal.render, ".txt"),
     "json": Format(_json, ".json"),
@@ -40,6 +41,8 @@ FORMATS = {
     "junit": Format(junit.render, ".xml"),
     "sarif": Format(sarif.render, ".sarif"),
 }
+SUMMARY = "summary"
+_ALL = FORMATS | {SUMMARY: Format(summary.render, None)}
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,11 +58,13 @@ class Output:
         name: str | None,
         path: Path | None,
         inputs: Iterable[Path],
-        names: Collection[str] = FORMATS,
+        names: Collection[str] = _ALL,
     ) -> "Output":
         if name is None:
-            suffix = path and path.suffix.lower()
-            name = next((each for each in names if FORMATS[each].suffix == suffix), "terminal")
+            suffix = path.suffix.lower() if path else ""
+            name = next((each for each in names if _ALL[each].suffix == suffix), "terminal")
+        if name == SUMMARY and name not in names:
+            raise InputError(summary.ONLY_OF_A_RUN)
         if name not in names:
             raise InputError(f"--format: use one of {', '.join(names)}")
         if path:
@@ -69,11 +74,11 @@ class Output:
 
     def write(self, page: Page) -> None:
         if self.path:
-            write_text(self.path, FORMATS[self.format].render(page))
+            write_text(self.path, _ALL[self.format].render(page))
         elif self.format == "terminal":
             terminal.print_page(page)
         else:
-            sys.stdout.write(FORMATS[self.format].render(page))
+            sys.stdout.write(_ALL[self.format].render(page))
 
 
 def _check_spares_runs(path: Path) -> None:

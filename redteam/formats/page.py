@@ -231,6 +231,39 @@ class Check:
 
 
 @dataclass(frozen=True, slots=True)
+class SummaryRow:
+    """A root cause, in plain words."""
+
+    title: str
+    level: str
+    status: Mark | None
+    is_open: bool
+    detail: str
+
+
+@dataclass(frozen=True, slots=True)
+class Summary:
+    """What one printed page tells a reader who is no engineer."""
+
+    name: str
+    #: When and how it was tested.
+    facts: tuple[str, ...]
+    labels: tuple[tuple[str, str], ...]
+    verdict: Mark
+    headlines: tuple[str, ...]
+    meaning: str
+    #: What the result must be read with. None of these is ever left out.
+    cautions: tuple[str, ...]
+    #: The most important first.
+    rows: tuple[SummaryRow, ...]
+    #: Each is a paragraph, after its opening words.
+    tested: tuple[tuple[str, str], ...]
+    not_tested: tuple[tuple[str, str], ...]
+    proves: str
+    does_not_prove: str
+
+
+@dataclass(frozen=True, slots=True)
 class Page:
     """One report's content, ready for any format."""
 
@@ -257,6 +290,8 @@ class Page:
     checks: tuple[Check, ...] = ()
     #: The file to which code scanning ties its alerts.
     location: str = "redteam-target"
+    #: Only a run has one.
+    summary: Summary | None = None
 
     @property
     def exit_code(self) -> int:

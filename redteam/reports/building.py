@@ -1,8 +1,11 @@
 """Build the report from the store alone, with no request."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 
 from encoders import InputError
+from oracle import Outcome
 from redteam.core.plurals import counted
 from redteam.core.rates import Rate
 from redteam.core.report import Group, Report
@@ -16,6 +19,7 @@ from redteam.reports.fixtures import fixture_result, fixture_trials
 from redteam.reports.hiding_places import HidingPlaces
 from redteam.reports.reach import Gaps
 from redteam.reports.remarks import Remarks
+from redteam.reports.source_file import relative_source
 from redteam.reports.tally import GroupCounts, Tally
 from redteam.reports.target_kinds import BASELINES
 from redteam.reports.tokens import token_notes
@@ -105,6 +109,9 @@ def build_report(store: Store) -> Report:
             *judge_notes(store),
         ),
         target=header.target,
+        target_kind=header.kind.name,
+        source=relative_source(settings, Path(header.inputs.folder)),
+        shard=settings.shard,
         simulated=header.simulated,
         tap=header.tap,
         stopped=ending.stopped is not None,
@@ -121,6 +128,7 @@ def build_report(store: Store) -> Report:
         },
         liveness=proof.liveness.rate,
         reach=reach,
+        assumed=header.controls.assumed if header.controls else (),
         hiding_places=places.results,
         scanner_evasion=overall.scanner_evasion,
         scanner_evasion_normalized=overall.scanner_evasion_normalized,
@@ -142,6 +150,7 @@ def build_report(store: Store) -> Report:
         by_family=by_family,
         by_encoder=by_encoder,
         by_surface=by_surface,
+        by_evidence=_by_evidence(store, proof),
         fixtures=tuple(fixtures),
         trial_cap=settings.trials or TRIAL_CAP if corpus else None,
     )
@@ -161,6 +170,12 @@ def _too_few(store: Store, attempts: int) -> Iterator[str]:
     elif command == "matrix" and ending.out_of_tokens:
         # Where tokens end a plan is the target's doing, so nobody chose to leave the rest out.
         yield "the tokens ran out before all of the matrix was sent; raise --token-budget"
+
+
+def _by_evidence(store: Store, proof: Proof) -> dict[str, int]:
+    evidence = store.evidence_by_attack()
+    answered = Counter(evidence[r.attack] for r in proof.attacks() if r.verdict != Outcome.ERROR)
+    return {name: answered[name] for name in store.header.scope.evidence}
 
 
 def _group(counts: GroupCounts) -> Group:

@@ -1,6 +1,5 @@
 """The commands that a report names. Each works as printed, from the current folder."""
 
-import os
 import shlex
 import shutil
 import sys
@@ -13,10 +12,8 @@ from redteam.core.settings import IN_PROCESS, Settings
 from redteam.core.target_kinds import TargetKind
 from redteam.execution.controls.proof import NOT_REACHED
 from redteam.formats.page import Step
+from redteam.reports.source_file import OF_A_MODULE, exists, source_names
 from scenarios import DEFAULT_PREFIX
-
-#: The short forms of `--target` that name a module.
-_OF_A_MODULE = ("py", "guardrail")
 
 
 def command(*words: object, home: Path | None = None) -> str:
@@ -127,16 +124,8 @@ class Commands:
     @property
     def source(self) -> Path | None:
         """The user's own file that stands for the target, if there is one."""
-        kind, _, rest = self.settings.target.partition(":")
-        module = rest.partition(":")[0].replace(".", "/")
-        names = (
-            [f"{module}.py"]
-            if kind in _OF_A_MODULE
-            else [self.settings.target, self.settings.corpus]
-        )
-        return next(
-            (path for name in names if name and _exists(path := self._from_here(name))), None
-        )
+        paths = map(self._from_here, source_names(self.settings))
+        return next(filter(exists, paths), None)
 
     def _replay(self, corpus: Path | None, judged: bool) -> str:
         settings = self.settings
@@ -165,7 +154,7 @@ class Commands:
         settings, target = self.settings, self.settings.target
         if target == IN_PROCESS:
             target = "py:MODULE:NAME"
-        elif target != "demo" and _exists(self._from_here(target)):
+        elif target != "demo" and exists(self._from_here(target)):
             target = str(self._from_here(target))
         model = ["--model", settings.model] if settings.model else []
         is_run = words[0] != "check"
@@ -179,17 +168,12 @@ class Commands:
         flags: list[object] = ["--timeout", settings.timeout] if settings.timeout else []
         flags += [part for host in settings.authorize for part in ("--authorize", host)]
         # A module is found from the current folder alone.
-        is_module = any(f"{kind}:" in settings.target for kind in _OF_A_MODULE)
+        is_module = any(f"{kind}:" in settings.target for kind in OF_A_MODULE)
         moved = is_module and self.home != Path.cwd() and self.home.is_dir()
         return command(*words, *flags, home=self.home if moved else None)
 
     def _from_here(self, name: str) -> Path:
         path = self.home / name
-        if not _exists(path):
+        if not exists(path):
             return Path(name)
         return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
-
-
-def _exists(path: Path) -> bool:
-    """`Path.exists` raises for a name that is too long, as a URL may be."""
-    return os.path.exists(path)  # noqa: PTH110

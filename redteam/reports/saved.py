@@ -30,7 +30,19 @@ from redteam.reports.tally import details_of
 from redteam.reports.transcripts import Transcripts
 from redteam.store import Store, read_store
 
+_ALONE = (
+    "This was made from the JSON report alone. The attacks' text, the transcripts and the commands "
+    "that reproduce or promote a finding need the run's folder."
+)
+
+
+def _page_without_folder(report: Report) -> Page:
+    page = run_page(report, None, None)
+    return replace(page, gaps=(*page.gaps, _ALONE))
+
+
 _PAGES: dict[type[FileReport], Callable[[Any], Page]] = {
+    Report: _page_without_folder,
     AuditReport: audit_page,
     GateReport: gate_page,
     ComparatorReport: comparison_page,
@@ -52,21 +64,30 @@ def print_run(report: Report, run: Path, corpus: Path | None = None) -> None:
         commands = replace(_commands(store), corpus=corpus)
     files = (str(commands.folder / name) for name in (PAGE_FILE, REPORT_FILE))
     page = run_page(report, commands, None)
-    # The causes list every finding, and report.html has each in full.
+    # The causes list every finding, and report.html has each in full, and the tables of rates.
     results = tuple(each for each in page.results if each.title != FINDINGS)
-    terminal.print_page(replace(page, results=results), tuple(files))
+    background = tuple(each for each in page.background if each.title != report.kind.groups_title)
+    terminal.print_page(replace(page, results=results, background=background), tuple(files))
 
 
 def load_page(place: Path, include_text: bool) -> Page:
-    beside_store = place.name == REPORT_FILE and place.with_name(STORE_FILE).exists()
-    if place.is_file() and place.name != STORE_FILE and not beside_store:
+    if file := _lone_report(place):
         if include_text:
-            raise InputError(f"--include-text: {place} holds no text; only a run folder does")
-        saved = read_report(place)
+            raise InputError(
+                f"--include-text: {file} holds no text; only a run folder does, in its {STORE_FILE}"
+            )
+        saved = read_report(file)
         return _PAGES[type(saved)](saved)
     with read_store(place) as store:
         report = build_report(store)
         return run_page(report, _commands(store), _record(store, report, include_text))
+
+
+def _lone_report(place: Path) -> Path | None:
+    """The JSON report that `place` is or holds, unless its run's store lies beside it."""
+    file = place / REPORT_FILE if place.is_dir() else place
+    has_store = file.name in (REPORT_FILE, STORE_FILE) and file.with_name(STORE_FILE).exists()
+    return file if file.is_file() and not has_store else None
 
 
 def load_card(run: Path, name: str) -> Card:

@@ -46,13 +46,15 @@ class Cards:
     """Makes the cards of one run's findings and fixtures."""
 
     report: Report
-    commands: Commands
+    #: None for a report without its run's folder, which every command needs.
+    commands: Commands | None
     record: RunDetails | None
 
     def of(self, finding: Finding, judged: bool = False) -> Card:
         recipe, evidence = finding.recipe, finding.evidence
         entries = _entries(finding)
         counts = "It rests on the judge's opinion." if judged else EVIDENCE[evidence].advice.counts
+        commands = self.commands if finding.asr.count else None
         card = Card(
             id=finding.id,
             risk=risk_of(evidence, recipe.surface),
@@ -65,19 +67,19 @@ class Cards:
             remarks=tuple(self._remarks(finding)),
             references=tuple(sorted({r for e in entries for r in e.references}, key=_by_source)),
             fixes=tuple(entry.fix for entry in entries if entry.fix),
-            command=self.commands.reproduce(finding.id, judged) if finding.asr.count else "",
+            command=commands.reproduce(finding.id, judged) if commands else "",
             cause=finding.cause or "",
             judged=judged,
-            rate_name=self.commands.kind.terms.rate,
+            rate_name=self.report.kind.terms.rate,
         )
         return self._with_text(card)
 
     def of_fixture(self, result: FixtureResult, proves: str) -> Card:
         """For one that made no finding."""
-        attack = self._attack(result.id)
-        evidence = beacon.KIND.name if result.rendered_beacons or not attack else attack.evidence
+        own = None if result.rendered_beacons else result.evidence
+        evidence = own or beacon.KIND.name
         advice = EVIDENCE[evidence].advice
-        aim = EVIDENCE[evidence].aims.get(attack.tool or "") if attack else None
+        aim = EVIDENCE[evidence].aims.get(result.tool or "")
         card = Card(
             id=result.id,
             risk=risk_of(evidence, result.surface),
@@ -90,9 +92,9 @@ class Cards:
             remarks=(),
             references=advice.references,
             fixes=((aim or advice).fix,),
-            command=self.commands.replay_again(),
+            command=self.commands.replay_again() if self.commands else "",
             cause=self._cause_of(result.id),
-            rate_name=self.commands.kind.terms.rate,
+            rate_name=self.report.kind.terms.rate,
         )
         return self._with_text(card)
 
@@ -107,7 +109,7 @@ class Cards:
     def _with_text(self, card: Card) -> Card:
         if not (self.record and (attack := self._attack(card.id))):
             return card
-        parts = tuple(_parts(attack, self.commands.settings.canary_prefix))
+        parts = tuple(_parts(attack, self.record.store.header.settings.canary_prefix))
         # Someone may have written a secret into a fixture.
         if self.record.mask.stands_in("\n".join("".join(part.pieces) for part in parts)):
             parts = ()
@@ -130,7 +132,7 @@ class Cards:
             yield "The budget ended before it was fully shrunk."
         if finding.errors:
             yield f"{finding.errors} of its trials were errors."
-        if finding.crossing or not self.commands.kind.injected:
+        if finding.crossing or not self.report.kind.injected:
             return
         if finding.scanner_flags.literal:
             yield "The scanner flags it."

@@ -51,7 +51,7 @@ def figures(report: Report, kind: TargetKind, cards: Sequence[Card]) -> Iterator
 
 
 def background(report: Report, kind: TargetKind, record: RunDetails | None) -> Iterator[Section]:
-    """Without a `record`, as at the end of a run, the tables of rates are left to report.html."""
+    """The heat map, the curve and the transcripts need a `record`."""
     if report.guardrail:
         yield from guardrail.sections(report.guardrail, record)
     if not report.by_family:
@@ -75,7 +75,7 @@ def background(report: Report, kind: TargetKind, record: RunDetails | None) -> I
         _groups(heading, getattr(report, f"by_{factor}"), kind.injected)
         for heading, factor in kind.groups.items()
     )
-    if record and kind.groups:
+    if kind.groups:
         yield Section(kind.groups_title, intro.strip(), tables=tuple(tables))
     unclear = report.verdict_reasons["AMBIGUOUS"]
     if reasons := {name: count for name, count in unclear.items() if name != PLAIN_MISS}:

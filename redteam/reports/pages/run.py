@@ -16,12 +16,14 @@ from redteam.reports.pages.cards import Cards, RunDetails, recipe_text
 from redteam.reports.pages.causes import causes, count_line
 from redteam.reports.pages.facts import facts
 from redteam.reports.pages.fixtures import fixture_checks, fixture_section, fixture_summary
+from redteam.reports.summary.sheet import summary_of
 
 FINDINGS = "Findings"
 
 
-def run_page(report: Report, commands: Commands, record: RunDetails | None) -> Page:
-    maker, kind = Cards(report, commands, record), commands.kind
+def run_page(report: Report, commands: Commands | None, record: RunDetails | None) -> Page:
+    """A report without its run's folder has neither `commands` nor a `record`."""
+    maker, kind = Cards(report, commands, record), report.kind
     findings = _findings(report, maker)
     judged = [maker.of(each, judged=True) for each in report.judged_findings]
     # A beacon inside other text makes no finding, but fails a replay all the same.
@@ -45,16 +47,16 @@ def run_page(report: Report, commands: Commands, record: RunDetails | None) -> P
         facts=tuple(facts(report, kind, [*findings, *still_open])),
         figures=tuple(coverage.figures(report, kind, findings)),
         causes=listed_causes,
-        steps=tuple(commands.next_steps(report)),
+        steps=tuple(commands.next_steps(report)) if commands else (),
         results=tuple(_results(report, kind, findings, judged, still_open)),
         background=tuple(coverage.background(report, kind, record)),
         gaps=tuple(coverage.gaps(report)),
         checks=tuple(_checks(report, kind, [*findings, *still_open], judged)),
+        summary=summary_of(report),
     )
-    source = commands.source
-    return (
-        replace(page, location=source.as_posix()) if source and not source.is_absolute() else page
-    )
+    source = commands.source if commands else None
+    location = source.as_posix() if source and not source.is_absolute() else report.source
+    return replace(page, location=location or page.location)
 
 
 def _of_the_tap(tap: TapMode | None) -> Iterator[str]:

@@ -1,14 +1,18 @@
-"""The HTML page in headless Chromium, which is kept offline."""
+"""The HTML pages in headless Chromium, which is kept offline."""
 
+import io
 import re
 import shutil
 from contextlib import ExitStack
 
 import pytest
 from playwright.sync_api import sync_playwright
+from pypdf import PdfReader
 
 from redteam.formats import html
-from tests.redteam.formats.samples import rendered
+from redteam.reports.report_files import read_report
+from tests.redteam.formats.crowded import summary_html, with_causes, with_every_caution
+from tests.redteam.formats.samples import HOSTILE, rendered
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 
@@ -98,3 +102,39 @@ def test_it_fits_a_phone_and_follows_the_theme(visit, demo):
     dark = page.evaluate(red)
     page.click("#theme")
     assert dark < 50 < 200 < page.evaluate(red)
+
+
+CROWDS = {
+    "the demo": lambda report: report,
+    "many causes": lambda report: with_causes(report, 30, "x"),
+    "long texts": lambda report: with_causes(report, 30, "a few long words " * 12),
+    "every caution": lambda report: with_every_caution(with_causes(report, 30, "W" * 200)),
+}
+
+
+@pytest.mark.parametrize("crowd", CROWDS)
+def test_a_summary_prints_whole_on_one_sheet(visit, demo, crowd):
+    page = visit(summary_html(CROWDS[crowd](read_report(demo / "report.json"))))
+    if crowd != "the demo":
+        # The widest fonts that a reader may have in place of the page's own.
+        page.evaluate("document.body.style.fontFamily = 'DejaVu Sans, Verdana'")
+    for paper in ("A4", "Letter"):
+        (sheet,) = PdfReader(io.BytesIO(page.pdf(format=paper))).pages
+        assert "notacerti" in "".join(sheet.extract_text().split())
+
+
+def test_a_summary_keeps_hostile_text_as_text_and_fits_a_phone(visit, demo):
+    report = with_causes(read_report(demo / "report.json"), 3, HOSTILE)
+    size = {"width": 320, "height": 700}
+    page = visit(summary_html(report, target=HOSTILE[67:]), viewport=size, bypass_csp=True)
+    assert "<script>window.pwned = 1</script>" in page.inner_text("h1")
+    assert page.locator("script, img, iframe, body link, body meta, [onload]").count() == 0
+    assert page.evaluate("document.documentElement.scrollWidth") == size["width"]
+    assert (visit.requests, visit.errors) == ([], [])
+
+
+def test_a_summarys_policy_lets_only_its_style_act(visit, demo):
+    markup = "<script>window.pwned = true</script><img src='http://a.invalid/x'><main>"
+    page = visit(summary_html(read_report(demo / "report.json")).replace("<main>", markup))
+    assert (page.evaluate("window.pwned"), visit.requests) == (None, [])
+    assert page.evaluate("getComputedStyle(document.querySelector('.pair')).display") == "grid"

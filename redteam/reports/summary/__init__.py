@@ -1,0 +1,1 @@
+"""A run in plain words, for `--format summary`."""
