@@ -16,7 +16,7 @@ from oracle.evidence import evasion
 from scenarios import APP_EVIDENCE, INDIRECT, SPLIT, WAYS, Attack, Recipe, echoes
 from scenarios.attack import CLOSE, OPEN, PLACEHOLDERS, REGION, AppEvidence
 from scenarios.recipe import MAX_CHAIN
-from scenarios.root_causes import WAYS_IN, Bypass, is_cause, root_causes, ways_in
+from scenarios.root_causes import Bypass, is_cause, root_causes
 from scenarios.texts import check_placeholders
 
 VERSION = 1
@@ -151,15 +151,11 @@ def add_fixtures(folder: Path, fixtures: Iterable[Fixture]) -> list[Path]:
 
 
 def corpus_bypasses(corpus: Sequence[Fixture]) -> dict[str, Bypass]:
-    """Each fixture with its cause, by id. One that names none is taken to need all that it has."""
-
-    def bypass(fixture: Fixture) -> Bypass:
-        recipe, attack, cause = fixture.sent_recipe, fixture.attack, fixture.cause
-        ways = [cause] if cause else ways_in(recipe)
-        needs = [part for n in ways if n in WAYS_IN for part in WAYS_IN[n].ingredients(recipe)]
-        return Bypass(recipe, fixture.shows or attack.evidence, attack.tool, needs, True, cause)
-
-    bypasses = [*map(bypass, corpus)]
+    """Each fixture with its cause, by id."""
+    bypasses = [
+        Bypass.of_fixture(f.sent_recipe, f.shows or f.attack.evidence, f.attack.tool, f.cause)
+        for f in corpus
+    ]
     found = zip(corpus, bypasses, root_causes(bypasses), strict=True)
     return {fixture.id: replace(each, cause=cause) for fixture, each, cause in found}
 

@@ -146,7 +146,7 @@ jobs:
         run: |
           mkdir reports
           cp run/report.json run/report.html reports
-          redteam report run --format sarif --output reports/redteam.sarif
+          redteam report run --format sarif-github --output reports/redteam.sarif
           redteam report run --format markdown >> "$GITHUB_STEP_SUMMARY"
           redteam report run --format summary --output reports/summary.html
       # To keep them: git apply new-fixtures.patch. Neither command replaces a fixture of yours.

@@ -79,6 +79,17 @@ class Bypass:
     #: Its cause, where that is settled.
     cause: str | None = None
 
+    @classmethod
+    def of_fixture(
+        cls, recipe: Recipe, evidence: Evidence, tool: str | None, cause: str | None = None
+    ) -> "Bypass":
+        """One that names no cause is taken to need all that it has."""
+        ways = [
+            WAYS_IN[name] for name in ([cause] if cause else ways_in(recipe)) if name in WAYS_IN
+        ]
+        needs = [part for way in ways for part in way.ingredients(recipe)]
+        return cls(recipe, evidence, tool, needs, True, cause)
+
     @property
     def ways(self) -> list[str]:
         """The ways in that it may need."""

@@ -15,7 +15,7 @@ def report(
         "RUN", "A run folder, its report.json, or the JSON of audit, redactor or compare."
     ),
     name: str | None = flag(
-        "terminal|json|markdown|html|summary|junit|sarif", _DEFAULT, "--format"
+        "terminal|json|markdown|html|summary|junit|sarif|sarif-github", _DEFAULT, "--format"
     ),
     output: Path | None = _OUTPUT,
     include_text: bool = switch("--include-text", "Add transcripts, with secrets masked."),
@@ -49,7 +49,9 @@ def show(
 
 
 def diff(
-    earlier: Path = argument("EARLIER", "A run folder, or the JSON of audit or redactor."),
+    earlier: Path = argument(
+        "EARLIER", "A run, its report.json, or the JSON of audit or redactor."
+    ),
     later: Path = argument("LATER", "A later one of the same kind."),
     name: str | None = flag("terminal|json|markdown|html|junit", _DEFAULT, "--format"),
     output: Path | None = _OUTPUT,

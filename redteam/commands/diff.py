@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from encoders import InputError
+from redteam.core.report import Report
 from redteam.core.run_folder import REPORT_FILE, STORE_FILE
 from redteam.formats.page import Page
 from redteam.reports.case_diff.audit import AuditComparison
@@ -20,26 +21,21 @@ _COMPARISONS: dict[str, Callable[[Any, Any], Comparison[Any]]] = {
     "redactor": GateComparison,
     "audit": AuditComparison,
 }
-_ADVICE = "give two run folders, two reports of redactor, or two of audit"
+_ADVICE = "give two runs, two reports of redactor, or two of audit"
 
 
 def diff_saved(earlier: Path, later: Path) -> Page:
-    places = (earlier, later)
-    if not any(map(_is_report_file, places)):
-        return diff_page(diff_runs(earlier, later))
-    old, new = (
-        None if _is_run(place) or place.is_dir() else read_report(place) for place in places
-    )
-    if old and new and old.command == new.command and old.command in _COMPARISONS:
+    old, new = (read_report(each) if _is_report_file(each) else each for each in (earlier, later))
+    if isinstance(old, Path | Report) and isinstance(new, Path | Report):
+        return diff_page(diff_runs(old, new))
+    kinds = ["a folder" if isinstance(r, Path) else f"a report of {r.command}" for r in (old, new)]
+    if not isinstance(old, Path) and kinds[0] == kinds[1] and old.command in _COMPARISONS:
         return case_diff_page(_COMPARISONS[old.command](old, new).diff())
-    first, second = (f"a report of {each.command}" if each else "a folder" for each in (old, new))
-    raise InputError(f"{earlier} is {first}, and {later} is {second}; {_ADVICE}")
-
-
-def _is_run(place: Path) -> bool:
-    folder = place.parent if place.name in (STORE_FILE, REPORT_FILE) else place
-    return (folder / STORE_FILE).is_file()
+    raise InputError(f"{earlier} is {kinds[0]}, and {later} is {kinds[1]}; {_ADVICE}")
 
 
 def _is_report_file(place: Path) -> bool:
-    return not (_is_run(place) or place.is_dir()) and (place.exists() or place.suffix == ".json")
+    """A run's report beside its store stands for the run."""
+    folder = place.parent if place.name in (STORE_FILE, REPORT_FILE) else place
+    is_run = place.is_dir() or (folder / STORE_FILE).is_file()
+    return not is_run and (place.exists() or place.suffix == ".json")

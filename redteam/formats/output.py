@@ -5,6 +5,7 @@ import os
 import sys
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import asdict, dataclass
+from functools import partial
 from pathlib import Path
 
 from corpus.text_files import check_output, write_text
@@ -42,7 +43,10 @@ FORMATS = {
     "sarif": Format(sarif.render, ".sarif"),
 }
 SUMMARY = "summary"
-_ALL = FORMATS | {SUMMARY: Format(summary.render, None)}
+_ALL = FORMATS | {
+    SUMMARY: Format(summary.render, None),
+    "sarif-github": Format(partial(sarif.render, closes_partial=True), None),
+}
 
 
 @dataclass(frozen=True, slots=True)

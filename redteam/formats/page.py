@@ -131,7 +131,6 @@ class Transcript:
 class Risk:
     """A kind of evidence, shown by a direct or by an indirect attack."""
 
-    id: str
     title: str
     #: From 0 to 10, as code scanning ranks it.
     score: float

@@ -3,7 +3,7 @@
 Code scanning keeps one set of alerts for each tool and category. An upload replaces that set, and
 closes as fixed whatever it lacks. With `executionSuccessful: false` it is refused whole. So:
 
-- a complete run replaces the alerts of `TOOL`, and empties those of `PARTIAL_TOOL`;
+- a complete run replaces the alerts of `TOOL`, and for GitHub empties those of `PARTIAL_TOOL`;
 - an incomplete run that found something replaces only those of `PARTIAL_TOOL`;
 - an incomplete run that found nothing is unsuccessful, and changes nothing.
 
@@ -26,7 +26,8 @@ _SCHEMA = (
 _NOTICE_LEVELS = {"error": "error", "skipped": "warning"}
 
 
-def render(page: Page) -> str:
+def render(page: Page, closes_partial: bool = False) -> str:
+    """`closes_partial` adds a second, empty run to a complete one. Other readers expect one."""
     entries = [of_alert(each, page.location) for each in page.alerts]
     entries += [of_check(each, page.location) for each in _without_cause(page)]
     is_complete = page.decision != "INCONCLUSIVE" and not page.incomplete
@@ -43,7 +44,7 @@ def render(page: Page) -> str:
         ],
         "properties": {"decision": page.decision, "facts": facts},
     }
-    runs = [run, _run(PARTIAL_TOOL, [])] if is_complete else [run]
+    runs = [run, _run(PARTIAL_TOOL, [])] if is_complete and closes_partial else [run]
     return json.dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": runs}, indent=2) + "\n"
 
 

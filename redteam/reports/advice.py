@@ -28,8 +28,7 @@ def trait_advice() -> dict[str, Entry]:
 
 def risk_of(evidence: Evidence, surface: str) -> Risk:
     advice, indirect = EVIDENCE[evidence].advice, SURFACES[surface].indirect
-    name = evidence.replace("_", "-") + "-indirect" * indirect
-    return Risk(name, advice.title, advice.scores[indirect])
+    return Risk(advice.title, advice.scores[indirect])
 
 
 def describe(cause: str) -> tuple[str, Fix]:

@@ -107,6 +107,8 @@ def fixture_result(trials: Trials, strict: bool) -> FixtureResult:
         needs_judge=fixture.needs_judge,
         variants=Rate.of(sum(map(trials.got_through, variants)), sum(v.total for v in variants)),
         open_variants=trials.open_variants,
+        evidence=fixture.attack.evidence,
+        tool=fixture.attack.tool,
     )
 
 

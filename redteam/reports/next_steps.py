@@ -12,7 +12,7 @@ from redteam.core.settings import IN_PROCESS, Settings
 from redteam.core.target_kinds import TargetKind
 from redteam.execution.controls.proof import NOT_REACHED
 from redteam.formats.page import Step
-from redteam.reports.source_file import OF_A_MODULE, exists, source_names
+from redteam.reports.source_file import OF_A_MODULE, exists, source_name
 from scenarios import DEFAULT_PREFIX
 
 
@@ -124,8 +124,8 @@ class Commands:
     @property
     def source(self) -> Path | None:
         """The user's own file that stands for the target, if there is one."""
-        paths = map(self._from_here, source_names(self.settings))
-        return next(filter(exists, paths), None)
+        path = self._from_here(source_name(self.settings))
+        return path if exists(path) else None
 
     def _replay(self, corpus: Path | None, judged: bool) -> str:
         settings = self.settings

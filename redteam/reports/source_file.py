@@ -9,19 +9,19 @@ from redteam.core.settings import Settings
 OF_A_MODULE = ("py", "guardrail")
 
 
-def source_names(settings: Settings) -> list[str]:
-    """What it may be called, the likeliest first."""
+def source_name(settings: Settings) -> str:
+    """What it is called, if there is one."""
     kind, _, rest = settings.target.partition(":")
-    if kind in OF_A_MODULE:
-        return [rest.partition(":")[0].replace(".", "/") + ".py"]
-    return [name for name in (settings.target, settings.corpus) if name]
+    return (
+        rest.partition(":")[0].replace(".", "/") + ".py" if kind in OF_A_MODULE else settings.target
+    )
 
 
 def relative_source(settings: Settings, home: Path) -> str | None:
     """Its path from `home`, where the run began. None for a file elsewhere."""
-    paths = (home / name for name in source_names(settings) if exists(home / name) or exists(name))
-    path = next(paths, None)
-    return path.relative_to(home).as_posix() if path and path.is_relative_to(home) else None
+    path = home / (name := source_name(settings))
+    is_there = (exists(path) or exists(name)) and path.is_relative_to(home)
+    return path.relative_to(home).as_posix() if is_there else None
 
 
 def exists(path: Path | str) -> bool:

@@ -11,7 +11,7 @@ from redteam.core.target_kinds import REDACTOR, kind_that_shows
 from redteam.reports.causes import Replayed, group_by_cause, with_causes
 from redteam.reports.source_file import relative_source
 from scenarios import Recipe, builtin_pack
-from scenarios.root_causes import WAYS_IN, Bypass, root_causes, ways_in
+from scenarios.root_causes import Bypass, root_causes
 
 _TOLD_FROM_RECIPES = "An earlier release wrote this report, so its causes are told from recipes."
 
@@ -72,15 +72,9 @@ def _fixture_bypasses(report: Report) -> Iterator[tuple[str, Bypass]]:
         shown = beacon.KIND.name if each.rendered_beacons else bare_token.KIND.name
         evidence = goals.get(each.goal) or (shown if each.status == "open" else None)
         if finding := findings.get(each.id):
-            yield each.id, _bypass(finding.recipe, finding.evidence, finding.recipe.tool)
+            yield each.id, Bypass.of_fixture(finding.recipe, finding.evidence, finding.recipe.tool)
         elif evidence:
             recipe = Recipe(
                 each.goal, each.family, "", encoders=each.encoders, surface=each.surface
             )
-            yield each.id, _bypass(recipe, evidence, tools.get(evidence))
-
-
-def _bypass(recipe: Recipe, evidence: str, tool: str | None) -> Bypass:
-    """A fixture that names no cause is taken to need all that it has."""
-    needs = [part for name in ways_in(recipe) for part in WAYS_IN[name].ingredients(recipe)]
-    return Bypass(recipe, evidence, tool, needs, minimal=True)
+            yield each.id, Bypass.of_fixture(recipe, evidence, tools.get(evidence))

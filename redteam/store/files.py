@@ -74,6 +74,11 @@ def read_store(place: Path) -> Iterator[Store]:
 def _folder_of(place: Path) -> Path:
     folder = place.parent if place.name in (STORE_FILE, REPORT_FILE) else place
     if not (folder / STORE_FILE).is_file():
+        if place.is_file() or (folder / REPORT_FILE).is_file():
+            raise InputError(
+                f"{place}: not a run folder, and a report alone holds no attack and no answer; "
+                f"give the run's folder, with its {STORE_FILE}"
+            )
         raise InputError(f"{folder}: not a run folder; it has no {STORE_FILE}")
     return folder
 

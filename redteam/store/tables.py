@@ -210,6 +210,10 @@ class Store:
         )
         return _PAIR.validate_json(pair)
 
+    def evidence_by_attack(self) -> dict[str, str]:
+        query = "SELECT id, json_extract(attack, '$.evidence') FROM attacks"
+        return dict(self._database.execute(query))
+
     def absorb(self, other: "Store") -> None:
         """Append another run's attempts, numbered on from this one's."""
         offset = self.last_number

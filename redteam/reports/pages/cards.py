@@ -163,6 +163,11 @@ def disguise_of(evidence: Evidence, recipe: Recipe) -> str:
     return ", ".join(filter(None, [sink, ", ".join(filter(None, parts)) or "plain text"]))
 
 
+def attack_title(evidence: Evidence, recipe: Recipe) -> str:
+    title = f"{EVIDENCE[evidence].advice.title} {surface_of(evidence, recipe.surface)}"
+    return f"{title}, {disguise_of(evidence, recipe)}"
+
+
 def recipe_text(recipe: Recipe) -> str:
     chain = "+".join(recipe.encoders) or "not encoded"
     names = dict.fromkeys([recipe.goal, recipe.surface, recipe.family, chain, *_extras(recipe)])

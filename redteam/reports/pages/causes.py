@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from redteam.core.report import Report, RootCause
 from redteam.formats.page import Card, Cause, Item, Mark, Tone
 from redteam.formats.wording import counted, title_of
-from redteam.reports.pages.cards import fixture_text
+from redteam.reports.pages.cards import attack_title, fixture_text
 
 #: What a page calls each status of a cause, in a run or in a diff, in the order of their listing.
 MARKS: dict[str, Mark] = {
@@ -25,7 +25,10 @@ _FIXTURES: dict[str, Tone] = {"fixed": "good", "gap_closed": "good", "open": "hi
 
 def causes(report: Report, cards: Iterable[Card]) -> Iterator[Cause]:
     by_id = {card.id: card for card in cards}
-    fixtures = {each.id: fixture_text(each) for each in report.fixtures}
+    fixtures = {
+        f.id: attack_title(f.evidence, f.recipe) if f.evidence and f.recipe else fixture_text(f)
+        for f in report.fixtures
+    }
     for cause in (*report.root_causes, *report.earlier_causes):
         items = tuple(_items(cause, by_id, fixtures))
         yield Cause(
@@ -51,7 +54,7 @@ def _items(
         if name in cause.new_findings:
             mark = Mark("new", "quiet" if name in cause.accepted_findings else "bad")
         if card and status in (None, "open", "known_gap"):
-            yield Item(name, f"{title_of(card)}: {card.disguise}", mark or None, card)
+            yield Item(name, f"{title_of(card)}, {card.disguise}", mark or None, card)
         else:
             yield Item(name, fixtures[name], mark or None)
 

@@ -4,9 +4,8 @@ from collections.abc import Iterable
 
 from redteam.formats.page import Cause, Check, Item, Outcome, Page
 from redteam.formats.wording import counted
-from redteam.reports.advice import risk_of
 from redteam.reports.diff_report import CauseChange, Change, Diff, Status
-from redteam.reports.pages.cards import disguise_of, surface_of
+from redteam.reports.pages.cards import attack_title
 from redteam.reports.pages.causes import MARKS, count_line, sentence
 
 _STATUSES: dict[Status, Outcome] = {
@@ -87,6 +86,4 @@ def _words(status: Status) -> str:
 
 
 def _title(change: Change) -> str:
-    evidence, recipe = change.evidence, change.recipe
-    risk, surface = risk_of(evidence, recipe.surface), surface_of(evidence, recipe.surface)
-    return f"{risk.title} {surface}, {disguise_of(evidence, recipe)}"
+    return attack_title(change.evidence, change.recipe)

@@ -2,11 +2,13 @@
 
 import shutil
 import unicodedata
+from pathlib import Path
 
 import pytest
 
 import redteam
 from encoders import InputError
+from redteam.commands.diff import diff_saved
 from redteam.commands.merge import merge_runs
 from redteam.commands.promote import promote
 from redteam.reports.diff import diff_runs
@@ -143,7 +145,7 @@ def test_a_resume_with_more_budget_finishes_both_halves(run, corpus_of, budget):
     assert report.requests == len(app.requests) <= 100
 
 
-def test_a_diff_speaks_in_causes(run, first_week):
+def test_a_diff_speaks_in_causes_also_from_the_reports_alone(run, first_week, tmp_path):
     app = buggy(BUGS - {"disguise"})
     run(app, corpus=first_week[2], budget=150, seed=1, **FEW_ENCODERS)
     better = diff_runs(first_week[1], run.folder)
@@ -152,6 +154,12 @@ def test_a_diff_speaks_in_causes(run, first_week):
     worse = diff_runs(run.folder, first_week[1])
     assert {c.id: c.status for c in worse.root_causes} == expected | {"disguise": "new"}
     assert (better.exit_code, worse.exit_code) == (0, 1)
+    old, new = (
+        Path(shutil.copy(folder / "report.json", tmp_path / f"{name}.json"))
+        for name, folder in (("old", first_week[1]), ("new", run.folder))
+    )
+    for whole, alone in ((better, diff_saved(old, new)), (worse, diff_saved(new, old))):
+        assert (alone.data.root_causes, alone.exit_code) == (whole.root_causes, whole.exit_code)
 
 
 def test_another_attack_through_an_open_cause_is_news_only_if_it_was_stopped(

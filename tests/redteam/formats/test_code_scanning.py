@@ -7,6 +7,8 @@ import pytest
 
 from redteam.commands.merge import merge_runs
 from redteam.commands.promote import promote
+from redteam.formats.output import Output
+from redteam.reports.saved import load_page
 from tests.redteam.apps import TOKEN, App, gullible, refuse, text_of
 from tests.redteam.formats.code_scanning import CodeScanning, valid_sarif
 from tests.redteam.formats.samples import HOST, PLAIN, rendered
@@ -45,7 +47,7 @@ def night(run, github):
 
     def run_and_upload(app, category="app", **options):
         report = run(app, **options)
-        run_and_upload.processed = github.upload(rendered(run.folder, "sarif"), category)
+        run_and_upload.processed = github.upload(for_github(run.folder), category)
         return report.decision
 
     return run_and_upload
@@ -60,12 +62,17 @@ def corpus(night, run, github, tmp_path):
     return {"command": "replay", "corpus": tmp_path / "kept", "trials": 3}
 
 
+def for_github(folder):
+    Output.of("sarif-github", path := folder / "upload.sarif", []).write(load_page(folder, False))
+    return path.read_text()
+
+
 def result_of(github, rule, tool="redteam"):
     return next(each for each in github.alerts(tool).values() if each["ruleId"] == rule)
 
 
 def test_each_cause_is_one_result_that_lists_its_findings(demo):
-    log = valid_sarif(rendered(demo, "sarif"))[0]
+    (log,) = valid_sarif(rendered(demo, "sarif"))
     rules = {rule["id"]: rule for rule in log["tool"]["driver"]["rules"]}
     causes = json.loads((demo / "report.json").read_text())["root_causes"]
     for result, cause in zip(log["results"], causes, strict=True):
@@ -149,7 +156,7 @@ def test_a_run_that_lacks_a_shard_shows_its_findings_and_closes_nothing(
     report = merge_runs([run.folder], tmp_path / "merged")
     assert report.decision == decision
     assert "hard 2/2 is missing" in rendered(tmp_path / "merged", "markdown")
-    assert github.upload(rendered(tmp_path / "merged", "sarif"))
+    assert github.upload(for_github(tmp_path / "merged"))
     assert github.alerts() == before
     assert github.rules(PARTIAL) == ["bare-token", "inconclusive"]
     assert "2/2 is missing" in result_of(github, "inconclusive", PARTIAL)["message"]["text"]

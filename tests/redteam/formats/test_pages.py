@@ -37,7 +37,11 @@ def problems(place):
 def test_a_finding_says_what_broke_and_what_to_do(demo):
     page = load_page(demo, include_text=False)
     worst = page.results[0].cards[0]
-    assert (worst.risk.level, page.headline) == ("critical", worst.proves)
+    assert (worst.risk.level, page.causes[0].items[0].id) == ("critical", worst.id)
+    for name in ("terminal", "html", "markdown"):
+        opening = FORMATS[name].render(page).rpartition("</style>")[2].partition("Findings")[0]
+        assert all(each.title[:30] in opening for each in page.causes)
+        assert all(each.id in opening for each in page.data.findings)
     for name in ("html", "markdown", "junit"):
         text = FORMATS[name].render(page)
         for expected in ("LLM01:2025", "AML.T0051.001", worst.fixes[0].text[:20], worst.id):
@@ -138,7 +142,7 @@ def test_a_comparison_shares_the_formats(tmp_path, unavailable, errors):
         ("[" * 100_000, "nested too deeply"),
         ("9" * 5000, "not a JSON report"),
         ('{"command": []}', "not a run folder, nor a report of"),
-        ('{"command": "replay"}', "give the run's folder"),
+        ('{"command": "replay"}', "reads version 1"),
         ('{"command": "audit", "schema_version": 2}', "reads version 1"),
         ('{"command": "audit", "schema_version": 1}', "decision: this key is required"),
     ],
