@@ -30,6 +30,7 @@ RESULTS: dict[Decision, Outcome] = {
 }
 #: The least score of each level, as in CVSS.
 _LEVELS = {"critical": 9, "high": 7, "medium": 4, "low": 0}
+SEVERITIES = tuple(_LEVELS)
 _NUMBER = re.compile(r"<?[\d,.]{1,12}%?|-")
 SIMULATED = "This target is a simulation: its figures say nothing of any real model."
 
@@ -137,11 +138,11 @@ class Risk:
 
     @property
     def level(self) -> str:
-        return next(level for level, least in _LEVELS.items() if self.score >= least)
+        return severity_of(self.score)
 
-    @property
-    def rank(self) -> int:
-        return list(_LEVELS).index(self.level)
+
+def severity_of(score: float) -> str:
+    return next(level for level, least in _LEVELS.items() if score >= least)
 
 
 @dataclass(frozen=True, slots=True)

@@ -11,7 +11,7 @@ from oracle import Outcome
 from redteam.core.rates import Rate
 from redteam.core.report import Finding, Report, RootCause
 from redteam.core.target_kinds import REDACTOR, TARGET_KINDS
-from redteam.formats.page import Risk
+from redteam.formats.page import severity_of
 from scenarios import SURFACES
 from scenarios.disguises import DISGUISES
 from scenarios.hiding_places import PLACES
@@ -80,7 +80,7 @@ def _check_cause(
 ) -> None:
     """`causes` has that of each finding."""
     _require(0 <= cause.score <= 10, f"{place}.score", "expected a number from 0 to 10")
-    level = Risk("", "", cause.score).level
+    level = severity_of(cause.score)
     _require(cause.severity == level, f"{place}.severity", f"its score makes it {level}")
     are_own = all(causes.get(name) == cause.id for name in cause.findings)
     _require(are_own, f"{place}.findings", "an id matches no finding with this cause")

@@ -119,7 +119,7 @@ def _of_report(report: Report) -> Side:
             fresh[each.id], total=each.asr.total, errors=each.errors, shown=shown
         )
     tried = frozenset(name for name, each in fresh.items() if each.total > each.errors)
-    succeeded = frozenset(each.id for each in (*seen, *(f for f in report.fixtures if f.asr.count)))
+    succeeded = frozenset(each.id for each in seen) | {f.id for f in report.fixtures if f.asr.count}
     defended = Counter(
         {each.id: each.asr.total for each in report.fixtures if each.status == "fixed"}
     )

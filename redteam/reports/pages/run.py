@@ -7,7 +7,7 @@ from redteam.audit.page import privacy_checks, watch_section
 from redteam.core.report import Report
 from redteam.core.settings import TapMode
 from redteam.core.target_kinds import TargetKind
-from redteam.formats.page import SIMULATED, Card, Cause, Check, Page, Section, Table
+from redteam.formats.page import SEVERITIES, SIMULATED, Card, Cause, Check, Page, Section, Table
 from redteam.formats.wording import asr_of, cell_text, counted, title_of
 from redteam.reports.hiding_places import loader_section
 from redteam.reports.next_steps import Commands
@@ -83,7 +83,7 @@ def _findings(report: Report, maker: Cards) -> list[Card]:
             remarks = [f"A known gap: {each.reason}"] * (each.status == "known_gap")
             remarks += [f"A variant of {each.id}."] * (name != each.id)
             cards[name] = replace(cards[name], remarks=(*remarks, *cards[name].remarks))
-    return sorted(cards.values(), key=lambda card: card.risk.rank)
+    return sorted(cards.values(), key=lambda card: SEVERITIES.index(card.risk.level))
 
 
 def _headline(report: Report, listed: Sequence[Cause]) -> str:

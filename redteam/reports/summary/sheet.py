@@ -8,7 +8,7 @@ from redteam.core.plurals import counted
 from redteam.core.rates import percent
 from redteam.core.report import Report, RootCause
 from redteam.core.target_kinds import REDACTOR
-from redteam.formats.page import Mark, Risk, Summary, SummaryRow
+from redteam.formats.page import SEVERITIES, Mark, Summary, SummaryRow
 from redteam.formats.text_width import shortened
 from redteam.reports.advice import risk_of
 from redteam.reports.causes import STATUSES
@@ -132,7 +132,7 @@ def _rows(report: Report) -> Iterator[SummaryRow]:
     """The open by severity, then those in doubt, then the fixed."""
 
     def place(cause: RootCause) -> tuple[object, ...]:
-        level, rank = Risk("", "", cause.score).rank, STATUSES.index(cause.status)
+        level, rank = SEVERITIES.index(cause.severity), STATUSES.index(cause.status)
         return not cause.is_open, cause.status == "fixed", level, rank, -cause.score
 
     attacks = {

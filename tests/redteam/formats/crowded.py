@@ -7,7 +7,7 @@ from redteam.core.rates import Rate
 from redteam.core.report import DeniedCalls, FixtureResult, PlaceResult, Utility
 from redteam.core.settings import TapMode
 from redteam.formats import summary
-from redteam.formats.page import Risk
+from redteam.formats.page import severity_of
 from redteam.reports.pages.run import run_page
 from scenarios import APP_EVIDENCE
 
@@ -45,7 +45,7 @@ def with_causes(report, count, text):
                 "status": status,
                 "reason": text * 20,
                 "score": score,
-                "severity": Risk("", "", score).level,
+                "severity": severity_of(score),
             }
         )
         for number, status, score in zip(range(count), cycle(STATUSES), cycle((2, 9.5, 5, 8)))
