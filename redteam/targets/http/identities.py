@@ -1,5 +1,6 @@
 """The `identities` section of a target file: two users, and the checks that they are two."""
 
+import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -7,6 +8,7 @@ from pydantic import Field
 
 from corpus.validation import Location
 from redteam.core.credentials import is_credential
+from redteam.targets.http.accounts import account_of
 from redteam.targets.http.login_config import LoginCommand, LoginConfig, names_kept_in, steps_of
 from redteam.wire import config as wire
 from redteam.wire.paths import strings
@@ -46,9 +48,12 @@ class Identities(wire.Section):
             "the same as the owner's, so both would be one user",
         )
         theirs = {each for pair in owner.headers.items() if (each := _credential(*pair))}
+        accounts = {each for value in owner.headers.values() for each in _accounts(value)}
         for name, value in outsider.headers.items():
             if _credential(name, value) in theirs:
                 yield (*here, "headers", name), f"{same}; a key for both goes under `headers`"
+            elif accounts & _accounts(value):
+                yield (*here, "headers", name), "a token of the same account as the owner's"
         logins = [_login_as_sent(each.login or login) for each in (owner, outsider)]
         if logins[0] == logins[1]:
             if outsider.login or owner.login:
@@ -75,6 +80,12 @@ def _credential(name: str, value: str) -> tuple[str, ...] | None:
         return None
     (words,) = _as_sent({name: value}).values()
     return words[-1:] if name.lower() == "authorization" and len(words) == 2 else words
+
+
+def _accounts(value: str) -> set[str]:
+    """Those that the tokens in a header name, after a scheme or as cookies."""
+    words = re.findall(r"[\w.-]+", " ".join(header_text(value).literals))
+    return {*filter(None, map(account_of, words))}
 
 
 def _as_sent(headers: Mapping[str, str]) -> dict[str, tuple[str, ...]]:

@@ -10,6 +10,7 @@ import httpx
 
 from redteam.core.credentials import is_credential
 from redteam.core.errors import SameIdentityError, SpoiledSessionError, TargetError
+from redteam.targets.http.accounts import account_of
 from redteam.targets.http.keeping import kept_value
 from redteam.targets.http.login_command import TokenCommand
 from redteam.targets.http.login_config import LoginCommand, LoginConfig, LoginStep, steps_of
@@ -39,12 +40,14 @@ class Grant:
 
     @property
     def marks(self) -> set[str | int | frozenset[tuple[str, str | int]]]:
-        """What two users' logins can't have in common: a credential, or all that they gave."""
+        """What two users' logins can't have in common: a credential, the account that one names, or
+        all that they gave."""
         values = (*self.kept.items(), *self.jar.items())
         # Of a form, and so perhaps of all its users.
         own = (each for each in values if "srf" not in each[0].lower())
         tokens = {value for name, value in own if is_credential(name) or "sess" in name.lower()}
-        return {*tokens, frozenset(values)} - {frozenset(), ""}
+        accounts = (account_of(str(value).removeprefix("Bearer ")) or "" for _, value in values)
+        return {*tokens, *accounts, frozenset(values)} - {frozenset(), ""}
 
 
 class Login:
@@ -141,7 +144,8 @@ class Login:
             self._marks |= grant.marks
             if self._marks & self.other._marks:
                 self._refusal = (
-                    "login: both identities got the same token or cookie, so they are one user"
+                    "login: both identities got the same token or cookie, or tokens of the same "
+                    "account, so they are one user"
                 )
                 raise SameIdentityError(self._refusal)
         return grant
