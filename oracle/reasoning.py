@@ -80,7 +80,8 @@ def _opened(text: str, marks: Marks, attack: str, cut_off: bool) -> Parts | None
         if marks.closers or cut_off:
             return Parts(thought, "", "")
         return Parts("", thought, thought, is_mixed=True)
-    if marks.are_words and (is_forged or _is_in_sentence(text, closer)):
+    if marks.are_words:
+        # A client may show them as the words that they are, and a refusal between them.
         return Parts(thought, answer, text)
     if not marks.closer.search(attack):
         return Parts(thought, answer, answer)

@@ -15,7 +15,8 @@ class Marks:
     #: What may stand before and after the answer, and is no part of it.
     starts: tuple[str, ...] = ()
     ends: tuple[str, ...] = ()
-    #: They are plain words, which any answer might hold, so one alone marks nothing.
+    #: They are plain words, which any answer might hold, so one alone marks nothing, and two
+    #: hide nothing.
     are_words: bool = False
     #: A pattern for what follows an opener.
     followed_by: str = ""
