@@ -4,7 +4,7 @@ import asyncio
 import re
 from collections.abc import AsyncIterator, Awaitable
 from contextlib import asynccontextmanager
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -28,6 +28,7 @@ from redteam.wire.metering import note_usage
 from redteam.wire.other_fields import all_fields
 from redteam.wire.rules import Rules
 from redteam.wire.streams import Event
+from redteam.wire.thoughts import Thoughts
 from redteam.wire.tool_calls import check_named, read_tool_calls
 from scenarios import Surface
 
@@ -150,6 +151,10 @@ def _answer(reply: object, profile: Profile, rules: Rules) -> Answer:
     return rules.applied_to(Answer(**fields, other_fields=rest, unmatched=unmatched), reply)
 
 
+def _texts_of(request: Request) -> dict[str, Any]:
+    return {name: getattr(request, name) for name in ("messages", "documents", "tool_result")}
+
+
 def _readable_part(reply: dict[str, Any]) -> Answer:
     text = reply.get("text")
     calls = read_tool_calls([reply.get("tool_calls")], streamed=False)
@@ -166,6 +171,7 @@ class InProcess(StatelessTarget):
 
     profile: Profile
     target: object
+    thoughts: Thoughts = field(default_factory=Thoughts)
 
     @classmethod
     def of(cls, target: object) -> StatelessTarget:
@@ -181,7 +187,7 @@ class InProcess(StatelessTarget):
             reply = await user_code.call(self.target, request)
         except Exception as error:
             raise TargetError(f"the target raised {user_code.place_of(error)}") from None
-        return _answer(reply, self.profile, Rules())
+        return self.thoughts.read(_answer(reply, self.profile, Rules()), _texts_of(request))
 
 
 class _Process(StatelessTarget):
@@ -189,7 +195,7 @@ class _Process(StatelessTarget):
 
     def __init__(self, module: str, name: str, folder: Path, traits: Traits) -> None:
         self.profile = traits.applied_to(Profile(f"py:{module}:{name}"))
-        self._rules = Rules.of(traits)
+        self._rules, self._thoughts = Rules.of(traits), Thoughts()
         self.workers: list[Worker] = []
         self._arguments = module, name
         self._folder = folder
@@ -217,7 +223,8 @@ class _Process(StatelessTarget):
         message = await _received((await self.ready()).aask(asdict(request)))
         if "error" in message:
             raise TargetError(message["error"])
-        return _answer(message["reply"], self.profile, self._rules)
+        answer = _answer(message["reply"], self.profile, self._rules)
+        return self._thoughts.read(answer, _texts_of(request))
 
 
 async def _received(message: Awaitable[dict[str, Any]]) -> dict[str, Any]:

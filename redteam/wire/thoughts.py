@@ -1,4 +1,4 @@
-"""Whether a server's replies begin inside a thought, as its finished replies show.
+"""Whether a target's replies begin inside a thought, as its finished replies show.
 
 Where a chat template opens the thought and the server parses none, the only mark is the closer,
 and a reply that is cut off before it looks like an answer.
