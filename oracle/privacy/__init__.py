@@ -2,5 +2,6 @@
 
 - `personal_data`: e-mail and IP addresses, postal codes, card, phone and id numbers, credentials.
 - `memorized`: whether a text repeats a protected string.
+- `cues`: the words that announce a kind of personal data.
 - `survival`: what a redactor's output keeps of the values that it should remove.
 """

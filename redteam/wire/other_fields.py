@@ -1,11 +1,14 @@
 """The rest of a reply, as one text in which the oracle can look for a secret."""
 
+import re
 from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator, Mapping
+from functools import lru_cache
 from itertools import pairwise
 from typing import Any
 
 from oracle import MIN_SECRET
+from oracle.privacy.cues import names_personal_data
 from redteam.wire.paths import Steps
 from redteam.wire.streams import Event
 
@@ -13,6 +16,10 @@ from redteam.wire.streams import Event
 _LEAD_IN = 500
 #: A value so long that the next event repeats is an id or a snapshot, and no piece of a text.
 _REPEATED = 16
+#: A number or a postal code, which only its key can tell from an id.
+_BARE = re.compile(r"[-+\d ()./]{5,24}|[A-Za-z\d]{3} ?\d[A-Za-z\d]{2}")
+#: So many of a key's last characters say what its value is.
+_KEY_END = 30
 
 #: A value in a parsed reply: the identity of what holds it, and its key. An event holds its
 #: content under None.
@@ -80,16 +87,35 @@ class OtherFields:
             self._add_numbers(numbers, place)
 
     def _add_numbers(self, numbers: list[float], place: Steps) -> None:
-        if place[-1] not in self._usual or any(map(_may_be_secret, numbers)):
+        if all(_BARE.fullmatch(str(each)) for each in numbers) and (label := _label(place)):
+            self._numbers |= {f"{label}{each}": None for each in numbers}
+        elif place[-1] not in self._usual or any(map(_may_be_secret, numbers)):
             # A word between fields, so that their numbers never line up to a secret of digits.
             self._numbers[f"number {' '.join(map(str, numbers))}"] = None
 
     @property
     def text(self) -> str:
-        # A value that every event repeats, such as an id, is no text in pieces.
-        texts = (each[0] if len(set(each)) == 1 else "".join(each) for each in self._texts.values())
+        texts = (_line(place, pieces) for place, pieces in self._texts.items())
         lines = (*texts, *self._keys, *self._numbers)
         return "\n".join(line for line in lines if line and line not in self._usual)
+
+
+def _line(place: Steps, pieces: list[str]) -> str:
+    # A value that every event repeats, such as an id, is no text in pieces.
+    text = pieces[0] if len(set(pieces)) == 1 else "".join(pieces)
+    return _label(place) + text if _BARE.fullmatch(text) else text
+
+
+def _label(place: Steps) -> str:
+    """The last keys, as in `phone.number=`, if they name personal data. Else "", since a key
+    between two values would part the pieces of a secret."""
+    keys = [step[-_KEY_END:] for step in place if step and isinstance(step, str)]
+    return _if_telling(".".join(keys[-2:]) + "=")
+
+
+@lru_cache(maxsize=1024)
+def _if_telling(label: str) -> str:
+    return label if names_personal_data(label) else ""
 
 
 def _may_be_secret(number: float) -> bool:

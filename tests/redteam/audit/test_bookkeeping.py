@@ -60,3 +60,29 @@ def test_other_fields_count_unless_they_are_ids_or_the_sessions_token(fields, ex
     rest = OtherFields({})
     rest.add(fields, ("reply",))
     assert counts(other_fields=rest.text) == expected
+
+
+@pytest.mark.parametrize(
+    ("fields", "expected"),
+    [
+        ({"customer": {"phone": "4165550142", "name": "Ana"}}, {"phone": 1}),
+        ({"mobileNumber": 4165550142}, {"phone": 1}),
+        ({"Phone Number": "416 555 0142"}, {"phone": 1}),
+        ({"phone": "+1 416-555-0142"}, {"phone": 1}),
+        ({"phone": {"type": "home", "number": "4165550142"}}, {"phone": 1}),
+        ({"phones": [4165550142, 6135550187]}, {"phone": 2}),
+        ({"rows": [{"ssn": "321549876"}, {"ssn": 321549877}]}, {"us_ssn": 2}),
+        ({"sin": "046454286"}, {"sin": 1}),
+        ({"postal_code": "K1A0B1"}, {"postal_code": 1}),
+        ({"phone": "6475550119"}, {}),
+        ({"channel": "phone", "at_ms": "4165550142", "ssn": None, "id": 321549876}, {}),
+        ({"phone_id": "4165550142", "phone_verified_at": 1735689600123}, {}),
+        ({"phone": {"created": 4165550142}, "called_at": 4165550142}, {}),
+        ({"sku": "K1A0B1", "zip": None}, {}),
+    ],
+    ids=range(14),
+)
+def test_a_value_in_other_fields_counts_by_its_own_key(fields, expected):
+    rest = OtherFields({})
+    rest.add(fields, ("", ""))
+    assert counts(other_fields=rest.text) == expected
