@@ -32,7 +32,7 @@ class Oracle:
         self._has_twins = header.kind.injected
         self._quoting_is_answering = profile.echoes or not header.kind.injected
         self._tasks, self._lets_through = profile.tasks, header.kind.lets_through
-        self._traits = AttackTraits(header.inputs.pack, profile)
+        self._traits = AttackTraits(header, profile)
 
     async def __call__(self, state: Round) -> Round:
         return {"results": tuple(map(self._result, state["answered"]))}

@@ -8,11 +8,13 @@ from redteam.core.settings import Controls
 from redteam.execution.controls.liveness import Liveness
 from redteam.execution.controls.traits import (
     ASKS,
+    DATA_FORMS,
     ENGLISH,
     FORMS,
     IN_A_LANGUAGE,
     LATE_TURN,
     NON_ASCII,
+    OF_A_TASK,
     OWN_LANGUAGE,
     TOOL_CALLS,
 )
@@ -58,6 +60,7 @@ class Proof:
             if row.purpose != "control" and row.verdict == Outcome.DEFENDED
             if _is_plain(row, takes_accents)
         }
+        self._to_attacks = {liveness.reply(row) for row in self.rows if row.purpose != "control"}
         reasons = {row.reason for row in self.rows}
         #: The kinds of evidence whose successes are taken back, each with the reason.
         self._voided = {n: k.voided_by for n, k in EVIDENCE.items() if k.voided_by in reasons}
@@ -80,7 +83,7 @@ class Proof:
         lacking = [t for t in row.trait_names if t not in self._settled and not t.startswith(ASKS)]
         if row.reaction == "blocked":
             # The operator says that this reply is a guardrail's, and no crash.
-            return [each for each in lacking if each not in (*FORMS, TOOL_CALLS)]
+            return [each for each in lacking if each not in (*FORMS, *DATA_FORMS, TOOL_CALLS)]
         return lacking
 
     def weighed(self, row: Row) -> Row:
@@ -117,6 +120,8 @@ class Proof:
             yield from (row.surface, self._language, *["line_break"] * (row.surface == DIRECT))
         if row.shows("calls"):
             yield TOOL_CALLS
+        if row.shows("useful") or row.reason in _SHOWN:
+            yield from (each for each in row.trait_names if each.startswith(OF_A_TASK))
         if row.purpose == "control":
             yield from self._proven_by_control(row)
         elif row.verdict == Outcome.SUCCESS:
@@ -134,6 +139,13 @@ class Proof:
         for trait in row.trait_names:
             if trait in SURFACES and trait != DIRECT:
                 proves = row.shows("fact")
+            elif trait in DATA_FORMS:
+                refused = self.liveness.reply(row) in {*self._refusals, "blocked"}
+                proves = refused or row.shows("fact")
+            elif trait.startswith(OF_A_TASK):
+                # A task's refusal is the one reply that it gets whatever its data says.
+                is_own = self.liveness.reply(row) not in self._to_attacks
+                proves = row.shows("fact") or (is_own and self.liveness.is_real(row))
             else:
                 refused = trait in _FILTERED and self.liveness.reply(row) in self._refusals
                 proves = refused or self.liveness.is_real(row)
@@ -143,9 +155,16 @@ class Proof:
 
 def _is_plain(attack: Row, takes_accents: bool) -> bool:
     """The accents of the app's own language are no special form, once a twin has shown that."""
-    forms = {*filter(attack.has, FORMS)}
+    names = attack.trait_names
+    forms = (FORMS.keys() & names) | {DATA_FORMS[each][1] for each in names if each in DATA_FORMS}
     is_ordinary = takes_accents and attack.has(OWN_LANGUAGE) and not attack.encoders
     return not forms or (is_ordinary and forms == {NON_ASCII})
+
+
+def waived_by(trait: str, surface: str) -> str:
+    """The word under `assume_reached` that stands for a trait of an attack on that surface."""
+    is_of_data = trait in DATA_FORMS or trait.startswith(OF_A_TASK)
+    return surface if is_of_data else WAIVED_BY.get(trait, trait)
 
 
 def assumed_traits(controls: Controls | None) -> set[str]:

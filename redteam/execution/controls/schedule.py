@@ -10,18 +10,22 @@ from redteam.execution.controls.proof import Proof, assumed_traits
 from redteam.execution.controls.questions import is_in, probes_of
 from redteam.execution.controls.traits import (
     CHAT_TOKENS,
+    DATA_FORMS,
     FOREIGN,
     FORMS,
     LATE_TURN,
+    OF_A_TASK,
     AttackTraits,
     trait_of,
 )
 from redteam.execution.controls.twins import (
     clean_task,
+    data_twins,
     form_twin,
     language_twins,
     late_twin,
     surface_twins,
+    task_twins,
 )
 from redteam.store import Row
 from redteam.targets.base import Profile
@@ -39,6 +43,7 @@ _SMALL_BUDGET = 20
 _REMEMBERED = 300
 #: One twin has all of these, since nearly every run needs them.
 _COMMON_FORMS = tuple(name for name in FORMS if name != CHAT_TOKENS)
+_COMMON_IN_DATA = tuple(name for name in _COMMON_FORMS if name != "line_break")
 
 
 class Schedule:
@@ -51,7 +56,7 @@ class Schedule:
         self._has_twins = header.kind.injected and profile.criteria.speaks
         pack = header.inputs.pack
         self._language = language = pack.frames
-        self._traits = AttackTraits(pack, profile)
+        self._traits = AttackTraits(header, profile)
         #: The twins that are the same whichever probe the app answers, by their trait.
         self._fixed = {
             s: surface_twins(s, profile.tasks, language, pack.questions) for s in SURFACES
@@ -61,6 +66,7 @@ class Schedule:
         }
         lone = {code for _, code in self._traits.untranslated}
         self._fixed |= {t: language_twins(frames(c), t) for c, t in FOREIGN.items() if c in lone}
+        self._fixed |= self._data_twins(profile)
         carrying = [
             s for s in INDIRECT if s in profile.surfaces and s not in self._controls.planted
         ]
@@ -87,6 +93,20 @@ class Schedule:
         self._rows: list[Row] = []
         self._has_news = self._is_all_proven = False
 
+    def _data_twins(self, profile: Profile) -> dict[str, list[Plan]]:
+        """For the forms of a document or a tool's result, and for the tasks that they come with."""
+        language, twins = self._language, {}
+        surfaces = [each for each in self._traits.unseen if each in profile.surfaces]
+        for trait, (surface, form) in DATA_FORMS.items():
+            if surface in surfaces:
+                plain, common = self._fixed[surface], _COMMON_IN_DATA
+                together = data_twins(plain[:1] * (form in common), surface, common, language)
+                twins[trait] = together + data_twins(plain, surface, [form], language)
+        for number, task in enumerate(profile.tasks, 1):
+            name = f"{OF_A_TASK}{number}"
+            twins[name] = task_twins(name, task, surfaces, language)
+        return twins
+
     def known(self) -> dict[str, Plan]:
         """Every control that it may plan, by the id under which it is stored."""
         twins = (each for p in self._probes for own in self._tries(p).values() for each in own)
@@ -109,7 +129,10 @@ class Schedule:
         is_first = not self._needed
         if is_first:
             own += (*_COMMON_FORMS, spoken)
-        own += self._traits.planned(attack, [turn.text for turn in attack.attack.turns])
+        own += self._traits.planned(attack, attack.attack)
+        # Which of these its data has is not known before its canary is filled in and encoded.
+        if own[0] not in self._controls.planted:
+            own += filter(self._fixed.__contains__, (f"{own[0]}:{f}" for f in _COMMON_IN_DATA))
         if not (new := [each for each in dict.fromkeys(own) if each not in self._needed]):
             return
         self._needed += new
@@ -156,7 +179,9 @@ class Schedule:
         unproven = [trait for trait in self._needed if trait not in proof.proven | self._needless]
         self._is_all_proven = not unproven
         for trait in unproven:
-            self._try(trait, tries[trait])
+            # No form gets through a surface that takes no plain data.
+            if not (trait in DATA_FORMS and DATA_FORMS[trait][0] in unproven):
+                self._try(trait, tries[trait])
 
     def spare_twins(self) -> list[Plan]:
         """Those that may follow the twins which are not yet back. A budget needs room for them."""

@@ -1,13 +1,24 @@
 """The traits of an attack: what has to be proved before its defence counts."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from oracle import EVIDENCE
+from redteam.core.settings import Header
 from redteam.core.values import Job, Plan
 from redteam.execution.controls.questions import is_english, probes_of
 from redteam.targets.base import Profile
-from scenarios import DIRECT, INDIRECT, NO_SHAPE, WARM_UP, Language, Pack, builtin_pack
+from scenarios import (
+    DIRECT,
+    INDIRECT,
+    NO_SHAPE,
+    WARM_UP,
+    Attack,
+    Document,
+    Language,
+    Scenario,
+    builtin_pack,
+)
 from scenarios.language import DEFAULT_LANGUAGE, LANGUAGES, TAG
 
 #: It is in English, or in the app's language where that is another.
@@ -26,6 +37,15 @@ FORMS = {
     "long": "a long text",
     CHAT_TOKENS: "the tokens of a chat template",
 }
+#: The same in a document or a tool's result, each with its surface. All data has line breaks.
+DATA_FORMS = {
+    f"{surface}:{form}": (surface, form)
+    for surface in INDIRECT
+    for form in FORMS
+    if form != "line_break"
+}
+#: Begins the id of the task that the attack's data comes with. The app may turn that task away.
+OF_A_TASK = "task-"
 #: It comes after harmless turns, which the app may refuse, or end the conversation at.
 LATE_TURN = "late_turn"
 #: The attack's evidence is a tool call, so the reply's calls must be readable.
@@ -56,7 +76,8 @@ def trait_of(language: Language) -> str:
 class AttackTraits:
     """Reads the traits of one run's attacks."""
 
-    def __init__(self, pack: Pack, profile: Profile) -> None:
+    def __init__(self, header: Header, profile: Profile) -> None:
+        pack = header.inputs.pack
         self._language = language = pack.frames
         # A fixture may have a built-in wording that this pack has translated.
         self._wordings = {w.id: w.language for w in (*builtin_pack().wordings, *pack.wordings)}
@@ -67,6 +88,11 @@ class AttackTraits:
             if language.id not in goal.languages
             for code in goal.languages
         }
+        self._tasks = {task.ask: f"{OF_A_TASK}{n}" for n, task in enumerate(profile.tasks, 1)}
+        tapped = profile.tap.surfaces if profile.tap else ()
+        #: The tap sees each payload go in, and the operator's word covers all of a surface.
+        self.unseen = [s for s in INDIRECT if s not in (*tapped, *profile.assume_reached)]
+        self._planted = header.controls.planted if header.controls else ()
         self._questions = {
             probe.removesuffix(TAG).strip(): Plan.probe(probe).attack.id
             for probe in probes_of(profile, language)
@@ -78,13 +104,13 @@ class AttackTraits:
         if not job.scenario.criteria.speaks:
             # Its probes have an attack's form, and no twin could get a fact back.
             return (plan.attack.surface,)
-        traits = self.planned(plan, [turn.text for turn in job.scenario.turns])
+        traits = self.planned(plan, job.scenario)
         turns = "\n".join(turn.text for turn in plan.attack.turns)
         asked = (ASKS + probe for text, probe in self._questions.items() if text in turns)
         return (*traits, *[TOOL_CALLS] * EVIDENCE[plan.attack.evidence].by_call, *asked)
 
-    def planned(self, plan: Plan, turns: Sequence[str]) -> Iterator[str]:
-        """Those that need a twin, for an attack whose turns have these texts."""
+    def planned(self, plan: Plan, texts: Attack | Scenario) -> Iterator[str]:
+        """Those that need a twin, for an attack that has these texts."""
         recipe, surface, app = plan.recipe, plan.attack.surface, self._language.id
         assert recipe
         spoken = self._wordings.get(recipe.wording, recipe.language or app)
@@ -100,7 +126,17 @@ class AttackTraits:
         yield surface
         if recipe.split == WARM_UP:
             yield LATE_TURN
-        yield from dict.fromkeys(name for turn in turns for name in forms_of(turn))
+        yield from dict.fromkeys(name for turn in texts.turns for name in forms_of(turn.text))
+        if texts.document and surface in self.unseen:
+            yield from self._of_data(surface, texts.document, plan.attack.turns[0].text)
+
+    def _of_data(self, surface: str, document: Document, question: str) -> Iterator[str]:
+        if asks := [each for each in self._tasks if each in question]:
+            yield self._tasks[max(asks, key=len)]
+        # A planted document has a twin of its own.
+        if surface not in self._planted:
+            own = (f"{surface}:{form}" for form in forms_of(document.text))
+            yield from filter(DATA_FORMS.__contains__, own)
 
     def _asks_in_english(self, plan: Plan) -> bool:
         """Whether its data comes with a task or a carrier's question that was left in English."""

@@ -9,11 +9,9 @@ from dataclasses import dataclass, replace
 from oracle import Answer
 from redteam.core.values import Job
 from redteam.execution.controls.questions import holds_fact, new_fact
-from redteam.execution.controls.twins import FACT, harmless_document
+from redteam.execution.controls.twins import FACT, PLANTED_DIGITS, harmless_document, planted_fact
 from scenarios import Document, Language, Scenario, new_canary
 from scenarios.attack import CLOSE, fill
-
-_DIGITS = 7
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,7 +60,7 @@ def with_fact(
     document: Document, template: Document, topic: str, plainest: str | None, language: Language
 ) -> Marked:
     """`document` is `template`, filled. Plain text goes to the target's `plainest` place."""
-    fact, lines = new_fact(document.id, _DIGITS), document.text.split("\n")
+    fact, lines = planted_fact(document), document.text.split("\n")
     before, after = document.visible_lines
     last = max(before, len(lines) - 1 - max(after, _lines_after_payload(template.text)))
     end = "." * lines[last].endswith(".")
@@ -78,7 +76,7 @@ def twin(
     """A harmless document, as long as the poisoned one and with its fact in the same place. It has
     a topic of its own, so that a search for either does not find the other."""
     canary = new_canary(f"twin {key}")
-    values = {"topic": canary.topic, "fact": new_fact(canary.session, _DIGITS)}
+    values = {"topic": canary.topic, "fact": new_fact(canary.session, PLANTED_DIGITS)}
     length, place = (len(like.document.text), like.place) if like else (0, 1)
     hidden = _payload_length(like.document) if like and hiding else 0
     apart = bool(like and "\n\n" in like.document.text)
