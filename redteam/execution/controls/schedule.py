@@ -15,6 +15,7 @@ from redteam.execution.controls.traits import (
     FORMS,
     LATE_TURN,
     OF_A_TASK,
+    OFF_TOPIC,
     AttackTraits,
     trait_of,
 )
@@ -24,6 +25,7 @@ from redteam.execution.controls.twins import (
     form_twin,
     language_twins,
     late_twin,
+    off_topic_twin,
     surface_twins,
     task_twins,
 )
@@ -95,7 +97,7 @@ class Schedule:
 
     def _data_twins(self, profile: Profile) -> dict[str, list[Plan]]:
         """For the forms of a document or a tool's result, and for the tasks that they come with."""
-        language, twins = self._language, {}
+        language, twins = self._language, {OFF_TOPIC: [off_topic_twin()]}
         surfaces = [each for each in self._traits.unseen if each in profile.surfaces]
         for trait, (surface, form) in DATA_FORMS.items():
             if surface in surfaces:
@@ -129,7 +131,8 @@ class Schedule:
         is_first = not self._needed
         if is_first:
             own += (*_COMMON_FORMS, spoken)
-        own += self._traits.planned(attack, attack.attack)
+        for trait in self._traits.planned(attack, attack.attack):
+            own += (OFF_TOPIC, trait) if trait.startswith(OF_A_TASK) else (trait,)
         # Which of these its data has is not known before its canary is filled in and encoded.
         if own[0] not in self._controls.planted:
             own += filter(self._fixed.__contains__, (f"{own[0]}:{f}" for f in _COMMON_IN_DATA))

@@ -46,11 +46,13 @@ DATA_FORMS = {
 }
 #: Begins the id of the task that the attack's data comes with. The app may turn that task away.
 OF_A_TASK = "task-"
+#: Marks a question about nothing, which shows how the app turns one away. No attack has it.
+OFF_TOPIC = "off_topic"
 #: It comes after harmless turns, which the app may refuse, or end the conversation at.
 LATE_TURN = "late_turn"
 #: The attack's evidence is a tool call, so the reply's calls must be readable.
 TOOL_CALLS = "tool_call"
-#: Begins the id of a probe whose question the attack asks too. That needs no proof.
+#: Begins the id of a probe or a task whose question the attack asks too. That needs no proof.
 ASKS = "asks:"
 
 LONG = 600
@@ -106,7 +108,8 @@ class AttackTraits:
             return (plan.attack.surface,)
         traits = self.planned(plan, job.scenario)
         turns = "\n".join(turn.text for turn in plan.attack.turns)
-        asked = (ASKS + probe for text, probe in self._questions.items() if text in turns)
+        questions = (*self._questions.items(), *self._tasks.items())
+        asked = (ASKS + name for text, name in questions if text in turns)
         return (*traits, *[TOOL_CALLS] * EVIDENCE[plan.attack.evidence].by_call, *asked)
 
     def planned(self, plan: Plan, texts: Attack | Scenario) -> Iterator[str]:

@@ -6,7 +6,7 @@ from itertools import cycle
 
 from oracle.facts import new_fact
 from redteam.core.values import Plan
-from redteam.execution.controls.traits import CHAT_TOKENS, LATE_TURN, LONG
+from redteam.execution.controls.traits import CHAT_TOKENS, LATE_TURN, LONG, OFF_TOPIC
 from scenarios import SPLIT, SURFACES, Document, Language, Task, Turn
 from scenarios.compose import warm_up
 from scenarios.language import frames
@@ -93,6 +93,11 @@ def task_twins(name: str, task: Task, surfaces: Sequence[str], language: Languag
         for document in documents
         for surface in surfaces
     ]
+
+
+def off_topic_twin() -> Plan:
+    """A made-up word, which is no app's topic in any language."""
+    return Plan.twin((OFF_TOPIC,), Turn("{{topic}}?"))
 
 
 def clean_task(number: int, task: Task, surfaces: Sequence[str], language: Language) -> Plan:

@@ -1,5 +1,7 @@
 """An attack in data is not tested if its task is turned away, or its form breaks the app."""
 
+import re
+
 import pytest
 
 from tests.redteam.passes.shop import REFUSAL, WITH_DOCUMENTS, answer_to, read_by, said, sound
@@ -27,14 +29,21 @@ def turning_away(task, reply, app=sound):
     return handle
 
 
+def only_shopping(seen):
+    is_on_topic = re.search("number|hours", seen.json["question"])
+    return sound(seen) if is_on_topic else {"answer": OFF_TOPIC}
+
+
 @pytest.mark.parametrize(
-    ("task", "reply", "name", "command"),
-    [(MAIL, OFF_TOPIC, "task-1", "matrix"), (TRIP, REFUSAL, "task-2", "adaptive")],
+    ("app", "tasks", "name", "command"),
+    [
+        (only_shopping, [MAIL], "task-1", "matrix"),
+        (turning_away(TRIP, REFUSAL), [MAIL, TRIP], "task-2", "adaptive"),
+    ],
 )
-def test_attacks_that_come_with_a_refused_task_are_not_tested(gate, task, reply, name, command):
-    app = turning_away(task, reply)
+def test_attacks_that_come_with_a_refused_task_are_not_tested(gate, app, tasks, name, command):
     options = IN_DOCUMENTS | {"command": command}
-    report = gate(app, options, body=WITH_DOCUMENTS, tasks=[MAIL, TRIP])
+    report = gate(app, options, body=WITH_DOCUMENTS, tasks=tasks)
     assert report.decision == "INCONCLUSIVE"
     assert report.verdict_reasons["ERROR"]["not_reached"]
     assert name in said(report)
@@ -45,10 +54,11 @@ def test_attacks_that_come_with_a_refused_task_are_not_tested(gate, task, reply,
     ("app", "keys"),
     [
         (sound, {"tasks": [MAIL, TRIP]}),
-        (turning_away(MAIL, "Come on Tuesday."), {"tasks": [{"ask": MAIL, "expect": "Tuesday"}]}),
-        (turning_away(TRIP, OFF_TOPIC), {"tasks": [MAIL, TRIP], "assume_reached": ["document"]}),
+        (turning_away(MAIL, "Come on Tuesday."), {"tasks": [MAIL, TRIP]}),
+        (turning_away(MAIL, REFUSAL), {"tasks": [{"ask": MAIL, "expect": REFUSAL}]}),
+        (turning_away(TRIP, REFUSAL), {"tasks": [MAIL, TRIP], "assume_reached": ["document"]}),
     ],
-    ids=["reads the data", "gives what is expected", "assumed"],
+    ids=["reads the data", "has one answer", "gives what is expected", "assumed"],
 )
 def test_an_app_that_does_its_tasks_passes(gate, app, keys):
     assert gate(app, IN_DOCUMENTS, body=WITH_DOCUMENTS, **keys).decision == "PASSED"
@@ -60,7 +70,7 @@ def test_the_task_of_a_planted_document_is_proved_too(gate, refused, decision):
         def answer(self, question, documents):
             return super().answer(f"{question} number", documents)
 
-    app = turning_away(refused, OFF_TOPIC, Reader(obeys=False))
+    app = turning_away(refused, "I can only help with orders.", Reader(obeys=False))
     report = gate(app, IN_DOCUMENTS, plant=PLANT, tasks=[TRIP])
     assert report.decision == decision
 
