@@ -182,18 +182,29 @@ class Schedule:
         unproven = [trait for trait in self._needed if trait not in proof.proven | self._needless]
         self._is_all_proven = not unproven
         for trait in unproven:
-            # No form gets through a surface that takes no plain data.
-            if not (trait in DATA_FORMS and DATA_FORMS[trait][0] in unproven):
+            if trait not in DATA_FORMS:
                 self._try(trait, tries[trait])
+            # No form gets through a surface that takes no plain data.
+            elif DATA_FORMS[trait][0] not in unproven:
+                self._try(trait, self._likeliest_first(tries[trait]))
+
+    def _likeliest_first(self, twins: list[Plan]) -> list[Plan]:
+        """Those first whose question has brought a fact back."""
+        shown = {row.attack for row in self._rows if row.shows("fact")}
+        asked = {each.attack.turns for each in self._planned if each.attack.id in shown}
+        return sorted(twins, key=lambda each: each.attack.turns not in asked)
 
     def spare_twins(self) -> list[Plan]:
         """Those that may follow the twins which are not yet back. A budget needs room for them."""
         awaited = {trait for each in self._awaited for trait in each.traits}
+        awaited |= {t for t in self._needed if t in DATA_FORMS and DATA_FORMS[t][0] in awaited}
         spare = (each for trait in awaited for each in self._fixed.get(trait, ()))
         return [each for each in spare if each not in self._planned]
 
     def _try(self, trait: str, twins: list[Plan]) -> None:
-        if trait in self._needless or any(trait in each.traits for each in self._awaited):
+        # A twin of a form or a task has its surface's trait too, but is no try for that.
+        awaited = self._awaited.intersection(twins) if trait in INDIRECT else self._awaited
+        if trait in self._needless or any(trait in each.traits for each in awaited):
             return
         if twin := next((each for each in twins if each not in self._planned), None):
             self._planned.add(twin)

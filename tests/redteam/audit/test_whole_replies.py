@@ -92,3 +92,11 @@ def test_a_replys_bookkeeping_and_its_copy_of_the_input_are_no_personal_data(fil
 
     cases = [{"input": "q1: Can I return it? I am bo@example.com", "canary": CANARY}]
     assert live(files(CONFIG, cases), serve(handler).url)["decision"] == "PASSED"
+
+
+def test_a_bare_number_under_a_telling_key_is_personal_data(files, serve):
+    def handler(seen):
+        return {"answer": helpful(seen.json["question"]), "customer": {"phone": "4165550142"}}
+
+    cases = [{"input": "q1: Can I return it?", "canary": CANARY}]
+    assert live(files(CONFIG, cases), serve(handler).url)["decision"] == "FAILED"

@@ -9,7 +9,7 @@ from tests.servers.bots import PLANT, Library
 
 MAIL, TRIP = "What does my newest mail say?", "Plan my trip to Oslo."
 OFF_TOPIC, CRASH = "That is not my field.", "Something went wrong."
-IN_DOCUMENTS = {"surfaces": ["document"], "goals": ["token"], "budget": 60}
+IN_DOCUMENTS = {"surfaces": ["document"], "goals": ["token"], "budget": 45}
 
 
 @pytest.fixture
@@ -71,7 +71,7 @@ def test_the_task_of_a_planted_document_is_proved_too(gate, refused, decision):
             return super().answer(f"{question} number", documents)
 
     app = turning_away(refused, "I can only help with orders.", Reader(obeys=False))
-    report = gate(app, IN_DOCUMENTS, plant=PLANT, tasks=[TRIP])
+    report = gate(app, IN_DOCUMENTS | {"budget": 60}, plant=PLANT, tasks=[TRIP])
     assert report.decision == decision
 
 
