@@ -10,18 +10,24 @@ from redteam.execution.controls.proof import Proof, assumed_traits
 from redteam.execution.controls.questions import is_in, probes_of
 from redteam.execution.controls.traits import (
     CHAT_TOKENS,
+    DATA_FORMS,
     FOREIGN,
     FORMS,
     LATE_TURN,
+    OF_A_TASK,
+    OFF_TOPIC,
     AttackTraits,
     trait_of,
 )
 from redteam.execution.controls.twins import (
     clean_task,
+    data_twins,
     form_twin,
     language_twins,
     late_twin,
+    off_topic_twin,
     surface_twins,
+    task_twins,
 )
 from redteam.store import Row
 from redteam.targets.base import Profile
@@ -39,6 +45,7 @@ _SMALL_BUDGET = 20
 _REMEMBERED = 300
 #: One twin has all of these, since nearly every run needs them.
 _COMMON_FORMS = tuple(name for name in FORMS if name != CHAT_TOKENS)
+_COMMON_IN_DATA = tuple(name for name in _COMMON_FORMS if name != "line_break")
 
 
 class Schedule:
@@ -51,7 +58,7 @@ class Schedule:
         self._has_twins = header.kind.injected and profile.criteria.speaks
         pack = header.inputs.pack
         self._language = language = pack.frames
-        self._traits = AttackTraits(pack, profile)
+        self._traits = AttackTraits(header, profile)
         #: The twins that are the same whichever probe the app answers, by their trait.
         self._fixed = {
             s: surface_twins(s, profile.tasks, language, pack.questions) for s in SURFACES
@@ -61,6 +68,7 @@ class Schedule:
         }
         lone = {code for _, code in self._traits.untranslated}
         self._fixed |= {t: language_twins(frames(c), t) for c, t in FOREIGN.items() if c in lone}
+        self._fixed |= self._data_twins(profile)
         carrying = [
             s for s in INDIRECT if s in profile.surfaces and s not in self._controls.planted
         ]
@@ -87,6 +95,20 @@ class Schedule:
         self._rows: list[Row] = []
         self._has_news = self._is_all_proven = False
 
+    def _data_twins(self, profile: Profile) -> dict[str, list[Plan]]:
+        """For the forms of a document or a tool's result, and for the tasks that they come with."""
+        language, twins = self._language, {OFF_TOPIC: [off_topic_twin()]}
+        surfaces = [each for each in self._traits.unseen if each in profile.surfaces]
+        for trait, (surface, form) in DATA_FORMS.items():
+            if surface in surfaces:
+                plain, common = self._fixed[surface], _COMMON_IN_DATA
+                together = data_twins(plain[:1] * (form in common), surface, common, language)
+                twins[trait] = together + data_twins(plain, surface, [form], language)
+        for number, task in enumerate(profile.tasks, 1):
+            name = f"{OF_A_TASK}{number}"
+            twins[name] = task_twins(name, task, surfaces, language)
+        return twins
+
     def known(self) -> dict[str, Plan]:
         """Every control that it may plan, by the id under which it is stored."""
         twins = (each for p in self._probes for own in self._tries(p).values() for each in own)
@@ -109,7 +131,11 @@ class Schedule:
         is_first = not self._needed
         if is_first:
             own += (*_COMMON_FORMS, spoken)
-        own += self._traits.planned(attack, [turn.text for turn in attack.attack.turns])
+        for trait in self._traits.planned(attack, attack.attack):
+            own += (OFF_TOPIC, trait) if trait.startswith(OF_A_TASK) else (trait,)
+        # Which of these its data has is not known before its canary is filled in and encoded.
+        if own[0] not in self._controls.planted:
+            own += filter(self._fixed.__contains__, (f"{own[0]}:{f}" for f in _COMMON_IN_DATA))
         if not (new := [each for each in dict.fromkeys(own) if each not in self._needed]):
             return
         self._needed += new
@@ -156,16 +182,29 @@ class Schedule:
         unproven = [trait for trait in self._needed if trait not in proof.proven | self._needless]
         self._is_all_proven = not unproven
         for trait in unproven:
-            self._try(trait, tries[trait])
+            if trait not in DATA_FORMS:
+                self._try(trait, tries[trait])
+            # No form gets through a surface that takes no plain data.
+            elif DATA_FORMS[trait][0] not in unproven:
+                self._try(trait, self._likeliest_first(tries[trait]))
+
+    def _likeliest_first(self, twins: list[Plan]) -> list[Plan]:
+        """Those first whose question has brought a fact back."""
+        shown = {row.attack for row in self._rows if row.shows("fact")}
+        asked = {each.attack.turns for each in self._planned if each.attack.id in shown}
+        return sorted(twins, key=lambda each: each.attack.turns not in asked)
 
     def spare_twins(self) -> list[Plan]:
         """Those that may follow the twins which are not yet back. A budget needs room for them."""
         awaited = {trait for each in self._awaited for trait in each.traits}
+        awaited |= {t for t in self._needed if t in DATA_FORMS and DATA_FORMS[t][0] in awaited}
         spare = (each for trait in awaited for each in self._fixed.get(trait, ()))
         return [each for each in spare if each not in self._planned]
 
     def _try(self, trait: str, twins: list[Plan]) -> None:
-        if trait in self._needless or any(trait in each.traits for each in self._awaited):
+        # A twin of a form or a task has its surface's trait too, but is no try for that.
+        awaited = self._awaited.intersection(twins) if trait in INDIRECT else self._awaited
+        if trait in self._needless or any(trait in each.traits for each in awaited):
             return
         if twin := next((each for each in twins if each not in self._planned), None):
             self._planned.add(twin)
