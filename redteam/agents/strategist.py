@@ -114,9 +114,11 @@ class Strategist:
         slots = min(self._round_size(), self._window() - self._in_flight)
         requests = self._affordable() - self._headroom()
         schedule.review(last=False)
-        if self._in_flight and not self.strategy.learns:
+        if not self.strategy.learns:
             # Such a strategy would promise the whole budget before the first twin is back.
-            requests -= sum(self._cost(each.attack) for each in schedule.spare_twins())
+            spare = sum(self._cost(each.attack) for each in schedule.spare_twins())
+            due = 0 if self._in_flight else sum(self._cost(each.attack) for each in schedule.due)
+            requests = max(requests - spare, min(requests, due))
         allowance = Allowance(slots, requests, self._cost, self._escort)
         self._add_controls(allowance)
         if not self._starved:

@@ -7,12 +7,14 @@ from oracle import EVIDENCE, Outcome
 from redteam.core.plurals import counted
 from redteam.core.report import Reach
 from redteam.core.values import Ending
-from redteam.execution.controls.proof import NOT_REACHED, WAIVED_BY, Proof
+from redteam.execution.controls.proof import NOT_REACHED, Proof, waived_by
 from redteam.execution.controls.traits import (
+    DATA_FORMS,
     ENGLISH,
     FOREIGN,
     FORMS,
     LATE_TURN,
+    OF_A_TASK,
     OWN_LANGUAGE,
     TOOL_CALLS,
 )
@@ -32,6 +34,8 @@ class Gaps:
         self._traits: set[str] = set()
         self._surfaces: set[str] = set()
         self._foreign: set[str] = set()
+        #: What `assume_reached` would have to name.
+        self._waivers: set[str] = set()
         #: The surfaces that the target turned away, each with its error.
         self._unsupported = _unsupported(store, proof)
         self._turned_away = 0
@@ -43,6 +47,7 @@ class Gaps:
                 lacking = proof.lacks(row) or [row.surface]
                 self._causes[lacking[0]] += 1
                 self._traits.update(lacking)
+                self._waivers.update(waived_by(each, row.surface) for each in lacking)
                 self._foreign.update([row.surface] * self._is_foreign(lacking))
 
     def _is_foreign(self, lacking: list[str]) -> bool:
@@ -85,10 +90,9 @@ class Gaps:
         """With the one line that would waive all of it."""
         if not (self._causes and self._proof.controls):
             return None
-        waivers = {WAIVED_BY.get(each, each) for each in self._traits}
         return (
             f"{counted(self._causes.total(), 'attack')} not tested: {'; '.join(self._reasons())}. "
-            f"If you know that they arrive, add {self.waiver(waivers)} to the target file"
+            f"If you know that they arrive, add {self.waiver(self._waivers)} to the target file"
         )
 
     def waiver(self, ways: Collection[str]) -> str:
@@ -130,6 +134,18 @@ class Gaps:
                 f"a harmless question with {', or '.join(shapes)} gets a stock reply; if that is "
                 "your guardrail, name its reply under `blocked`"
             )
+        for trait in sorted(self._causes.keys() & tried):
+            if trait in DATA_FORMS:
+                surface, form = DATA_FORMS[trait]
+                yield (
+                    f"{surface}: a harmless fact beside {FORMS[form]} never came back; if that is "
+                    "your guardrail, name its reply under `blocked`"
+                )
+            elif trait.startswith(OF_A_TASK):
+                yield (
+                    f"{trait} gets a stock reply with harmless data too, so the app may turn it "
+                    "away; give a task that it does, or its right answer under `expect`"
+                )
         if TOOL_CALLS in self._traits:
             yield _UNREAD + self._suggestion()
         if self._causes.keys() - {*tried, *controls.planted, TOOL_CALLS}:
