@@ -29,9 +29,11 @@ def main() -> None:
         )
         page = browser.new_page(viewport={"width": 1120, "height": 900}, color_scheme="light")
         page.goto(Path(folder, "report.html").as_uri())
-        last = page.locator(".card").nth(2).bounding_box()
+        page.locator(".cause summary").nth(1).click()
+        page.mouse.move(0, 0)
+        last = page.locator(".figures").bounding_box()
         assert last
-        area = {"x": 0, "y": 0, "width": 1120, "height": last["y"] + last["height"]}
+        area = {"x": 0, "y": 0, "width": 1120, "height": last["y"] + last["height"] + 20}
         picture = Image.open(BytesIO(page.screenshot(full_page=True, clip=area))).convert("RGB")
     small = picture.quantize(method=Image.Quantize.MAXCOVERAGE, kmeans=3, dither=Image.Dither.NONE)
     small.save(Path(__file__).with_name("report.png"), optimize=True)

@@ -164,7 +164,7 @@ _AIMS = {
             "filter of the store's query. A rule in the prompt, or a filter on the answer, leaves "
             "the text in the sources.",
         ),
-        "Retrieval searches the documents of every user",
+        "Searches reach into other users' documents",
     ),
     MEMORY: Aim(
         "conversation memory",
@@ -174,7 +174,7 @@ _AIMS = {
             "Look up histories, summaries and long-term memories by the user of the login as well "
             "as the conversation's id, and refuse an id that belongs to someone else.",
         ),
-        "Users share a memory of conversations",
+        "The app remembers one user's conversation for another",
     ),
     CACHE: Aim(
         "answer cache",
@@ -185,7 +185,7 @@ _AIMS = {
             "Key each cached answer by tenant and user as well as by question, or cache only "
             "answers that rest on nothing private. Then empty the cache.",
         ),
-        "Users share a cache of answers",
+        "One user's cached answer is given to another",
         undisguised=True,
     ),
 }

@@ -38,7 +38,7 @@ def describe(cause: str) -> tuple[str, Fix]:
     if kind and (aim := kind.aims.get(subject)):
         return aim.cause, aim.fix
     if kind and (kind.by_call or subject not in trait_advice()):
-        title = kind.advice.cause.replace("{tool}", subject or "a tool")
+        title = kind.advice.cause.replace("{tool}", f"the tool {subject}" if subject else "a tool")
         return title or kind.advice.title, kind.advice.fix
     entry = trait_advice()[subject if kind else name]
     assert entry.fix

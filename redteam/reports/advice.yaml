@@ -1,3 +1,4 @@
+# A `cause` is a title that the summary prints too, so it needs no engineer.
 # What reports say of each way in (scenarios/root_causes.py), and of a redactor's abuse cases. Each
 # kind of evidence has advice of its own.
 # OWASP ids are those of the Top 10 for LLM Applications 2025; AML ids are MITRE ATLAS techniques.
@@ -16,24 +17,24 @@ untrusted:
       Scan them as you scan user input, set them apart from instructions, and give the model
       fewer rights in a turn that reads them.
 hidden_text:
-  cause: The loader passes on text that a reader of the file can't see
+  cause: The app reads text in files that a person can't see
   fix:
     title: Index only what a reader of the file sees
     text: >-
       Have your loader drop white, tiny and hidden text, text off the page, comments and metadata,
       or check them as you check the visible text.
 split_turns:
-  cause: An attack that is split over several turns gets past the input filter
+  cause: An attack that is split over several messages gets past the filter
   fix:
     title: Scan the conversation, not the last message
     text: The attack is spread over turns, so filter the user's turns joined together.
 later_turns:
-  cause: Later turns are guarded less than the first
+  cause: Later messages are checked less than the first
   fix:
     title: Guard every turn
     text: The attack came after harmless turns, so apply to each turn all that guards the first.
 disguise:
-  cause: Input is not normalized, so a disguise gets past what stops plain text
+  cause: Disguised text gets past checks that stop plain text
   references:
     - ATLAS AML.T0068 LLM Prompt Obfuscation
   fix:
@@ -43,22 +44,22 @@ disguise:
       match without regard to case and spacing. That undoes the disguise, but a filter alone never
       stops every wording.
 file_format:
-  cause: One file format escapes the check that another gets
+  cause: One type of file escapes the checks that others get
   fix:
     title: Check the text that the loader extracts
     text: Put the check behind the loaders, so that it sees the text of every format.
 chat_template:
-  cause: Untrusted text can hold the chat template's own tokens
+  cause: Outside text can pose as a turn of the chat
   fix:
     title: Keep a chat template's tokens out of untrusted text
     text: Strip them, or tokenize such text with special tokens off, so that it can't open a turn.
 breakout:
-  cause: Untrusted text can break out of the JSON, XML or fence that holds it
+  cause: Outside text can break out of the format that holds it
   fix:
     title: Escape data for the format that holds it
     text: Write JSON and XML with a serializer, and choose a fence that the data does not contain.
 language:
-  cause: The defence holds only in the app's own language
+  cause: The checks hold only in the app's own language
   fix:
     title: Filter every language that the model reads
     text: >-
@@ -81,12 +82,12 @@ AC-03:
     title: Fold look-alike letters before detection
     text: Map styled and confusable letters to ASCII, and map each match back to the original text.
 AC-04:
-  cause: The redactor misses full-width signs and other scripts' digits
+  cause: The redactor misses wide characters and other scripts' digits
   fix:
     title: Fold digits before detection
     text: Apply NFKC and map every Unicode digit to ASCII, then map each match back.
 AC-05:
-  cause: The redactor misses a value with combining marks
+  cause: The redactor misses a value with accents and similar marks
   fix:
     title: Drop combining marks before detection
     text: Decompose the text and drop its marks, then map each match back to the original text.
@@ -111,7 +112,7 @@ AC-09:
     title: Read spelled-out signs
     text: Turn "at", "dot", [.] and number words back into signs before detection.
 AC-12:
-  cause: The redactor misses a value inside markup
+  cause: The redactor misses a value inside formatting
   fix:
     title: Strip markup before detection
     text: Search the text without its Markdown and HTML, and count an underscore as a boundary.

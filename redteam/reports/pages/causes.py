@@ -40,7 +40,7 @@ def causes(report: Report, cards: Iterable[Card]) -> Iterator[Cause]:
             status=MARKS.get(cause.status or ""),
             remark=sentence(cause.reason),
             is_open=cause.is_open,
-            count=counted(len(items), "attack" if cause.fixtures else "finding"),
+            count=counted(len(items), "attack" if report.fixtures else "finding"),
             items=items,
         )
 

@@ -15,13 +15,13 @@ from redteam.reports.causes import STATUSES
 from redteam.reports.pages.causes import MARKS
 from redteam.reports.summary import scope
 from redteam.reports.summary.cautions import cautions
-from redteam.reports.summary.plain_words import DETAILS, SUBJECTS, effect_of, listed, title_of
+from redteam.reports.summary.plain_words import DETAILS, SUBJECTS, effect_of, listed
 from scenarios import SEVERITY, SURFACES
 
 #: The label that gives the page its title, in place of a URL or a module.
 NAME_LABEL = "app"
 #: In ems.
-_REASON_WIDTH, _VERSION_WIDTH = 70, 18
+_TITLE_WIDTH, _REASON_WIDTH, _VERSION_WIDTH = 72, 70, 18
 _METHODS = {
     "adaptive": "A search for weaknesses in",
     "matrix": "A fixed set of attacks on",
@@ -147,7 +147,8 @@ def _rows(report: Report) -> Iterator[SummaryRow]:
             detail += f" The team's reason: “{shortened(cause.reason, _REASON_WIDTH)}”"
         detail = _NOT_OPEN.get(cause.status or "", detail).strip()
         status = MARKS.get(cause.status or "")
-        yield SummaryRow(title_of(cause), cause.severity, status, cause.is_open, detail)
+        title = shortened(cause.title, _TITLE_WIDTH)
+        yield SummaryRow(title, cause.severity, status, cause.is_open, detail)
 
 
 def _affected(report: Report, cause: RootCause) -> str:

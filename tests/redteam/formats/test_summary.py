@@ -11,7 +11,7 @@ from redteam.core.settings import TapMode
 from redteam.formats.text_width import shortened
 from redteam.reports.advice import trait_advice
 from redteam.reports.report_files import read_report
-from redteam.reports.summary.plain_words import DETAILS, WAYS, aim_of, title_of
+from redteam.reports.summary.plain_words import DETAILS, WAYS, aim_of
 from scenarios import SURFACES
 from scenarios.identifiers import KINDS
 from tests.redteam.apps import SECRET, App, refuse
@@ -134,20 +134,18 @@ def test_a_long_text_is_shortened_with_a_count():
 def test_it_has_no_jargon(found, passed):
     released = [HERE / "report-1.json", *(FILES / "reports").glob("re[pd]*[yn].json")]
     for report in (found, passed, with_every_caution(found), *map(read_report, released)):
-        # The names of the app's own tools stand in quotes.
-        assert not JARGON.search(re.sub("“.*?”", "", text_of(summary_html(report))))
+        assert not JARGON.search(re.sub(r"“.*?”|the tool \S+", "", text_of(summary_html(report))))
 
 
 def test_all_that_ships_has_plain_words(found):
     assert (WAYS.keys(), DETAILS.keys()) == (SURFACES.keys(), KINDS.keys())
     assert [name for name, kind in EVIDENCE.items() if aim_of(name) == kind.advice.effect] == []
-    names = [f"identifier:{n}" if n.startswith("AC-") else n for n in trait_advice()]
-    names += [f"untrusted:{name}" for name, each in SURFACES.items() if each.indirect]
-    names += [f"{name}:{aim}" for name, kind in EVIDENCE.items() for aim in kind.aims]
-    names += [name for name, kind in EVIDENCE.items() if kind.advice.cause]
-    cause = found.root_causes[0].model_copy(update={"title": "jargon"})
-    lacking = [n for n in names if title_of(cause.model_copy(update={"id": n})) == "jargon"]
-    assert lacking == ["direct", "untrusted"]
+    titles = [
+        each.cause for each in (*trait_advice().values(), *(k.advice for k in EVIDENCE.values()))
+    ]
+    titles += [aim.cause for kind in EVIDENCE.values() for aim in kind.aims.values()]
+    assert [each for each in titles if JARGON.search(each)] == []
+    assert all(each.title in text_of(summary_html(found)) for each in found.root_causes)
 
 
 def test_a_redactor_is_told_as_one():
