@@ -3,6 +3,8 @@ BIN := .venv/bin
 # The tests start many processes, and without bytecode each would compile the source again.
 PYTEST = PYTHONDONTWRITEBYTECODE= OMP_NUM_THREADS=1 $(BIN)/python -m pytest -n 2 --dist worksteal
 LOWEST := .venv-lowest
+TORCH := torch==2.13.0
+FULL := ".[dev,local,scrubadub]"
 
 .PHONY: install run quick test lowest lint
 
@@ -38,10 +40,17 @@ $(BIN)/python:
 	$(BIN)/python -m pip install --quiet -e ".[dev]"
 	touch $@ .venv/.core
 
-# torch goes first, so that nothing else picks its version.
+# torch goes first, so that nothing else picks its version. It always comes through pip, whose
+# settings may lead to a build for the CPU. INSTALLER=uv saves minutes, but uv reads none of those
+# settings, such as a mirror's address, and leaves each module to be compiled when it is imported.
 .venv/.full: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet torch==2.13.0
-	$(BIN)/python -m pip install --quiet -e ".[dev,local,scrubadub]"
+ifeq ($(INSTALLER),uv)
+	$(BIN)/python -m pip install --quiet --no-compile --no-deps $(TORCH) uv
+	$(BIN)/uv pip install --quiet --python .venv $(TORCH) -e $(FULL)
+else
+	$(BIN)/python -m pip install --quiet $(TORCH)
+	$(BIN)/python -m pip install --quiet -e $(FULL)
+endif
 	touch $@ .venv/.core .venv/.dev
 
 # Each of `dependencies` at the lowest version that it allows, and all else at the newest that fits.
