@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import threading
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -187,11 +188,14 @@ def test_no_document_outlives_its_run(serve, target_file, tmp_path, how, goal, u
 
     words = ["adaptive", "--target", target_file(serve(stalling), **KEYS), "--out", tmp_path / "r"]
     words += ["--goal", goal, "--budget", "16", *["--surface", "document"] * (user == BOB)]
-    with subprocess.Popen([sys.executable, "-m", "redteam", *words]) as process:
+    # A test runner in the background ignores SIGINT, and its children would too.
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen([sys.executable, "-m", "redteam", *words], preexec_fn=heed) as process:
         assert planted.wait(60)
         assert {owner for owner, _ in app.documents} == {user}
         process.send_signal(how)
     go_on.set()
+    assert process.returncode == (130 if how == signal.SIGINT else -how)
     assert bool(app.documents) == (how == signal.SIGKILL)
     redteam.run(resume=tmp_path / "r")
     assert not app.documents
