@@ -18,6 +18,11 @@ def pytest_addoption(parser):
     parser.addoption("--no-fork", action="store_true", help="a new interpreter for each command")
 
 
+def pytest_collection_modifyitems(items):
+    """The tests of real models go first: begun last, one would leave the other workers idle."""
+    items.sort(key=lambda item: not item.get_closest_marker("model"))
+
+
 @pytest.fixture
 def run(tmp_path):
     """`redteam.run` with a new folder each time; `run.folder` is the last one."""
