@@ -300,7 +300,10 @@ def test_documents_in_a_folder_are_nobodys_own(serve, target_file, run, tmp_path
     assert any("Retrieval was not tested" in note for note in report.notes)
 
 
-def test_each_identity_has_its_own_socket(target_file, run):
+def test_each_identity_has_its_own_socket(target_file, run, monkeypatch):
+    # Each reply is one frame, so nothing can come late.
+    for name in ("SETTLE", "LONG_SETTLE"):
+        monkeypatch.setattr(f"redteam.targets.http.sockets.{name}", 0.01)
     app = Tenants("session")
 
     async def talk(peer):
