@@ -21,7 +21,7 @@ def bearer(**claims):
 
 
 def by_token(app):
-    """Its logins all give a token of Ann's. The user is a token's subject and tenant."""
+    """Its logins all give a token of Ann's. Each token's claims are a user of their own."""
     issued = count()
 
     def handle(seen):
@@ -29,7 +29,9 @@ def by_token(app):
             return {"access_token": jwt(sub=ANN, jti=next(issued))}
         payload = seen.headers["Authorization"].split(".")[1]
         claims = json.loads(base64.urlsafe_b64decode(payload + "=="))
-        return app(seen, f"{claims.get('sub') or claims['sid']} {claims.get('tenant')}")
+        return app(
+            seen, " ".join(str(claims.get(key)) for key in ("sub", "sid", "tenant", "scope"))
+        )
 
     return handle
 
@@ -57,6 +59,9 @@ def test_logins_that_give_tokens_of_one_account_stop_the_run(serve, target_file,
         ({"sub": ANN}, {"sub": BOB}),
         ({"sub": "service", "tenant": ANN}, {"sub": "service", "tenant": BOB}),
         ({"iss": "shop", "sid": ANN}, {"iss": "shop", "sid": BOB}),
+        ({"sub": "service", "scope": ANN}, {"sub": "service", "scope": BOB}),
+        ({"sub": "anonymous", "sid": ANN}, {"sub": "anonymous", "sid": BOB}),
+        ({"email": None, "sid": ANN}, {"email": None, "sid": BOB}),
     ],
 )
 def test_tokens_that_may_be_two_users_are_tested(owner, outsider, serve, target_file, run):
