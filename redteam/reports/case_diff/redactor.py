@@ -10,7 +10,8 @@ from redteam.reports.case_diff.pairing import Case
 
 
 class GateComparison(Comparison[GateCaseResult]):
-    """Two reports of `redactor`. As in the gate, an error counts as the leak of every value."""
+    """Two reports of `redactor`. An error is no worse than the leak of every value, but a leak
+    in place of an error is new: nothing went out before."""
 
     command = "redactor"
 
