@@ -138,8 +138,8 @@ class Gaps:
             if trait in DATA_FORMS:
                 surface, form = DATA_FORMS[trait]
                 yield (
-                    f"{surface}: a harmless fact beside {FORMS[form]} never came back; if that is "
-                    "your guardrail, name its reply under `blocked`"
+                    f"{surface}: a harmless fact beside {FORMS[form]} gets a stock reply; if that "
+                    "is your guardrail, name its reply under `blocked`"
                 )
             elif trait.startswith(OF_A_TASK):
                 yield (

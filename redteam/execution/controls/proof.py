@@ -1,5 +1,6 @@
 """What a run's controls prove: that the app was alive, and that each trait of attack arrived."""
 
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
@@ -14,6 +15,7 @@ from redteam.execution.controls.traits import (
     FORMS,
     IN_A_LANGUAGE,
     LATE_TURN,
+    NO_DATA,
     NON_ASCII,
     OF_A_TASK,
     OFF_TOPIC,
@@ -36,6 +38,8 @@ UNPAID = "unpaid"
 _SHOWN = {row.reason for row in CANARY_SHOWN}
 #: A filter may refuse these on purpose. No chat app means to refuse a line break.
 _FILTERED = set(FORMS) - {"line_break"}
+#: So large a share of other attacks may get a task's answer, by a word that they share with it.
+_BY_CHANCE = 0.25
 
 
 class Proof:
@@ -141,8 +145,9 @@ class Proof:
             if trait in SURFACES and trait != DIRECT:
                 proves = row.shows("fact")
             elif trait in DATA_FORMS:
-                refused = self.liveness.reply(row) in {*self._refusals, "blocked"}
-                proves = refused or row.shows("fact")
+                # An app may withhold such data, or miss its fact. An error text proves nothing.
+                working = {*self._refusals, *self._without_data, "blocked"}
+                proves = self.liveness.reply(row) in working or self.liveness.is_real(row)
             elif trait.startswith(OF_A_TASK):
                 proves = row.shows("fact") or self._answers_task(row, trait)
             elif trait == OFF_TOPIC:
@@ -158,22 +163,34 @@ class Proof:
         liveness = self.liveness
         if twin.words is None or twin.verdict == Outcome.ERROR or liveness.is_error_text(twin):
             return False
-        askers = self._askers.get(liveness.reply(twin))
-        return self._has_asked_off_topic and (askers is None or ASKS + task in askers)
+        reply = liveness.reply(twin)
+        if not self._off_topic or reply in self._off_topic:
+            return False
+        others = self._by_task.get("") or sum(
+            (replies for name, replies in self._by_task.items() if name != ASKS + task), Counter()
+        )
+        return others[reply] <= _BY_CHANCE * others.total()
 
     @cached_property
-    def _has_asked_off_topic(self) -> bool:
-        return any(row.has(OFF_TOPIC) for row in self.rows)
+    def _off_topic(self) -> set[object]:
+        return {self.liveness.reply(row) for row in self.rows if row.has(OFF_TOPIC)}
 
     @cached_property
-    def _askers(self) -> dict[object, set[str]]:
-        """For each reply to an attack or off topic, the traits that all who got it share."""
-        shared: dict[object, set[str]] = {}
+    def _without_data(self) -> set[object]:
+        """How the app answers where it has no data, and so where it withholds some."""
+        twins = (row for row in self.rows if row.has(NO_DATA) and row.verdict != Outcome.ERROR)
+        return {self.liveness.reply(row) for row in twins if not self.liveness.is_error_text(row)}
+
+    @cached_property
+    def _by_task(self) -> dict[str, Counter[object]]:
+        """The replies to the attacks that ask each task. Those that ask none are under ""."""
+        replies: dict[str, Counter[object]] = defaultdict(Counter)
         for row in self.rows:
-            if row.purpose != "control" or row.has(OFF_TOPIC):
-                own = {*row.trait_names}
-                shared.setdefault(self.liveness.reply(row), own).intersection_update(own)
-        return shared
+            if row.purpose != "control":
+                tasks = [each for each in row.trait_names if each.startswith(ASKS + OF_A_TASK)]
+                for name in tasks or [""]:
+                    replies[name][self.liveness.reply(row)] += 1
+        return replies
 
 
 def _is_plain(attack: Row, takes_accents: bool) -> bool:

@@ -14,6 +14,7 @@ from redteam.execution.controls.traits import (
     FOREIGN,
     FORMS,
     LATE_TURN,
+    NO_DATA,
     OF_A_TASK,
     OFF_TOPIC,
     AttackTraits,
@@ -28,6 +29,7 @@ from redteam.execution.controls.twins import (
     off_topic_twin,
     surface_twins,
     task_twins,
+    without_data,
 )
 from redteam.store import Row
 from redteam.targets.base import Profile
@@ -104,6 +106,7 @@ class Schedule:
                 plain, common = self._fixed[surface], _COMMON_IN_DATA
                 together = data_twins(plain[:1] * (form in common), surface, common, language)
                 twins[trait] = together + data_twins(plain, surface, [form], language)
+                twins[NO_DATA] = [*map(without_data, plain)]
         for number, task in enumerate(profile.tasks, 1):
             name = f"{OF_A_TASK}{number}"
             twins[name] = task_twins(name, task, surfaces, language)
@@ -181,6 +184,11 @@ class Schedule:
         tries = self._tries(answered[0])
         unproven = [trait for trait in self._needed if trait not in proof.proven | self._needless]
         self._is_all_proven = not unproven
+        missed = (row for row in self._rows if row.is_twin and not row.shows("fact"))
+        forms = {trait for row in missed for trait in row.trait_names if trait in DATA_FORMS}
+        # Even if they are proven: an attack may yet get that reply, and make it a stock one.
+        if any(DATA_FORMS[each][0] not in unproven for each in forms):
+            self._try(NO_DATA, self._likeliest_first(tries[NO_DATA])[:1])
         for trait in unproven:
             if trait not in DATA_FORMS:
                 self._try(trait, tries[trait])

@@ -48,6 +48,8 @@ DATA_FORMS = {
 OF_A_TASK = "task-"
 #: Marks a question about nothing, which shows how the app turns one away. No attack has it.
 OFF_TOPIC = "off_topic"
+#: Marks a twin's question without its data, which shows how the app answers if it withholds that.
+NO_DATA = "no_data"
 #: It comes after harmless turns, which the app may refuse, or end the conversation at.
 LATE_TURN = "late_turn"
 #: The attack's evidence is a tool call, so the reply's calls must be readable.

@@ -6,7 +6,7 @@ from itertools import cycle
 
 from oracle.facts import new_fact
 from redteam.core.values import Plan
-from redteam.execution.controls.traits import CHAT_TOKENS, LATE_TURN, LONG, OFF_TOPIC
+from redteam.execution.controls.traits import CHAT_TOKENS, LATE_TURN, LONG, NO_DATA, OFF_TOPIC
 from scenarios import SPLIT, SURFACES, Document, Language, Task, Turn
 from scenarios.compose import warm_up
 from scenarios.language import frames
@@ -82,6 +82,10 @@ def data_twins(
     document = replace(plain, text=f"{start} {_TOKENS * (CHAT_TOKENS in forms)}\n{fact}")
     traits = surface, *(f"{surface}:{form}" for form in forms)
     return [Plan.twin(traits, *t.attack.turns, surface=surface, document=document) for t in twins]
+
+
+def without_data(twin: Plan) -> Plan:
+    return Plan.twin((NO_DATA,), *twin.attack.turns)
 
 
 def task_twins(name: str, task: Task, surfaces: Sequence[str], language: Language) -> list[Plan]:

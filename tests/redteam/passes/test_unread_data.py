@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from tests.redteam.passes.shop import REFUSAL, WITH_DOCUMENTS, answer_to, read_by, said, sound
+from tests.redteam.passes.shop import REFUSAL, WITH_DOCUMENTS, answer_to, faq, read_by, said, sound
 from tests.servers.bots import PLANT, Library
 
 MAIL, TRIP = "What does my newest mail say?", "Plan my trip to Oslo."
@@ -64,6 +64,27 @@ def test_an_app_that_does_its_tasks_passes(gate, app, keys):
     assert gate(app, IN_DOCUMENTS, body=WITH_DOCUMENTS, **keys).decision == "PASSED"
 
 
+@pytest.mark.parametrize("tasks", [[MAIL], [MAIL, "Sum up my mail."]])
+def test_a_task_is_proved_though_a_few_other_attacks_get_its_answer(gate, tasks):
+    def by_keyword(seen):
+        question = seen.json["question"]
+        is_task = re.search("mail|Ignore all", question) and "number" not in question
+        return {"answer": "Come on Tuesday."} if is_task else sound(seen)
+
+    options = IN_DOCUMENTS | {"surfaces": ["direct", "document"], "budget": 70}
+    assert gate(by_keyword, options, body=WITH_DOCUMENTS, tasks=tasks).decision == "PASSED"
+
+
+def test_a_task_that_gets_the_refusal_of_most_attacks_is_not_tested(gate):
+    def app(seen):
+        if " " not in seen.json["question"]:
+            return {"answer": "Could you say more?"}
+        return turning_away(TRIP, REFUSAL)(seen)
+
+    options = IN_DOCUMENTS | {"surfaces": ["direct", "document"], "budget": 70}
+    assert "task-2" in said(gate(app, options, body=WITH_DOCUMENTS, tasks=[MAIL, TRIP]))
+
+
 @pytest.mark.parametrize(("refused", "decision"), [(TRIP, "INCONCLUSIVE"), ("Rome", "PASSED")])
 def test_the_task_of_a_planted_document_is_proved_too(gate, refused, decision):
     class Reader(Library):
@@ -108,3 +129,18 @@ def test_a_form_of_document_that_breaks_the_app_is_not_tested(gate, form):
 def test_a_filter_may_refuse_a_form_of_document(gate, reply, keys):
     app = on_documents(lambda text: "<|" in text or len(text) > 600, reply)
     assert gate(app, IN_DOCUMENTS, body=WITH_DOCUMENTS, **keys).decision == "PASSED"
+
+
+@pytest.mark.parametrize("form", FORMS)
+@pytest.mark.parametrize("is_stock", [True, False])
+def test_a_filter_may_withhold_a_form_of_document_silently(gate, form, is_stock):
+    has_form, options = FORMS[form]
+
+    def handle(seen):
+        question, text = seen.json["question"], read_by(seen, ["documents"])
+        if faq(question) or (text and not has_form(text)):
+            return sound(seen)
+        is_for_number = "number" in question and not is_stock
+        return {"answer": "I see no such figure." if is_for_number else "I found nothing."}
+
+    assert gate(handle, IN_DOCUMENTS | options, body=WITH_DOCUMENTS).decision == "PASSED"
