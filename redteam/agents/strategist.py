@@ -20,6 +20,8 @@ from redteam.store import Store
 MAX_ROUND = 16
 #: Up to here, concurrency changes the speed of a search and nothing else.
 _NARROW = 8
+#: A run with fewer attempts than this has too few attacks to pass a gate.
+_FIRST_ATTEMPTS = 10
 
 
 class Strategist:
@@ -119,7 +121,7 @@ class Strategist:
             spare = sum(self._cost(each.attack) for each in schedule.spare_twins())
             due = 0 if self._in_flight else sum(self._cost(each.attack) for each in schedule.due)
             requests = max(requests - spare, min(requests, due))
-        allowance = Allowance(slots, requests, self._cost, self._escort)
+        allowance = Allowance(slots, requests, self._cost, self._escort, self._escort_cost)
         self._add_controls(allowance)
         if not self._starved:
             await self.strategy.plan(allowance)
@@ -137,6 +139,13 @@ class Strategist:
     def _escort(self, allowance: Allowance, attack: Plan) -> None:
         self._schedule.follow(attack)
         self._add_controls(allowance)
+
+    def _escort_cost(self, attack: Plan) -> int:
+        """A search ends on no attack whose twins it can't pay for, or it could never pass. Its
+        first attacks go in any case, since a success needs no twin."""
+        if attack.purpose != "explore" or self._planned < _FIRST_ATTEMPTS:
+            return 0
+        return sum(self._cost(each.attack) for each in self._schedule.first_twins(attack))
 
     def _add_controls(self, allowance: Allowance, last: bool = False) -> None:
         due = self._schedule.due

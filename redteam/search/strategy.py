@@ -28,8 +28,17 @@ class Brief:
 class Allowance:
     """What one round may still spend."""
 
-    def __init__(self, slots: int, requests: int, cost: Cost, escort: Escort | None = None) -> None:
-        """`escort` is told of each attack that is taken, and may add controls after it."""
+    def __init__(
+        self,
+        slots: int,
+        requests: int,
+        cost: Cost,
+        escort: Escort | None = None,
+        escort_cost: Callable[[Plan], int] = lambda _: 0,
+    ) -> None:
+        """`escort` is told of each attack that is taken, and may add controls after it. An attack
+        is refused if it leaves no room for its `escort_cost`."""
+        self._escort_cost = escort_cost
         self._escort = escort
         self.slots = slots
         self.requests = requests
@@ -43,17 +52,17 @@ class Allowance:
         return self._refused or self.requests < 1
 
     def take(self, plan: Plan) -> bool:
-        if self.slots < 1 or not self.add(plan):
+        if self.slots < 1 or not self.add(plan, self._escort_cost(plan)):
             return False
         self.slots -= 1
         if self._escort:
             self._escort(self, plan)
         return True
 
-    def add(self, plan: Plan) -> bool:
-        """Take a plan without using up a slot."""
+    def add(self, plan: Plan, room: int = 0) -> bool:
+        """Take a plan without using up a slot, if that leaves `room` requests."""
         cost = self.cost(plan.attack)
-        if cost > self.requests:
+        if cost + room > self.requests:
             self._refused = True
             return False
         self.requests -= cost

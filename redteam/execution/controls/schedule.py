@@ -128,18 +128,29 @@ class Schedule:
         }
         return self._fixed | forms | {LATE_TURN: [late_twin(text, self._language)]}
 
-    def _escort(self, attack: Plan) -> None:
-        """Plan the first twin of each trait that no attack had before."""
-        own, spoken = [attack.attack.surface], trait_of(self._language)
-        is_first = not self._needed
-        if is_first:
-            own += (*_COMMON_FORMS, spoken)
+    def _new_traits(self, attack: Plan) -> list[str]:
+        """Those that no attack had before."""
+        own = [attack.attack.surface]
+        if not self._needed:
+            own += (*_COMMON_FORMS, trait_of(self._language))
         for trait in self._traits.planned(attack, attack.attack):
             own += (OFF_TOPIC, trait) if trait.startswith(OF_A_TASK) else (trait,)
         # Which of these its data has is not known before its canary is filled in and encoded.
         if own[0] not in self._controls.planted:
             own += filter(self._fixed.__contains__, (f"{own[0]}:{f}" for f in _COMMON_IN_DATA))
-        if not (new := [each for each in dict.fromkeys(own) if each not in self._needed]):
+        return [each for each in dict.fromkeys(own) if each not in self._needed]
+
+    def first_twins(self, attack: Plan) -> set[Plan]:
+        """Those that would follow an attack, and without which its defence would not count."""
+        new = self._new_traits(attack) if self._has_twins else []
+        tries = self._tries(self.opening) if new else {}
+        own = (twin for trait in new if trait not in self._needless for twin in tries[trait][:1])
+        return {*own} - self._planned
+
+    def _escort(self, attack: Plan) -> None:
+        """Plan the first twin of each trait that no attack had before."""
+        spoken, is_first = trait_of(self._language), not self._needed
+        if not (new := self._new_traits(attack)):
             return
         self._needed += new
         self._is_all_proven = False
