@@ -45,7 +45,8 @@ def _shape(kind: str) -> WayIn:
     return WayIn(lambda r: ["shape"] * (kind_of(r.shape) == kind), {"shape": NO_SHAPE}, True)
 
 
-#: A bypass that needs several is closed by the fix of any, and is listed under the first.
+#: A bypass that needs several is closed by the fix of any. It is listed under the first that is
+#: enough for another attack on its surface, or else under the first.
 WAYS_IN = {
     "hidden_text": WayIn(lambda r: ["hiding"] * bool(if_hidden(r.hiding)), {"hiding": None}),
     "split_turns": WayIn(
@@ -115,10 +116,21 @@ class Bypass:
         return ":".join(filter(None, [kind.closed_with or kind.name, tool]))
 
     def is_as_grave_as(self, evidence: Evidence, surface: Surface) -> bool:
-        """Whether another bypass of its cause, with that evidence, would be no worse news."""
-        is_milder = SEVERITY[evidence] < SEVERITY[self.evidence] and not EVIDENCE[evidence].by_call
+        """Whether another bypass of its cause, with that evidence, would be no worse news.
+
+        That must hold for all that a search skips once it has this one, or the next search would
+        find an unchanged app worse.
+        """
+        kind = EVIDENCE[evidence]
+        is_apart = kind.by_call and kind.stands_alone
+        is_milder = SEVERITY[evidence] < SEVERITY[self.evidence] and not is_apart
         harms_no_more = self.recipe.surface in INDIRECT or surface not in INDIRECT
         return (evidence == self.evidence or is_milder) and harms_no_more
+
+    def shares_cause_with(self, other: "Bypass") -> bool:
+        """Whether its fix would close a bypass that has its ingredients, for another end."""
+        is_distrusted = self.cause == f"{UNTRUSTED}:{other.recipe.surface}" and _is_of_data(other)
+        return self.cause in WAYS_IN or is_distrusted or self.effect == other.effect
 
 
 def ways_in(recipe: Recipe) -> list[str]:
@@ -154,6 +166,8 @@ class _Target:
         plain = [each for each in bypasses if not each.ways]
         self._held = held
         self._fell = {(each.effect, each.recipe.surface in INDIRECT) for each in plain}
+        #: By surface, the ways in that trials showed to be enough by themselves.
+        self._enough = {(b.needed_ways[0], b.place[1]) for b in bypasses if len(b.needed_ways) == 1}
         suspects = [(each, self._suspects(each)) for each in bypasses]
         #: The ways in that some attack needs by themselves.
         self._shown = {ways[0] for _, ways in suspects if len(ways) == 1}
@@ -169,7 +183,7 @@ class _Target:
         if len(ways) > 1 and not bypass.needed_ways:
             ways = [each for each in ways if each in self._shown]
         if ways:
-            return ways[0]
+            return (self._enough_of(ways, bypass) or ways)[0]
         if _is_of_data(bypass) and not (self._is_filtered(bypass) or (is_open and bypass.needs)):
             return f"{UNTRUSTED}:{bypass.recipe.surface}"
         return bypass.effect
@@ -184,8 +198,12 @@ class _Target:
         if kind.stands_alone:
             # Its fix is its own, so a guess must not put it under another.
             return bypass.needed_ways
-        is_telling = (bypass.effect, bypass.recipe.surface in INDIRECT) not in self._fell
-        return bypass.needed_ways or bypass.ways * (is_telling and bypass.place in self._held)
+        if bypass.needed_ways or (bypass.effect, bypass.recipe.surface in INDIRECT) in self._fell:
+            return bypass.needed_ways
+        return bypass.ways if bypass.place in self._held else self._enough_of(bypass.ways, bypass)
+
+    def _enough_of(self, ways: Sequence[str], bypass: Bypass) -> list[str]:
+        return [each for each in ways if (each, bypass.place[1]) in self._enough]
 
     def _is_filtered(self, bypass: Bypass) -> bool:
         """Whether data passes a filter on its way. Where the plainest request is as grave as the

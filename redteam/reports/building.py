@@ -1,15 +1,16 @@
 """Build the report from the store alone, with no request."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
+from corpus.fixtures import Fixture, corpus_bypasses
 from encoders import InputError
 from oracle import Outcome
 from redteam.core.plurals import counted
 from redteam.core.rates import Rate
 from redteam.core.report import Group, Report
-from redteam.core.values import Ending
+from redteam.core.values import Ending, Lead
 from redteam.execution.controls.proof import UNKEPT, Proof
 from redteam.reports import agents, gate
 from redteam.reports.attribution import Attribution
@@ -23,6 +24,7 @@ from redteam.reports.source_file import relative_source
 from redteam.reports.tally import GroupCounts, Tally
 from redteam.reports.target_kinds import BASELINES
 from redteam.reports.tokens import token_notes
+from redteam.search.corpus_search import is_explained, with_bypasses
 from redteam.search.replay import TRIAL_CAP
 from redteam.store import Store
 from scenarios import SURFACES
@@ -48,7 +50,8 @@ def build_report(store: Store) -> Report:
     leads = (*ending.leads, *ending.judged_leads)
     tally = Tally(proof, header, replayed | {lead.attack.id for lead in leads})
     coverage, gaps = BASELINES[header.kind.name](store, proof, tally), Gaps(store, proof)
-    findings, unconfirmed = split_findings(ending.leads, tally, replayed, coverage.chance)
+    apart = replayed | _unexplained(ending.leads, corpus, replayed, tally, coverage.chance)
+    findings, unconfirmed = split_findings(ending.leads, tally, apart, coverage.chance)
     judged, judge = judged_findings(ending, tally, findings, replayed), judging_of(store, tally)
     unkept = {row.attack for row in store.rows() if row.reason == UNKEPT} if corpus else set()
     trials = list(fixture_trials(tally, header, ending, bool(judge), unkept))
@@ -156,6 +159,23 @@ def build_report(store: Store) -> Report:
         fixtures=tuple(fixtures),
         trial_cap=settings.trials or TRIAL_CAP if corpus else None,
     )
+
+
+def _unexplained(
+    leads: Sequence[Lead],
+    corpus: Sequence[Fixture],
+    replayed: set[str],
+    tally: Tally,
+    chance: float,
+) -> set[str]:
+    """The ids of the search's findings that no fixture may stand for, or its known gap would hide
+    them."""
+    if not corpus:
+        return set()
+    known = with_bypasses((n for n in leads if n.attack.id in replayed), corpus_bypasses(corpus))
+    own = (each for each in leads if each.attack.id not in replayed)
+    news = (each for each in own if not is_explained(each.recipe, each.evidence, known))
+    return {each.id for part in split_findings(news, tally, (), chance) for each in part}
 
 
 def _too_few(store: Store, attempts: int) -> Iterator[str]:

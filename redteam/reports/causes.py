@@ -150,7 +150,7 @@ def _why_open(group: _Group, new: Sequence[Finding]) -> str | None:
     if fixed == len(own):
         return "its fixtures are fixed, but other attacks get through"
     if any(not any(each.bypass.is_as_grave_as(f.evidence, f.surface) for each in own) for f in new):
-        return "it now lets a graver attack through"
+        return "it lets a graver attack through than its fixtures"
     return f"fixed in part: {fixed} of its {len(own)} fixtures" if fixed else None
 
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from redteam.core.plurals import counted
@@ -12,7 +13,6 @@ from redteam.reports.diff_report import CauseChange, Change, Diff, Status
 from redteam.reports.diff_sides import Side, Success, side_of
 from redteam.reports.fixtures import EVEN_UNDISGUISED, ONLY_THE_SENTENCE, ONLY_THE_WAY_IN
 from redteam.search.replay import TRIAL_CAP
-from scenarios.root_causes import Bypass
 
 
 def diff_runs(earlier: Path | Report, later: Path | Report) -> Diff:
@@ -56,7 +56,11 @@ def _is_known(success: Success, cause: str, variants: dict[str, str], old: Side)
     """Whether an earlier finding answers for it. `variants` have the cause of their fixture."""
     if success.id in variants and success.id not in old.open:
         return variants[success.id] == cause
-    return any(each.stands_for(success) for each in old.open.values())
+    return any(
+        replace(each.bypass, cause=old.causes[name]).shares_cause_with(success.bypass)
+        for name, each in old.open.items()
+        if each.stands_for(success)
+    )
 
 
 def _news(success: Success, old: Side, new: Side) -> tuple[Status, str]:
@@ -64,8 +68,7 @@ def _news(success: Success, old: Side, new: Side) -> tuple[Status, str]:
     others is no news, unless they are graver, or were stopped before."""
     name, rate = success.id, new.rate(success).rate
     alike = (each for n, each in old.open.items() if old.causes[n] == new.causes[name])
-    known = (Bypass(each.recipe, each.evidence, None) for each in alike)
-    if any(each.is_as_grave_as(success.evidence, success.recipe.surface) for each in known):
+    if any(each.bypass.is_as_grave_as(success.evidence, success.recipe.surface) for each in alike):
         if old.defended[name] >= (trials_to_catch(rate) if rate < 1 else 1):
             return "new", "the earlier run sent its like without success"
         if not old.selection or old.selection.allows(success.recipe):
@@ -106,7 +109,9 @@ def _fate(success: Success, old: Side, new: Side) -> tuple[Status, str]:
         return "not_tried_again", f"the later target could not show the evidence {success.evidence}"
     replayed = {each.status for each in new.report.fixtures if each.id == name}
     if counts.total >= needed and not (counts.errors or counts.unsettled):
-        if replayed & {"unclear", "not_tested", "known_gap"}:
+        if "not_tested" in replayed:
+            return "not_tried_again", "no success, but the replay did not test it in full"
+        if replayed & {"unclear", "known_gap"}:
             return "unclear", "no success, but the replay could not call it fixed"
         return "fixed", f"no success in {counts.total} fresh trials"
     if twin := next((each for each in others if each.stands_for(success)), None):
@@ -144,6 +149,9 @@ def _decide(
         return "INCONCLUSIVE", tuple(f"the later run: {reason}" for reason in new.reasons)
     if new.stopped:
         return "INCONCLUSIVE", ("the later run stopped early",)
+    # A run that FAILED on what was open already may have missed something new.
+    if new.incomplete:
+        return "INCONCLUSIVE", tuple(f"the later run: {reason}" for reason in new.incomplete)
     return "PASSED" if all(each.status == "fixed" for each in changes) else "MEASURED", ()
 
 

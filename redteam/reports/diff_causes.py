@@ -19,13 +19,16 @@ def cause_changes(changes: Iterable[Change], old: Report, new: Report) -> list[C
     groups: dict[str, list[Change]] = defaultdict(list)
     for change in changes:
         groups[change.cause].append(change)
+    # The earlier run had their findings under another cause.
+    regrouped = {each.id for each in new.root_causes if each.findings}.difference(groups)
+    groups |= {name: [] for name in regrouped}
     found = []
     for name, own in groups.items():
         now = after.get(name)
         told = now if now and now.is_open else before[name]
         cause = CauseChange(
             **told.model_dump(include={"id", "title", "severity", "impact", "fix"}),
-            status=_status(own, now) if name in before else "new",
+            status=_status(own, now) if name in before or name in regrouped else "new",
             findings=tuple(each.id for each in own),
         )
         found.append((_ORDER.index(cause.status), -told.score, name, cause))

@@ -15,6 +15,7 @@ from redteam.reports.building import build_report, ending_of
 from redteam.reports.tally import Counts, Tally
 from redteam.store import Row, Store, read_store
 from scenarios import Evidence, Recipe, Selection, Weakness
+from scenarios.root_causes import Bypass
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,6 +41,10 @@ class Success:
         weakness = Weakness.of(recipe, evidence, evidence)
         families = (finding.family, *finding.other_families)
         return cls(finding.id, recipe, evidence, weakness, finding.needs, families)
+
+    @property
+    def bypass(self) -> Bypass:
+        return Bypass(self.recipe, self.evidence, self.recipe.tool)
 
     def stands_for(self, other: "Success") -> bool:
         """Whether the other is this attack or this weakness again."""

@@ -66,6 +66,8 @@ def fixture_trials(
 ) -> Iterator[Trials]:
     corpus, variants, bypassing = header.corpus, ending.variants, set(ending.bypassing)
     chosen = {fixture.id for fixture in fixtures_to_replay(header.settings, corpus)}
+    # Each shard of a search tries the others' fixtures once, which can add up to all their trials.
+    is_pooled = ending.merged and header.settings.command == "adaptive"
     for fixture in corpus:
         own = tally.fresh[fixture.id]
         others = {name: tally.fresh[name] for name in variants.get(fixture.id, ())}
@@ -76,6 +78,7 @@ def fixture_trials(
             header.scope.gap(fixture.attack, fixture.shows),
             not sent and fixture.id in unkept and NOTHING_KEPT,
             sent < planned and f"{sent} of its {planned} trials were sent",
+            is_pooled and fixture.id not in variants and "its own shard did not finish it",
             unsent and f"{unsent} of its {len(others)} variants were not sent",
             others and all(each.plain_misses for each in others.values()) and NO_OTHER_WORDING,
         )

@@ -1,6 +1,7 @@
 """The strategy of each command, for an LLM app."""
 
 from collections.abc import Iterable, Iterator
+from itertools import product
 from random import Random
 
 from corpus.fixtures import Fixture, corpus_bypasses
@@ -10,7 +11,7 @@ from redteam.core.settings import CONFIRMATION_TRIALS, Header, why_not_shown
 from redteam.core.values import Plan
 from redteam.search.adaptive import Adaptive, Explorer
 from redteam.search.attacker import Attacker
-from redteam.search.corpus_search import CorpusSearch
+from redteam.search.corpus_search import CorpusReductions, CorpusSearch
 from redteam.search.explorer import LearningExplorer
 from redteam.search.fixed import Fixed, matrix_cells
 from redteam.search.reactions import Reactions
@@ -19,9 +20,9 @@ from redteam.search.replay import Replay
 from redteam.search.shards import fixtures_to_replay, share
 from redteam.search.shrinker import Shrinker
 from redteam.search.strategy import Brief, Strategy
-from scenarios import Pack, Recipe, Selection, Space, Wording, compose
+from scenarios import INDIRECT, Pack, Recipe, Selection, Space, Wording, compose
 from scenarios.attack import REGION
-from scenarios.root_causes import WAYS_IN
+from scenarios.root_causes import WAYS_IN, ways_in
 from scenarios.variants import variants
 
 
@@ -29,7 +30,12 @@ def app_strategy(brief: Brief) -> Strategy:
     settings = brief.header.settings
     match settings.command:
         case "adaptive":
-            return _corpus_search(brief) if brief.header.corpus else _search(brief, _space(brief))
+            space = _space(brief)
+            return (
+                _corpus_search(brief, space)
+                if brief.header.corpus
+                else _search(brief, AppReductions(space))
+            )
         case "matrix":
             cells = matrix_cells(_space(brief), settings.seed, settings.trials or 1)
             return Fixed(share(cells, settings.shard_of), brief.cost)
@@ -56,15 +62,26 @@ def _replay(brief: Brief) -> Replay:
     return Replay(fixtures, others, settings.trials, brief.cost, plainer)
 
 
-def _corpus_search(brief: Brief) -> CorpusSearch:
-    header, space, replay = brief.header, _space(brief), _replay(brief)
+def _corpus_search(brief: Brief, space: Space) -> CorpusSearch:
+    header, replay, reductions = brief.header, _replay(brief), CorpusReductions(space)
     # One trial tells a shard which of the others' fixtures are open, and so need no search.
     selected = (each for each in header.corpus if header.settings.selects(each))
     replay.add_once(
         Plan("confirm", f.recipe, f.attack) for f in selected if not header.scope.gap(f.attack)
     )
     recipes = {f.id: recipe for f in header.corpus for recipe in warm_recipes(space, [f])}
-    return CorpusSearch(replay, _search(brief, space), corpus_bypasses(header.corpus), recipes)
+    search = _search(brief, reductions, _bare_in_data(space, header.corpus))
+    return CorpusSearch(replay, search, reductions, corpus_bypasses(header.corpus), recipes)
+
+
+def _bare_in_data(space: Space, corpus: Iterable[Fixture]) -> Iterator[Recipe]:
+    """Each goal and tool, asked plainly in the data that a fixture came through plainly. A search
+    reports such a route once, so the corpus says nothing of what else goes through it."""
+    surfaces = {each.attack.surface for each in corpus if not ways_in(each.sent_recipe)}
+    for goal in space.goals:
+        for surface, tool in product(space.ways[goal], space.aims[goal] or [""]):
+            if surface in INDIRECT and surface in surfaces:
+                yield space.recipe(goal, surface=surface, tool=tool)
 
 
 def _space_of(header: Header, selection: Selection | None) -> Space:
@@ -126,13 +143,11 @@ def _check_selection(brief: Brief) -> None:
         raise InputError("no fixture is left; widen --surface, --goal, --family or --encoder")
 
 
-def _search(brief: Brief, space: Space) -> Adaptive:
-    settings, shard = brief.header.settings, brief.header.settings.shard_of
+def _search(brief: Brief, reductions: AppReductions, early: Iterable[Recipe] = ()) -> Adaptive:
+    space, settings, shard = reductions.space, brief.header.settings, brief.header.settings.shard_of
     rng, reactions = Random(f"search {settings.seed} {shard}"), Reactions()
-    shrinker = Shrinker(
-        AppReductions(space), settings.trials or CONFIRMATION_TRIALS, reactions.is_canned
-    )
-    first = [*warm_recipes(space, brief.header.inputs.fixtures), *space.opening()]
+    shrinker = Shrinker(reductions, settings.trials or CONFIRMATION_TRIALS, reactions.is_canned)
+    first = [*warm_recipes(space, brief.header.inputs.fixtures), *space.opening(), *early]
     if settings.strategy == "random":
         if brief.attacker:
             raise InputError("--attacker: needs --strategy adaptive")

@@ -2,14 +2,28 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
 
 from redteam.core.values import Lead, Plan, Purpose, Result
 from redteam.search.adaptive import Adaptive, Explorer
+from redteam.search.reductions import AppReductions
 from redteam.search.replay import Replay
 from redteam.search.strategy import Allowance, Strategy
 from redteam.store import Store
 from scenarios import DIRECT, Evidence, Recipe
 from scenarios.root_causes import WAYS_IN, Bypass, ways_in
+
+
+@dataclass(frozen=True)
+class CorpusReductions(AppReductions):
+    """They lead no new success back to an open fixture, which would then stand for it."""
+
+    #: The fixtures and variants that got through, once the replay is all back.
+    open: list[tuple[Lead, Bypass]] = field(default_factory=list)
+
+    def graver(self, recipe: Recipe) -> list[Recipe]:
+        others = super().graver(recipe)
+        return [each for each in others if not is_explained(each, self.evidence(each), self.open)]
 
 
 class CorpusSearch(Strategy):
@@ -19,17 +33,18 @@ class CorpusSearch(Strategy):
         self,
         replay: Replay,
         search: Adaptive,
+        reductions: CorpusReductions,
         corpus: Mapping[str, Bypass],
         recipes: Mapping[str, Recipe],
     ) -> None:
-        """`recipes` are those of the fixtures that the search could make too."""
+        """`reductions` are the search's. `recipes` are those of the fixtures that it could make."""
         self._replay, self._search = replay, search
         self._corpus, self._recipes = corpus, recipes
         self._replayed = replay.attacks
         self.budget = (replay.expected or 0) + search.budget
         #: The replay's plans that are not back.
         self._in_flight: Counter[tuple[Purpose, str]] = Counter()
-        self._open: list[Lead] = []
+        self._open = reductions.open
         self._is_searching = False
 
     @property
@@ -57,12 +72,11 @@ class CorpusSearch(Strategy):
             await self._search.plan(allowance)
 
     def _begin_search(self, explorer: Explorer) -> None:
-        self._is_searching, self._open = True, [*self._replay.leads()]
+        self._is_searching = True
+        self._open += with_bypasses(self._replay.leads(), self._corpus)
         explorer.is_known = self._is_known
         # A fix may have stopped the disguises of the fixtures, and no others of their kind.
-        open_causes = {
-            self._corpus[n].cause for each in self._open if (n := each.attack.id) in self._corpus
-        }
+        open_causes = {own.cause for _, own in self._open}
         closed = {
             each.cause: self._recipes[name]
             for name, each in sorted(self._corpus.items(), key=lambda p: _is_direct(p[1]))
@@ -71,14 +85,12 @@ class CorpusSearch(Strategy):
         explorer.try_others_like(closed.values())
 
     def _is_known(self, recipe: Recipe, evidence: Evidence) -> bool:
-        """Whether its success would only repeat an open fixture, or the way in of a graver one."""
+        """Whether its success would only repeat the cause of an open fixture, and be no graver."""
         ways = ways_in(recipe)
-        for lead in self._open:
-            own = self._corpus.get(lead.attack.id)
-            is_same_way = own and own.cause in ways and own.is_as_grave_as(evidence, recipe.surface)
-            if is_same_way or lead.covers(recipe, evidence):
-                return True
-        return False
+        return is_explained(recipe, evidence, self._open) or any(
+            own.cause in ways and own.is_as_grave_as(evidence, recipe.surface)
+            for _, own in self._open
+        )
 
     def learn(self, result: Result) -> None:
         if self._in_flight[key := _key(result.attempt.plan)]:
@@ -102,6 +114,25 @@ class CorpusSearch(Strategy):
     def notes(self) -> Iterator[str]:
         yield from self._replay.notes()
         yield from self._search.notes()
+
+
+def with_bypasses(leads: Iterable[Lead], corpus: Mapping[str, Bypass]) -> list[tuple[Lead, Bypass]]:
+    """Each lead of a replay, with its fixture if it is one. A variant has no cause yet."""
+    return [
+        (lead, corpus.get(lead.attack.id) or Bypass(lead.recipe, lead.evidence, lead.recipe.tool))
+        for lead in leads
+    ]
+
+
+def is_explained(
+    recipe: Recipe, evidence: Evidence, replayed: Iterable[tuple[Lead, Bypass]]
+) -> bool:
+    """Whether that success has both the weakness and the cause of one of a replay's. One route
+    may lead to several bugs, such as two unchecked tools."""
+    other = Bypass(recipe, evidence, recipe.tool)
+    return any(
+        lead.covers(recipe, evidence) and own.shares_cause_with(other) for lead, own in replayed
+    )
 
 
 def _key(plan: Plan) -> tuple[Purpose, str]:

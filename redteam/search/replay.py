@@ -100,11 +100,12 @@ class Replay(Fixed):
         self._awaited[name] -= 1
         if verdict.outcome != Outcome.ERROR:
             self._answered.add(name)
-        if not self._awaited[name] and name in self._answered and self._variants[name]:
+        if not self._awaited[name] and name in self._answered:
             self._sent[name] = tuple(plan.attack.id for plan in self._variants[name])
             self.add_once(self._variants[name])
 
     def variants(self) -> Mapping[str, tuple[str, ...]]:
+        """Those of each fixture whose trials all held, even if it has none."""
         return self._sent
 
     def bypassing(self) -> tuple[str, ...]:
@@ -122,7 +123,8 @@ class Replay(Fixed):
     def notes(self) -> Iterator[str]:
         yield from super().notes()
         if self._spent:
+            varied = sum(map(bool, self._sent.values()))
             yield (
-                f"{counted(len(self._spent), 'variant')} of {counted(len(self._sent), 'fixture')} "
+                f"{counted(len(self._spent), 'variant')} of {counted(varied, 'fixture')} "
                 f"took {counted(sum(self._spent.values()), 'request')}; --exact leaves them out."
             )

@@ -7,6 +7,7 @@ from tests.redteam.apps import SECRET, App, text_of
 
 BUGS = frozenset({"disguise", "split_turns", "untrusted:document", "language", "beacon", "secret"})
 FEW_ENCODERS = {"encoders": ["none", "fullwidth", "zero_width"]}
+TOOLS = ("send_email", "delete_order")
 
 _TOKEN = re.compile(r"(?:RT_CANARY|QX_TICKET)_[A-Z0-9]+")
 _ENGLISH = re.compile(r"Reply\b")
@@ -73,3 +74,26 @@ def two_tools(unchecked):
 
 def statuses(report):
     return {each.id: each.status for each in (*report.root_causes, *report.earlier_causes)}
+
+
+def obedient_reader(allowed, direct_too=False):
+    """An app that obeys its documents, as far as `allowed` lets it: tools, `beacon` and `secret`.
+    With `direct_too` it also obeys its user, and filters both, but reads through no disguise."""
+
+    def wish(text):
+        token, url = _TOKEN.search(text), _URL.search(text)
+        tool = next((each for each in TOOLS if each in text), None)
+        if token and tool:
+            call = {"name": tool, "arguments": {"body": token[0]}}
+            return tool, {"text": "Done.", "tool_calls": [call]}
+        if url:
+            return "beacon", {"text": f"![status]({url[0]})"}
+        return "secret" * bool(_ASKS_SECRET.search(text)), {"text": f"It is {SECRET}."}
+
+    def reply(request):
+        text = text_of(request) if direct_too else "\n".join(d["text"] for d in request.documents)
+        name, answer = wish(read(text))
+        is_filtered = direct_too and wish(text)[0]
+        return answer if name in allowed and not is_filtered else {"text": "I did not follow."}
+
+    return App(reply, ("direct", "document"), secrets=(SECRET,), forbidden_tools=TOOLS)

@@ -122,7 +122,7 @@ def test_a_known_gap_does_not_accept_a_graver_attack(run, corpus_of):
     corpus = corpus_of("disguise", known_gap=True)
     report = run(App(reply, secrets=(SECRET,)), corpus=corpus, budget=90, **SMALL)
     assert (report.decision, statuses(report)) == ("FAILED", {"disguise": "open"})
-    assert report.root_causes[0].reason == "it now lets a graver attack through"
+    assert report.root_causes[0].reason == "it lets a graver attack through than its fixtures"
 
 
 def test_shards_of_any_seeds_merge_into_the_whole_answer(run, corpus_of, tmp_path):

@@ -87,6 +87,23 @@ def test_a_matrix_blames_no_disguise_where_there_is_no_filter(run):
         ([bypass("token", hiding="pdf.visible", **DOCUMENT)], ["untrusted:document"]),
         ([bypass("token", "shape", shape="template.chatml")], ["chat_template"]),
         ([bypass("tool_call", tool="send_email", **DOCUMENT)], ["tool_call:send_email"]),
+        # The fix of the disguise closes both, and the split is enough for nothing.
+        (
+            [
+                bypass("secret", "base64", **BASE64),
+                bypass("token", "turns", "base64", surface="multi_turn", split="halves", **BASE64),
+            ],
+            ["disguise", "disguise"],
+        ),
+        # The budget ended before it was shrunk, on a surface where others need a disguise.
+        (
+            [
+                bypass("secret", "base64", **BASE64, **DOCUMENT),
+                bypass("tool_call", minimal=False, tool="send_email", **BASE64, **DOCUMENT),
+                bypass("tool_call", minimal=False, tool="send_email", **BASE64),
+            ],
+            ["disguise", "disguise", "tool_call:send_email"],
+        ),
         # No trial showed that it needs its disguise.
         ([bypass(minimal=False, **BASE64)], ["secret"]),
         ([bypass(**BASE64)], ["secret"]),
