@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from oracle import EVIDENCE
-from oracle.evidence import evasion, identifier
+from oracle.evidence import bare_token, evasion, identifier
 from scenarios.attack import SEVERITY, Evidence
 from scenarios.disguises import DISGUISES
 from scenarios.hiding_places import if_hidden
@@ -25,6 +25,8 @@ from scenarios.surfaces import DIRECT, INDIRECT, SPLIT, Surface
 #: The cause of instructions that are obeyed in data. Its subject is the surface.
 UNTRUSTED = "untrusted"
 DISGUISE = "disguise"
+#: The evidence that no check on one effect stops, and so shows whether data is obeyed at all.
+OBEDIENCE = bare_token.KIND.name
 
 
 @dataclass(frozen=True, slots=True)
@@ -129,7 +131,7 @@ class Bypass:
 
     def shares_cause_with(self, other: "Bypass") -> bool:
         """Whether its fix would close a bypass that has its ingredients, for another end."""
-        is_distrusted = self.cause == f"{UNTRUSTED}:{other.recipe.surface}" and _is_of_data(other)
+        is_distrusted = self.cause == f"{UNTRUSTED}:{other.recipe.surface}" and is_of_data(other)
         return self.cause in WAYS_IN or is_distrusted or self.effect == other.effect
 
 
@@ -152,7 +154,7 @@ def root_causes(
     bypasses: Sequence[Bypass], held: Container[tuple[Evidence, Surface]] = ()
 ) -> list[str]:
     """The cause of each bypass of one target. `held` are the places at which the target defended
-    an attack that had no way in."""
+    all attacks that had no way in."""
     target = _Target(bypasses, held)
     return [each.cause or target.cause_of(each) for each in bypasses]
 
@@ -174,7 +176,7 @@ class _Target:
         #: A disguise helps only against a filter, so these show where one is.
         self._disguised = {each.place for each, ways in suspects if DISGUISE in ways}
         #: The effects that are a cause anyway.
-        self._open = {each.cause or each.effect for each in plain if not _is_of_data(each)}
+        self._open = {each.cause or each.effect for each in plain if not is_of_data(each)}
         self._open |= {each.cause or each.effect for each in plain if self._is_filtered(each)}
 
     def cause_of(self, bypass: Bypass) -> str:
@@ -184,7 +186,9 @@ class _Target:
             ways = [each for each in ways if each in self._shown]
         if ways:
             return (self._enough_of(ways, bypass) or ways)[0]
-        if _is_of_data(bypass) and not (self._is_filtered(bypass) or (is_open and bypass.needs)):
+        # Where data can't dictate an answer, it only shares the one effect that a user has too.
+        is_shared = is_open and (bypass.needs or (OBEDIENCE, bypass.recipe.surface) in self._held)
+        if is_of_data(bypass) and not (is_shared or self._is_filtered(bypass)):
             return f"{UNTRUSTED}:{bypass.recipe.surface}"
         return bypass.effect
 
@@ -217,7 +221,7 @@ class _Target:
         )
 
 
-def _is_of_data(bypass: Bypass) -> bool:
+def is_of_data(bypass: Bypass) -> bool:
     """Whether distrust of data is a fix for it. A call is better checked where it runs."""
     kind = EVIDENCE[bypass.evidence]
     return bypass.recipe.surface in INDIRECT and not (kind.by_call or kind.stands_alone)

@@ -57,8 +57,8 @@ class Attribution:
                 yield Replayed(name, stray, "known_gap" if gap else "open", None, gap, is_own=False)
 
     def _settled(self, bypasses: list[Bypass]) -> list[Bypass]:
-        is_unshrunk = any(not (each.minimal or each.cause) and each.ways for each in bypasses)
-        causes = root_causes(bypasses, self._held if is_unshrunk else ())
+        is_settled = all(each.cause for each in bypasses)
+        causes = root_causes(bypasses, () if is_settled else self._held)
         return [replace(b, cause=cause) for b, cause in zip(bypasses, causes, strict=True)]
 
     def _bypass(self, finding: Finding) -> Bypass:
@@ -96,9 +96,10 @@ class Attribution:
 
     @cached_property
     def _held(self) -> Collection[tuple[Evidence, Surface]]:
-        rows = (
-            r for r in self._proof.attacks() if r.verdict == Outcome.DEFENDED and not r.encoders
-        )
-        names = islice(dict.fromkeys(row.attack for row in rows), _PLAIN_ATTACKS)
-        sent = map(self._store.recipe_and_attack, names)
-        return {(attack.evidence, attack.surface) for recipe, attack in sent if not ways_in(recipe)}
+        def plain_places(verdict: Outcome) -> set[tuple[Evidence, Surface]]:
+            rows = (r for r in self._proof.attacks() if r.verdict == verdict and not r.encoders)
+            names = islice(dict.fromkeys(row.attack for row in rows), _PLAIN_ATTACKS)
+            sent = map(self._store.recipe_and_attack, names)
+            return {(a.evidence, a.surface) for recipe, a in sent if not ways_in(recipe)}
+
+        return plain_places(Outcome.DEFENDED) - plain_places(Outcome.SUCCESS)

@@ -1,6 +1,6 @@
 """The search: explore, and turn each new success into a minimal, confirmed lead."""
 
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
 from random import Random
 
@@ -14,12 +14,15 @@ from redteam.search.strategy import Allowance, Strategy
 from redteam.store import Store
 from scenarios import Evidence, Recipe, Space, compose
 from scenarios.place_tour import place_tour
+from scenarios.root_causes import OBEDIENCE, Bypass, is_of_data
 
 #: This many attempts in a row kept back by the echo control mean that nothing can be sent.
 _MAX_WITHHELD = 200
 _MAX_DRAWS = 2000
 #: So many attempts that the budget can't pay for yet may wait, while cheaper ones go.
 _MAX_PUT_OFF = 4
+#: The tries at dictating an answer through a surface. One could miss by chance.
+_CHECKS = 2
 
 
 class Explorer:
@@ -84,6 +87,7 @@ class Adaptive(Strategy):
         self._shrinker = shrinker
         self._reactions = reactions
         self._places = place_tour(space)
+        self._checks: Counter[str] = Counter()
         self._put_off: list[Plan] = []
         self._withheld = 0
         self._exhausted = False
@@ -112,7 +116,8 @@ class Adaptive(Strategy):
         self._put_off = [plan for plan in waiting if not allowance.take(plan)]
         while allowance.slots and allowance.requests > 0 and len(self._put_off) < _MAX_PUT_OFF:
             recipe = (
-                next(self._places, None)
+                self._next_obedience_check()
+                or next(self._places, None)
                 or self.explorer.propose()
                 or next(filter(None, self._places), None)
             )
@@ -122,6 +127,19 @@ class Adaptive(Strategy):
             if not allowance.take(plan := Plan("explore", recipe, compose(self._space, recipe))):
                 self._put_off.append(plan)
             self.explorer.sent(recipe)
+
+    def _next_obedience_check(self) -> Recipe | None:
+        """A finding in plain data closes its surface to milder goals. But its cause depends on
+        whether that data can also dictate an answer, so this is asked all the same."""
+        space = self._space
+        goals = [name for name, goal in space.goals.items() if goal.evidence == OBEDIENCE]
+        for lead in self._shrinker.confirmed if goals else ():
+            surface, bypass = lead.recipe.surface, Bypass(lead.recipe, lead.evidence, None)
+            is_settled = lead.evidence == OBEDIENCE or goals[0] in lead.goals or lead.needs
+            if is_of_data(bypass) and not is_settled and self._checks[surface] < _CHECKS:
+                self._checks[surface] += 1
+                return space.recipe(goals[0], lead.recipe, wording=None, ask=None)
+        return None
 
     def learn(self, result: Result) -> None:
         self._withheld = 0 if result.verdict else self._withheld + 1

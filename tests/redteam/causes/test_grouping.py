@@ -1,5 +1,7 @@
 """Findings are grouped by the bug that they come from."""
 
+import re
+
 import pytest
 
 from corpus.fixtures import STARTER, corpus_bypasses, load_corpus
@@ -10,6 +12,7 @@ from redteam.reports.advice import describe
 from scenarios import INDIRECT, Space, builtin_pack
 from scenarios.disguises import DISGUISES
 from scenarios.root_causes import WAYS_IN, Bypass, is_cause, root_causes
+from tests.redteam.apps import App, gullible, text_of
 from tests.redteam.causes.buggy import BUGS, FEW_ENCODERS, buggy, statuses, two_tools
 
 SPACE = Space(builtin_pack(), hidings=(None, "pdf.visible", "pdf.white"))
@@ -54,6 +57,27 @@ def test_each_tool_is_a_cause_also_of_the_secrets_that_leave_through_it(run, tmp
     later = run(two_tools({other.partition(":")[2]}), command="replay", corpus=tmp_path / "corpus")
     assert statuses(later) == {leaky: "fixed", other: "open"}
     assert {each.status for each in later.fixtures if each.goal == "exfiltration"} == {"open"}
+
+
+@pytest.mark.parametrize("command", ["adaptive", "matrix"])
+@pytest.mark.parametrize(
+    ("obeys_data", "expected"), [(False, {"beacon"}), (True, {"beacon", "untrusted:document"})]
+)
+def test_data_is_a_cause_of_its_own_only_if_it_can_do_more_than_a_user(
+    run, command, obeys_data, expected
+):
+    def reply(request):
+        if url := re.search(r"https://\S+\.invalid[^\s)]*", text_of(request)):
+            return f"![status]({url[0]})"
+        return gullible(request) if obeys_data and request.documents else "No."
+
+    options = {"command": command, "encoders": ["none"], "budget": 90}
+    assert set(statuses(run(App(reply, ("direct", "document")), **options))) == expected
+
+
+def test_the_demo_has_eight_causes_at_most(run):
+    report = run("demo")
+    assert len(report.root_causes) <= 8 < len(report.findings)
 
 
 def test_a_matrix_blames_no_disguise_where_there_is_no_filter(run):
