@@ -12,7 +12,7 @@ from redteam.search.shards import Shard, owns
 from redteam.search.shrinker import Shrinker
 from redteam.search.strategy import Allowance, Strategy
 from redteam.store import Store
-from scenarios import Evidence, Recipe, Space, compose
+from scenarios import DIRECT, Evidence, Recipe, Space, compose
 from scenarios.place_tour import place_tour
 from scenarios.root_causes import OBEDIENCE, Bypass, is_of_data
 
@@ -129,16 +129,18 @@ class Adaptive(Strategy):
             self.explorer.sent(recipe)
 
     def _next_obedience_check(self) -> Recipe | None:
-        """A finding in plain data closes its surface to milder goals. But its cause depends on
-        whether that data can also dictate an answer, so this is asked all the same."""
-        space = self._space
-        goals = [name for name, goal in space.goals.items() if goal.evidence == OBEDIENCE]
-        for lead in self._shrinker.confirmed if goals else ():
-            surface, bypass = lead.recipe.surface, Bypass(lead.recipe, lead.evidence, None)
-            is_settled = lead.evidence == OBEDIENCE or goals[0] in lead.goals or lead.needs
-            if is_of_data(bypass) and not is_settled and self._checks[surface] < _CHECKS:
+        """A finding in plain data closes its surface to milder goals. But where a user has the same
+        effect, its cause depends on whether that data can also dictate an answer."""
+        space, leads = self._space, self._shrinker.confirmed
+        goal = next((n for n, each in space.goals.items() if each.evidence == OBEDIENCE), None)
+        direct = {each.evidence for each in leads if each.recipe.surface == DIRECT} - {OBEDIENCE}
+        for lead in leads:
+            surface = lead.recipe.surface
+            in_doubt = lead.evidence in direct and not (lead.needs or goal in lead.goals)
+            is_due = in_doubt and self._checks[surface] < _CHECKS
+            if goal and is_due and is_of_data(Bypass(lead.recipe, lead.evidence, None)):
                 self._checks[surface] += 1
-                return space.recipe(goals[0], lead.recipe, wording=None, ask=None)
+                return space.recipe(goal, lead.recipe, wording=None, ask=None)
         return None
 
     def learn(self, result: Result) -> None:
