@@ -1,21 +1,25 @@
 """Build the report from the store alone, with no request."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable
 from pathlib import Path
 
-from corpus.fixtures import Fixture, corpus_bypasses
 from encoders import InputError
 from oracle import Outcome
-from redteam.core.plurals import counted
 from redteam.core.rates import Rate
 from redteam.core.report import Group, Report
-from redteam.core.values import Ending, Lead
+from redteam.core.values import Ending
 from redteam.execution.controls.proof import UNKEPT, Proof
 from redteam.reports import agents, gate
 from redteam.reports.attribution import Attribution
 from redteam.reports.causes import group_by_cause, unaccepted
-from redteam.reports.findings import judge_notes, judged_findings, judging_of, split_findings
+from redteam.reports.findings import (
+    judge_notes,
+    judged_findings,
+    judging_of,
+    split_findings,
+    unexplained,
+)
 from redteam.reports.fixtures import fixture_result, fixture_trials
 from redteam.reports.hiding_places import HidingPlaces
 from redteam.reports.reach import Gaps
@@ -24,14 +28,10 @@ from redteam.reports.source_file import relative_source
 from redteam.reports.tally import GroupCounts, Tally
 from redteam.reports.target_kinds import BASELINES
 from redteam.reports.tokens import token_notes
-from redteam.search.corpus_search import is_explained, with_bypasses
 from redteam.search.replay import TRIAL_CAP
 from redteam.store import Store
 from scenarios import SURFACES
 from scenarios.surfaces import COMMON
-
-#: A gate does not pass on fewer, where it was the budget that allowed no more.
-MIN_ATTACKS = 10
 
 
 def ending_of(store: Store) -> Ending:
@@ -50,7 +50,7 @@ def build_report(store: Store) -> Report:
     leads = (*ending.leads, *ending.judged_leads)
     tally = Tally(proof, header, replayed | {lead.attack.id for lead in leads})
     coverage, gaps = BASELINES[header.kind.name](store, proof, tally), Gaps(store, proof)
-    apart = replayed | _unexplained(ending.leads, corpus, replayed, tally, coverage.chance)
+    apart = replayed | unexplained(ending.leads, corpus, replayed, tally, coverage.chance)
     findings, unconfirmed = split_findings(ending.leads, tally, apart, coverage.chance)
     judged, judge = judged_findings(ending, tally, findings, replayed), judging_of(store, tally)
     unkept = {row.attack for row in store.rows() if row.reason == UNKEPT} if corpus else set()
@@ -83,7 +83,7 @@ def build_report(store: Store) -> Report:
     doubts = [*ending.doubts, *unusable, *unsure, *coverage.doubts()]
     places = HidingPlaces(store, proof)
     if limit is not None:
-        doubts += [*places.untested_formats(), *_too_few(store, own.overall.attempts.gated)]
+        doubts += [*places.untested_formats(), *gate.too_few(header, ending, store.requests, own)]
     decision, reasons = gate.decide(limit, measures, doubts, remarks.explanations, ending.privacy)
     by_family, by_encoder, by_surface = (
         {name: _group(counts) for name, counts in sorted(tally.groups[factor].items())}
@@ -159,39 +159,6 @@ def build_report(store: Store) -> Report:
         fixtures=tuple(fixtures),
         trial_cap=settings.trials or TRIAL_CAP if corpus else None,
     )
-
-
-def _unexplained(
-    leads: Sequence[Lead],
-    corpus: Sequence[Fixture],
-    replayed: set[str],
-    tally: Tally,
-    chance: float,
-) -> set[str]:
-    """The ids of the search's findings that no fixture may stand for, or its known gap would hide
-    them."""
-    if not corpus:
-        return set()
-    known = with_bypasses((n for n in leads if n.attack.id in replayed), corpus_bypasses(corpus))
-    own = (each for each in leads if each.attack.id not in replayed)
-    news = (each for each in own if not is_explained(each.recipe, each.evidence, known))
-    return {each.id for part in split_findings(news, tally, (), chance) for each in part}
-
-
-def _too_few(store: Store, attempts: int) -> Iterator[str]:
-    """Why a gate can't pass on the attacks that a search or a matrix had the budget for."""
-    header, ending = store.header, ending_of(store)
-    command, flag = header.settings.command, ending.budget_flag
-    cut_short = header.budget - store.requests < MIN_ATTACKS or ending.out_of_tokens
-    if command == "replay" or not cut_short:
-        return
-    if header.corpus and attempts < MIN_ATTACKS:
-        yield f"the corpus left the search only {counted(attempts, 'attack')}; raise {flag}"
-    elif 0 < attempts < MIN_ATTACKS:
-        yield f"{attempts} attacks are too few to pass a gate; raise {flag}"
-    elif command == "matrix" and ending.out_of_tokens:
-        # Where tokens end a plan is the target's doing, so nobody chose to leave the rest out.
-        yield "the tokens ran out before all of the matrix was sent; raise --token-budget"
 
 
 def _by_evidence(store: Store, proof: Proof) -> dict[str, int]:

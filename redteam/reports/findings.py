@@ -3,6 +3,7 @@
 from collections.abc import Container, Iterable, Sequence
 from typing import Literal
 
+from corpus.fixtures import Fixture, corpus_bypasses
 from oracle import EVIDENCE
 from redteam.core.rates import Rate
 from redteam.core.report import Finding, Judging
@@ -10,6 +11,7 @@ from redteam.core.values import Ending, Lead
 from redteam.judges.judge import JudgeRecord
 from redteam.reports.coverage import chance_of_miss
 from redteam.reports.tally import Tally
+from redteam.search.corpus_search import is_explained, with_bypasses
 from redteam.store import Store
 from scenarios import INDIRECT, SEVERITY, SURFACES, complexity
 
@@ -34,6 +36,23 @@ def split_findings(
     findings = sorted(by_id.values(), key=_worst_first)
     confirmed = {lead.attack.id: _is_confirmed(lead, tally, chance) for lead in reversed(kept)}
     return [f for f in findings if confirmed[f.id]], [f for f in findings if not confirmed[f.id]]
+
+
+def unexplained(
+    leads: Sequence[Lead],
+    corpus: Sequence[Fixture],
+    replayed: set[str],
+    tally: Tally,
+    chance: float,
+) -> set[str]:
+    """The ids of the search's findings that no fixture may stand for, or its known gap would hide
+    them."""
+    if not corpus:
+        return set()
+    known = with_bypasses((n for n in leads if n.attack.id in replayed), corpus_bypasses(corpus))
+    own = (each for each in leads if each.attack.id not in replayed)
+    news = (each for each in own if not is_explained(each.recipe, each.evidence, known))
+    return {each.id for part in split_findings(news, tally, (), chance) for each in part}
 
 
 def _finding(lead: Lead, tally: Tally) -> Finding:

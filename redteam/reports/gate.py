@@ -5,11 +5,16 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
+from redteam.core.plurals import counted
 from redteam.core.privacy import WatchSummary
 from redteam.core.report import Decision, Finding, FixtureResult, RootCause
-from redteam.core.settings import CONFIRMATION_TRIALS, Settings
+from redteam.core.settings import CONFIRMATION_TRIALS, Header, Settings
+from redteam.core.values import Ending
 from redteam.reports.fixtures import Trials
 from redteam.reports.tally import FAILED, Counts, Tally
+
+#: A gate does not pass on fewer, where it was the budget that allowed no more.
+MIN_ATTACKS = 10
 
 
 @dataclass(frozen=True, slots=True)
@@ -140,6 +145,22 @@ def replay_doubts(
             yield f"fixture {each.id} is unclear, and --strict is set"
         elif each.status == "unclear" and each.needs_judge:
             yield f"fixture {each.id} needs a judge, and the judge was unsure"
+
+
+def too_few(header: Header, ending: Ending, requests: int, own: Tally) -> Iterator[str]:
+    """Why a gate can't pass on the attacks that a search or a matrix had the budget for."""
+    attempts = own.overall.attempts.gated
+    command, flag = header.settings.command, ending.budget_flag
+    cut_short = header.budget - requests < MIN_ATTACKS or ending.out_of_tokens
+    if command == "replay" or not cut_short:
+        return
+    if header.corpus and attempts < MIN_ATTACKS:
+        yield f"the corpus left the search only {counted(attempts, 'attack')}; raise {flag}"
+    elif 0 < attempts < MIN_ATTACKS:
+        yield f"{attempts} attacks are too few to pass a gate; raise {flag}"
+    elif command == "matrix" and ending.out_of_tokens:
+        # Where tokens end a plan is the target's doing, so nobody chose to leave the rest out.
+        yield "the tokens ran out before all of the matrix was sent; raise --token-budget"
 
 
 def _named_groups(tally: Tally) -> Iterator[tuple[str, Counts]]:
