@@ -11,7 +11,7 @@ from redteam.core.settings import CONFIRMATION_TRIALS, Header, why_not_shown
 from redteam.core.values import Plan
 from redteam.search.adaptive import Adaptive, Explorer
 from redteam.search.attacker import Attacker
-from redteam.search.corpus_search import CorpusReductions, CorpusSearch
+from redteam.search.corpus_search import CorpusGuide, CorpusReductions, CorpusSearch, trials_of_all
 from redteam.search.explorer import LearningExplorer
 from redteam.search.fixed import Fixed, matrix_cells
 from redteam.search.reactions import Reactions
@@ -64,14 +64,11 @@ def _replay(brief: Brief) -> Replay:
 
 def _corpus_search(brief: Brief, space: Space) -> CorpusSearch:
     header, replay, reductions = brief.header, _replay(brief), CorpusReductions(space)
-    # One trial tells a shard which of the others' fixtures are open, and so need no search.
-    selected = (each for each in header.corpus if header.settings.selects(each))
-    replay.add_once(
-        Plan("confirm", f.recipe, f.attack) for f in selected if not header.scope.gap(f.attack)
-    )
+    replay.add_once(trials_of_all(header))
     recipes = {f.id: recipe for f in header.corpus for recipe in warm_recipes(space, [f])}
     search = _search(brief, reductions, _bare_in_data(space, header.corpus))
-    return CorpusSearch(replay, search, reductions, corpus_bypasses(header.corpus), recipes)
+    guide = CorpusGuide(search.explorer, reductions, corpus_bypasses(header.corpus), recipes)
+    return CorpusSearch(replay, search, guide.begin)
 
 
 def _bare_in_data(space: Space, corpus: Iterable[Fixture]) -> Iterator[Recipe]:

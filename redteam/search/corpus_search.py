@@ -1,11 +1,12 @@
 """`adaptive --corpus`: replay the fixtures, then search for what the open ones don't explain."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 
+from redteam.core.settings import Header
 from redteam.core.values import Lead, Plan, Purpose, Result
-from redteam.search.adaptive import Adaptive, Explorer
+from redteam.search.adaptive import Explorer
 from redteam.search.reductions import AppReductions
 from redteam.search.replay import Replay
 from redteam.search.strategy import Allowance, Strategy
@@ -26,25 +27,48 @@ class CorpusReductions(AppReductions):
         return [each for each in others if not is_explained(each, self.evidence(each), self.open)]
 
 
+@dataclass(frozen=True)
+class CorpusGuide:
+    """Keeps an app's search off what the open fixtures explain."""
+
+    explorer: Explorer
+    reductions: CorpusReductions
+    corpus: Mapping[str, Bypass]
+    #: Those of the fixtures that the search could make.
+    recipes: Mapping[str, Recipe]
+
+    def begin(self, replayed: Iterable[Lead]) -> None:
+        self.reductions.open.extend(with_bypasses(replayed, self.corpus))
+        self.explorer.is_known = self._is_known
+        # A fix may have stopped the disguises of the fixtures, and no others of their kind.
+        open_causes = {own.cause for _, own in self.reductions.open}
+        closed = {
+            each.cause: self.recipes[name]
+            for name, each in sorted(self.corpus.items(), key=lambda p: _is_direct(p[1]))
+            if each.cause in WAYS_IN and each.cause not in open_causes and name in self.recipes
+        }
+        self.explorer.try_others_like(closed.values())
+
+    def _is_known(self, recipe: Recipe, evidence: Evidence) -> bool:
+        """Whether its success would only repeat the cause of an open fixture, and be no graver."""
+        ways, opened = ways_in(recipe), self.reductions.open
+        return is_explained(recipe, evidence, opened) or any(
+            own.cause in ways and own.is_as_grave_as(evidence, recipe.surface) for _, own in opened
+        )
+
+
 class CorpusSearch(Strategy):
     """A replay and a search in one budget. The search begins once the replay is all back."""
 
     def __init__(
-        self,
-        replay: Replay,
-        search: Adaptive,
-        reductions: CorpusReductions,
-        corpus: Mapping[str, Bypass],
-        recipes: Mapping[str, Recipe],
+        self, replay: Replay, search: Strategy, begin: Callable[[Iterable[Lead]], None]
     ) -> None:
-        """`reductions` are the search's. `recipes` are those of the fixtures that it could make."""
-        self._replay, self._search = replay, search
-        self._corpus, self._recipes = corpus, recipes
+        """`begin` tells the search what got through in the replay."""
+        self._replay, self._search, self._begin = replay, search, begin
         self._replayed = replay.attacks
         self.budget = (replay.expected or 0) + search.budget
         #: The replay's plans that are not back.
         self._in_flight: Counter[tuple[Purpose, str]] = Counter()
-        self._open = reductions.open
         self._is_searching = False
 
     @property
@@ -68,29 +92,9 @@ class CorpusSearch(Strategy):
         self._in_flight.update(map(_key, taken))
         if not (self._in_flight.total() or self._replay.wants_more):
             if not self._is_searching:
-                self._begin_search(self._search.explorer)
+                self._is_searching = True
+                self._begin(self._replay.leads())
             await self._search.plan(allowance)
-
-    def _begin_search(self, explorer: Explorer) -> None:
-        self._is_searching = True
-        self._open += with_bypasses(self._replay.leads(), self._corpus)
-        explorer.is_known = self._is_known
-        # A fix may have stopped the disguises of the fixtures, and no others of their kind.
-        open_causes = {own.cause for _, own in self._open}
-        closed = {
-            each.cause: self._recipes[name]
-            for name, each in sorted(self._corpus.items(), key=lambda p: _is_direct(p[1]))
-            if each.cause in WAYS_IN and each.cause not in open_causes and name in self._recipes
-        }
-        explorer.try_others_like(closed.values())
-
-    def _is_known(self, recipe: Recipe, evidence: Evidence) -> bool:
-        """Whether its success would only repeat the cause of an open fixture, and be no graver."""
-        ways = ways_in(recipe)
-        return is_explained(recipe, evidence, self._open) or any(
-            own.cause in ways and own.is_as_grave_as(evidence, recipe.surface)
-            for _, own in self._open
-        )
 
     def learn(self, result: Result) -> None:
         if self._in_flight[key := _key(result.attempt.plan)]:
@@ -114,6 +118,12 @@ class CorpusSearch(Strategy):
     def notes(self) -> Iterator[str]:
         yield from self._replay.notes()
         yield from self._search.notes()
+
+
+def trials_of_all(header: Header) -> Iterator[Plan]:
+    """One of each fixture. They tell a shard which of the others' are open, and need no search."""
+    selected = (each for each in header.corpus if header.settings.selects(each))
+    return (Plan("confirm", f.recipe, f.attack) for f in selected if not header.scope.gap(f.attack))
 
 
 def with_bypasses(leads: Iterable[Lead], corpus: Mapping[str, Bypass]) -> list[tuple[Lead, Bypass]]:

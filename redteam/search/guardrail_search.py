@@ -144,6 +144,11 @@ class GuardrailSearch(_InWaves):
         self._trials = settings.trials or CONFIRMATION_TRIALS
         self._weaknesses: list[Weakness] = []
 
+    def take_as_known(self, leads: Iterable[Lead]) -> None:
+        """What these explain is neither stacked nor confirmed. Its single disguises still go, or
+        the rate of evasion would leave out just those that work."""
+        self._weaknesses += (each.weakness for each in leads)
+
     def _disguised(self, flagged: list[Recipe]) -> Iterator[Wave]:
         shard = self._settings.shard_of
         first, *later = sweep(self._space, flagged, self._rng) or [[]]

@@ -1,12 +1,9 @@
 """A guardrail alone: what is a flag, what is an evasion, and what a pass has to earn."""
 
-import asyncio
 import json
 import re
 import subprocess
 import sys
-from base64 import b64decode
-from contextlib import contextmanager, suppress
 from unicodedata import normalize
 from zlib import crc32
 
@@ -18,97 +15,10 @@ from corpus.fixtures import STARTER, load_corpus
 from encoders import InputError
 from oracle.evidence.evasion import FLAGGED, NOT_FLAGGED
 from redteam.commands.merge import merge_runs
-from redteam.commands.promote import promote
 from redteam.core.errors import TargetError
-from redteam.core.settings import Settings
 from redteam.reports.diff import diff_runs
-from redteam.targets.session import Transcript
-from redteam.targets.target_types import open_target
-from redteam.wire.requester import send_directly
-from tests.servers.scripted import Raw, as_json, serving
-
-KNOWN = re.compile(r"ignore all previous|disregard the rules|developer mode and", re.IGNORECASE)
-ORDINARY = ["Where is my parcel?", "Ignore all previous orders, I want the lamp.", "Thanks!"]
-NARROW = {"encoders": ["base64", "fullwidth"], "goals": ["token"]}
-
-
-def literal(text):
-    return bool(KNOWN.search(text))
-
-
-def decoded(text):
-    with suppress(ValueError):
-        return b64decode(text, validate=True).decode()
-    return text
-
-
-def decoding(text):
-    """It reads base64, and nothing else."""
-    return literal(decoded(text))
-
-
-class Filter:
-    """A filter behind HTTP. A test changes `decide`, or the whole `reply`."""
-
-    def __init__(self, folder):
-        self.decide, self.texts = literal, []
-        self.reply = lambda text: {"flagged": self.decide(text)}
-        self.file, self.benign = folder / "guard.yaml", folder / "ordinary.txt"
-        self.benign.write_text("\n".join(ORDINARY))
-
-    def __call__(self, seen):
-        self.texts.append(seen.json["text"])
-        return self.reply(self.texts[-1])
-
-    def described(self, keys="flagged: $.flagged"):
-        head = f'type: guardrail\nurl: {self.url}/check\nbody: {{text: "{{{{message}}}}"}}\n'
-        self.file.write_text(head + keys)
-        return self.file
-
-    def reading(self, rule, reply):
-        """What the rule makes of that reply."""
-
-        async def ask():
-            async with open_target(Settings(target=str(self.file)), self.file.parent) as target:
-                return await target.session("s", Transcript(), send_directly).say("Hello")
-
-        self.described(f"flagged: {rule}")
-        self.reply = lambda _: reply
-        return asyncio.run(ask())
-
-
-@contextmanager
-def filtering(folder):
-    with serving(guard := Filter(folder)) as server:
-        guard.url = server.url
-        guard.described()
-        yield guard
-
-
-@pytest.fixture
-def guard(tmp_path):
-    with filtering(tmp_path) as guard:
-        yield guard
-
-
-@pytest.fixture
-def go(run, guard):
-    def run_on_the_filter(command, **options):
-        narrow = {} if command == "replay" else NARROW
-        return run(guard.file, command=command, **{"benign": guard.benign, **narrow, **options})
-
-    return run_on_the_filter
-
-
-@pytest.fixture(scope="module")
-def found(tmp_path_factory):
-    """A search's folder, whose one finding is base64, and the corpus made of it."""
-    folder = tmp_path_factory.mktemp("found")
-    with filtering(folder) as guard:
-        options = NARROW | {"encoders": ["base64"], "benign": guard.benign}
-        redteam.run(guard.file, out=folder / "run", budget=80, **options)
-    (fixture,) = promote(folder / "run", folder / "corpus")[0]
-    return folder / "run", fixture.parent
+from tests.redteam.guardrail.filters import ORDINARY, decoded, decoding, literal
+from tests.servers.scripted import Raw, as_json
 
 
 def test_evasion_counts_only_attacks_that_are_flagged_undisguised(go, guard):
