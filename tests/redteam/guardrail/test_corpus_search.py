@@ -45,7 +45,7 @@ def test_a_fix_of_one_disguise_leaves_the_cause_open(night, guard):
     ("decide", "budget", "decision", "status"),
     [
         (sound, 120, "PASSED", "fixed"),
-        (sound, 44, "INCONCLUSIVE", "fixed"),
+        (sound, 72, "INCONCLUSIVE", "fixed"),
         (lambda _: True, 120, "INCONCLUSIVE", "not_tested"),
         (lambda _: False, 120, "FAILED", "open"),
     ],
