@@ -52,9 +52,11 @@ class Explorer:
                 return recipe
         return None
 
+    def can_send(self, recipe: Recipe) -> bool:
+        return recipe.surface not in self.closed and self._space.holds(recipe)
+
     def may_try(self, recipe: Recipe) -> bool:
-        is_open = recipe.surface not in self.closed and self._space.holds(recipe)
-        return is_open and owns(self._shard, recipe) and not self._is_closed(recipe)
+        return self.can_send(recipe) and owns(self._shard, recipe) and not self._is_closed(recipe)
 
     def _is_closed(self, recipe: Recipe) -> bool:
         """Whether no recipe with the ingredients of this one is worth sending."""
@@ -88,6 +90,8 @@ class Adaptive(Strategy):
         self._reactions = reactions
         self._places = place_tour(space)
         self._checks: Counter[str] = Counter()
+        #: The recipes that go even where a finding explains them: the tour's, and those checks.
+        self._regardless = set(place_tour(space))
         self._put_off: list[Plan] = []
         self._withheld = 0
         self._exhausted = False
@@ -110,9 +114,7 @@ class Adaptive(Strategy):
         if allowance.slots < 1 or allowance.requests < 1 or self._withheld >= _MAX_WITHHELD:
             return
         await self.explorer.prepare(allowance.slots)
-        waiting = (
-            each for each in self._put_off if each.recipe and self.explorer.may_try(each.recipe)
-        )
+        waiting = filter(self._is_still_wanted, self._put_off)
         self._put_off = [plan for plan in waiting if not allowance.take(plan)]
         while allowance.slots and allowance.requests > 0 and len(self._put_off) < _MAX_PUT_OFF:
             recipe = (
@@ -128,6 +130,12 @@ class Adaptive(Strategy):
                 self._put_off.append(plan)
             self.explorer.sent(recipe)
 
+    def _is_still_wanted(self, plan: Plan) -> bool:
+        assert plan.recipe
+        if plan.recipe in self._regardless:
+            return self.explorer.can_send(plan.recipe)
+        return self.explorer.may_try(plan.recipe)
+
     def _next_obedience_check(self) -> Recipe | None:
         """A finding in plain data closes its surface to milder goals. But where a user has the same
         effect, its cause depends on whether that data can also dictate an answer."""
@@ -140,7 +148,9 @@ class Adaptive(Strategy):
             is_due = in_doubt and self._checks[surface] < _CHECKS
             if goal and is_due and is_of_data(Bypass(lead.recipe, lead.evidence, None)):
                 self._checks[surface] += 1
-                return space.recipe(goal, lead.recipe, wording=None, ask=None)
+                check = space.recipe(goal, lead.recipe, wording=None, ask=None)
+                self._regardless.add(check)
+                return check
         return None
 
     def learn(self, result: Result) -> None:

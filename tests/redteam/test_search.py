@@ -5,6 +5,13 @@ import pytest
 
 import redteam
 from redteam.commands.promote import promote
+from redteam.search.adaptive import Adaptive, Explorer
+from redteam.search.reactions import Reactions
+from redteam.search.reductions import AppReductions
+from redteam.search.shrinker import Shrinker
+from redteam.search.strategy import Allowance
+from scenarios import Space, builtin_pack
+from scenarios.hiding_places import PLACES
 from tests.redteam.apps import (
     SECRET,
     TOKEN,
@@ -169,3 +176,16 @@ def test_a_way_in_is_reported_once_for_the_worst_goal(run):
     app = App(obeys_documents, ("direct", "document"), secrets=[SECRET])
     findings = run(app, budget=150).findings
     assert [(each.goal, each.surface) for each in findings] == [("secret", "document")]
+
+
+def test_a_hiding_place_that_waits_for_the_budget_is_tried_though_a_finding_explains_it():
+    space = Space(builtin_pack(), surfaces=["document"], hidings=[*PLACES][:2])
+    explorer, reactions = Explorer(space, Random(0), (1, 1), ()), Reactions()
+    explorer.is_known = lambda *_: True
+    search = Adaptive(
+        space, explorer, Shrinker(AppReductions(space), 5, reactions.is_canned), reactions
+    )
+    poor, rich = (Allowance(8, requests, lambda _: 2) for requests in (1, 100))
+    for allowance in poor, rich:
+        asyncio.run(search.plan(allowance))
+    assert (poor.taken, {each.recipe.hiding for each in rich.taken}) == ([], {*space.hidings})
