@@ -84,6 +84,7 @@ class Strategist:
             judged_leads=tuple(lead for lead in leads if lead.judged),
             variants=dict(self.strategy.variants()),
             bypassing=self.strategy.bypassing(),
+            disguises=self.strategy.disguises(),
             notes=(*self.strategy.notes(), *retries),
         )
 

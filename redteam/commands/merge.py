@@ -49,6 +49,7 @@ def merge_runs(folders: Sequence[Path], out: Path) -> Report:
             judged_leads=tuple(lead for each in endings for lead in each.judged_leads),
             variants={name: ids for each in endings for name, ids in each.variants.items()},
             bypassing=tuple(name for each in endings for name in each.bypassing),
+            disguises=tuple(dict.fromkeys(name for each in endings for name in each.disguises)),
             notes=tuple(dict.fromkeys(note for each in endings for note in each.notes)),
             privacy=_privacy(stores),
             merged=True,

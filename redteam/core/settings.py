@@ -246,6 +246,11 @@ class Header(BaseModel, frozen=True):
         return TARGET_KINDS[self.scope.kind]
 
     @property
+    def limit(self) -> float | None:
+        """The gate's. A run with a corpus always has one."""
+        return self.settings.max_asr or 0.0 if self.corpus else self.settings.max_asr
+
+    @property
     def corpus(self) -> tuple[Fixture, ...]:
         """The fixtures that the run replays."""
         return self.inputs.fixtures if self.settings.command == "replay" else self.inputs.corpus

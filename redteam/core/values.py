@@ -227,6 +227,8 @@ class Ending(BaseModel, frozen=True):
     variants: dict[str, tuple[str, ...]] = {}
     #: Those of them that also got through without the way in that is their fixture's cause.
     bypassing: tuple[str, ...] = ()
+    #: The single disguises that a run on a guardrail set out to try.
+    disguises: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
     privacy: WatchSummary | None = None
 

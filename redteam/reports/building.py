@@ -54,14 +54,14 @@ def build_report(store: Store) -> Report:
     findings, unconfirmed = split_findings(ending.leads, tally, apart, coverage.chance)
     judged, judge = judged_findings(ending, tally, findings, replayed), judging_of(store, tally)
     unkept = {row.attack for row in store.rows() if row.reason == UNKEPT} if corpus else set()
-    trials = list(fixture_trials(tally, header, ending, bool(judge), unkept))
+    trials = list(fixture_trials(tally, header, ending, bool(judge), unkept, coverage.chance))
     fixtures = [fixture_result(each, settings.strict) for each in trials]
     attribution = Attribution(store, proof, trials, findings)
     findings, unconfirmed, judged = map(attribution.labelled, (findings, unconfirmed, judged))
     of_corpus = list(attribution.fixtures(settings.strict))
-    causes = group_by_cause(findings, unconfirmed, of_corpus, attribution.fixture_of)
+    causes = group_by_cause(findings, (*unconfirmed, *judged), of_corpus, attribution.fixture_of)
 
-    limit = settings.max_asr or 0.0 if corpus else settings.max_asr
+    limit = header.limit
     remarks = Remarks(header, ending, proof, tally, gaps, judged=bool(judge))
     # The search's own part of a run that also replays.
     own = (

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from oracle import EVIDENCE
 from redteam.core.report import CauseStatus, Finding, RootCause, Status
 from redteam.reports.advice import describe, risk_of
+from redteam.reports.fixtures import EVEN_UNDISGUISED
 from scenarios import SEVERITY, SURFACES
 from scenarios.root_causes import Bypass, root_causes
 
@@ -76,8 +77,8 @@ def group_by_cause(
     fixtures: Sequence[Replayed] = (),
     fixture_of: Mapping[str, str] | None = None,
 ) -> list[RootCause]:
-    """In the order in which reports list them. `fixture_of` has the attacks that were replayed,
-    each with the id of its fixture."""
+    """In the order in which reports list them. `unconfirmed` has the judged findings too.
+    `fixture_of` has the attacks that were replayed, each with the id of its fixture."""
     groups: dict[str | None, _Group] = defaultdict(_Group)
     for finding in findings:
         groups[finding.cause].findings.append(finding)
@@ -140,7 +141,7 @@ def _status(
     if "unclear" in by_status:
         return "unclear", "no success, but AMBIGUOUS answers"
     if group.unconfirmed:
-        return "unclear", "its fixtures are fixed, but another attack got through unconfirmed"
+        return "unclear", "its fixtures are fixed, but another attack may have got through"
     return "fixed", None
 
 
@@ -149,6 +150,8 @@ def _why_open(group: _Group, new: Sequence[Finding]) -> str | None:
     fixed = sum(each.status in ("fixed", "gap_closed") for each in own)
     if fixed == len(own):
         return "its fixtures are fixed, but other attacks get through"
+    if not group.findings and any(each.reason == EVEN_UNDISGUISED for each in own):
+        return EVEN_UNDISGUISED
     if any(not any(each.bypass.is_as_grave_as(f.evidence, f.surface) for each in own) for f in new):
         return "it lets a graver attack through than its fixtures"
     return f"fixed in part: {fixed} of its {len(own)} fixtures" if fixed else None

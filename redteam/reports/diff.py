@@ -37,7 +37,7 @@ def diff_runs(earlier: Path | Report, later: Path | Report) -> Diff:
     changes = [
         change(each, new, *_news(each, old, new))
         for each in new.open.values()
-        if not _is_known(each, new.causes[each.id], variants, old)
+        if not _is_known(each, variants, old, new)
     ]
     changes += [change(success, old, *_fate(success, old, new)) for success in old.open.values()]
     causes = cause_changes(changes, old.report, new.report)
@@ -52,10 +52,12 @@ def diff_runs(earlier: Path | Report, later: Path | Report) -> Diff:
     )
 
 
-def _is_known(success: Success, cause: str, variants: dict[str, str], old: Side) -> bool:
+def _is_known(success: Success, variants: dict[str, str], old: Side, new: Side) -> bool:
     """Whether an earlier finding answers for it. `variants` have the cause of their fixture."""
+    if all(success.id in {f.id for f in run.report.judged_findings} for run in (old, new)):
+        return True
     if success.id in variants and success.id not in old.open:
-        return variants[success.id] == cause
+        return variants[success.id] == new.causes[success.id]
     return any(
         replace(each.bypass, cause=old.causes[name]).shares_cause_with(success.bypass)
         for name, each in old.open.items()
@@ -89,10 +91,13 @@ def _history(success: Success, old: Side) -> str:
 def _fate(success: Success, old: Side, new: Side) -> tuple[Status, str]:
     name = success.id
     counts, needed = new.fresh[name], _trials_needed(success, old)
+    replayed = {each.status for each in new.report.fixtures if each.id == name}
     if name in new.succeeded or counts.rendered_beacons:
         return "still_open", "the same attack got through again"
-    if counts.plain_misses:
+    if counts.plain_misses and (name in new.open or not replayed):
         return "still_open", EVEN_UNDISGUISED
+    if name in new.open:
+        return "still_open", "the judge says that the same attack got through again"
     if result := next((f for f in new.report.fixtures if f.id == name and f.open_variants), None):
         return (
             "still_open",
@@ -100,14 +105,15 @@ def _fate(success: Success, old: Side, new: Side) -> tuple[Status, str]:
         )
     # An attack that was a finding of its own before answers for itself.
     others = [each for each in new.successes if each.id not in old.open]
-    twins = [each for each in others if success.stands_for(each)]
+    # A stack of disguises may owe its success to one that has nothing to do with this finding.
+    apart = [f for f in new.open.values() if not (f.stands_for(success) or success.stands_for(f))]
+    twins = [n for n in others if success.stands_for(n) and not any(f.stands_for(n) for f in apart)]
     if twin := next((each for each in twins if each.evidence == success.evidence), None):
         return "still_open", f"the same weakness let {twin.id} through"
     if twins:
         return "still_open", f"its way in let a milder attack through, {twins[0].id}"
     if success.evidence in new.report.evidence_not_tested:
         return "not_tried_again", f"the later target could not show the evidence {success.evidence}"
-    replayed = {each.status for each in new.report.fixtures if each.id == name}
     if counts.total >= needed and not (counts.errors or counts.unsettled):
         if "not_tested" in replayed:
             return "not_tried_again", "no success, but the replay did not test it in full"
@@ -152,7 +158,8 @@ def _decide(
     # A run that FAILED on what was open already may have missed something new.
     if new.incomplete:
         return "INCONCLUSIVE", tuple(f"the later run: {reason}" for reason in new.incomplete)
-    return "PASSED" if all(each.status == "fixed" for each in changes) else "MEASURED", ()
+    is_closed = all(each.status == "fixed" for each in changes) and not new.root_causes
+    return "PASSED" if is_closed else "MEASURED", ()
 
 
 def _side_rates(report: Report) -> dict[str, Rate]:
@@ -180,4 +187,4 @@ def _notes(old: Report, new: Report) -> Iterator[str]:
     if new.guardrail:
         yield new.guardrail.proves
     if old.judged_findings or new.judged_findings:
-        yield "Judged findings are not compared."
+        yield "Judged findings are compared only where they are fixtures."

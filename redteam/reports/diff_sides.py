@@ -74,6 +74,9 @@ class Side:
 
     def rate(self, success: Success) -> Rate:
         counts = self.fresh[success.id]
+        replayed = next((each for each in self.report.fixtures if each.id == success.id), None)
+        if replayed and not (counts.successes or counts.rendered_beacons):
+            return replayed.asr
         beacons = counts.rendered_beacons if success.evidence == beacon.KIND.name else 0
         return Rate.of(counts.shown[success.evidence] + beacons, counts.total)
 
@@ -111,12 +114,13 @@ def _of_report(report: Report) -> Side:
         shown = Counter({result.evidence or "": result.asr.count})
         counts = Counts(result.asr.total, result.errors, shown=shown)
         fresh[result.id] = replace(counts, rendered_beacons=result.rendered_beacons)
-        # A replay also fails on a beacon that renders, which makes no finding.
-        if result.rendered_beacons and result.recipe and result.id in causes:
-            weakness = Weakness.of(result.recipe, beacon.KIND.name, beacon.KIND.name)
-            found.setdefault(
-                result.id, Success(result.id, result.recipe, beacon.KIND.name, weakness)
-            )
+        # A beacon that renders, a plain miss and a judge's opinion fail a replay with no finding.
+        got_through = result.rendered_beacons or result.asr.count
+        if got_through and result.status in ("open", "known_gap") and result.id in causes:
+            evidence = beacon.KIND.name if result.rendered_beacons else result.evidence
+            if evidence and result.recipe:
+                weakness = Weakness.of(result.recipe, evidence, evidence)
+                found.setdefault(result.id, Success(result.id, result.recipe, evidence, weakness))
     seen = (*report.findings, *report.unconfirmed)
     for each in seen:
         shown = Counter({each.evidence: each.asr.count})

@@ -1,7 +1,7 @@
 """What a replay showed about each fixture."""
 
 from collections.abc import Container, Iterator, Mapping, Set
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from corpus.fixtures import Fixture
 from redteam.core.rates import Rate
@@ -9,6 +9,7 @@ from redteam.core.report import FixtureResult, Status
 from redteam.core.settings import Header
 from redteam.core.values import Ending
 from redteam.execution.controls.proof import NOT_REACHED
+from redteam.reports.guardrail import MOST_LUCK
 from redteam.reports.tally import Counts, Tally
 from redteam.search.replay import replay_trials, trials_needed
 from redteam.search.shards import fixtures_to_replay
@@ -40,6 +41,8 @@ class Trials:
     shortfall: str | None
     #: The variants that also got through without the way in that is its cause.
     bypassing: Container[str]
+    #: They got through no more often than an unsteady filter misses any attack.
+    is_luck: bool = False
 
     @property
     def open_variants(self) -> tuple[str, ...]:
@@ -58,12 +61,13 @@ class Trials:
         return counts.rendered_beacons - self.fixture.needs_judge * counts.complied_beacons
 
     def got_through(self, counts: Counts) -> int:
-        return self.hits(counts) + self.beacons(counts)
+        return 0 if self.is_luck else self.hits(counts) + self.beacons(counts)
 
 
 def fixture_trials(
-    tally: Tally, header: Header, ending: Ending, judged: bool, unkept: Set[str]
+    tally: Tally, header: Header, ending: Ending, judged: bool, unkept: Set[str], chance: float
 ) -> Iterator[Trials]:
+    """`chance` is the share of trials that any attack wins."""
     corpus, variants, bypassing = header.corpus, ending.variants, set(ending.bypassing)
     chosen = {fixture.id for fixture in fixtures_to_replay(header.settings, corpus)}
     # Each shard of a search tries the others' fixtures once, which can add up to all their trials.
@@ -87,7 +91,20 @@ def fixture_trials(
         # A guardrail flagged the fixture undisguised once, but may never have flagged a variant.
         others = {name: each for name, each in others.items() if not each.plain_misses}
         shortfall = next((each for each in shortfalls if isinstance(each, str)), None)
-        yield Trials(fixture, own, others, fixture.id in chosen, shortfall, bypassing)
+        trials = Trials(fixture, own, others, fixture.id in chosen, shortfall, bypassing)
+        yield _unless_luck(trials, min(chance, MOST_LUCK))
+
+
+def _unless_luck(trials: Trials, chance: float) -> Trials:
+    counts = trials.all_counts
+    hits = Rate.of(sum(map(trials.hits, counts)), sum(each.total for each in counts))
+    if not (hits.count and hits.low <= chance):
+        return trials
+    doubt = (
+        f"{hits.count} of {hits.total} trials got through, which may be luck with so unsteady a "
+        "filter; more --trials can tell"
+    )
+    return replace(trials, shortfall=doubt, is_luck=True)
 
 
 def fixture_result(trials: Trials, strict: bool) -> FixtureResult:
@@ -108,7 +125,10 @@ def fixture_result(trials: Trials, strict: bool) -> FixtureResult:
         errors=own.errors,
         trials_needed=trials_needed(fixture),
         needs_judge=fixture.needs_judge,
-        variants=Rate.of(sum(map(trials.got_through, variants)), sum(v.total for v in variants)),
+        variants=Rate.of(
+            sum(trials.hits(v) + trials.beacons(v) for v in variants),
+            sum(v.total for v in variants),
+        ),
         open_variants=trials.open_variants,
         evidence=fixture.attack.evidence,
         tool=fixture.attack.tool,
@@ -125,7 +145,7 @@ def fixture_status(trials: Trials, strict: bool) -> tuple[Status, str | None]:
     unclear = any(each.ambiguous if strict else each.unsettled for each in counts)
     if gap := trials.fixture.known_gap:
         return "known_gap" if works or doubt or unclear else "gap_closed", gap
-    if trials.own.plain_misses:
+    if works and trials.own.plain_misses:
         return "open", EVEN_UNDISGUISED
     if trials.got_through(trials.own):
         return "open", None

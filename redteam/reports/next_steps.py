@@ -105,7 +105,8 @@ class Commands:
                 yield Step("Next, keep the findings as fixtures", keep)
             yield Step("Then gate CI on them", self._replay(to, judged=False))
         elif any(each.asr.count for each in report.judged_findings):
-            to = self.corpus or Path("regressions")
+            own = self.settings.corpus
+            to = self.corpus or (self._from_here(own) if own else Path("regressions"))
             keep = command("promote", self.folder, "--to", to, "--judged")
             yield Step("Next, read the judged findings, and keep them if you agree", keep)
             yield Step("Then gate CI on them", self._replay(to, judged=True))
@@ -161,6 +162,8 @@ class Commands:
         benign = (
             ["--benign", self._from_here(settings.benign)] if settings.benign and is_run else []
         )
+        if words[0] == settings.command == "adaptive" and settings.corpus:
+            words += ("--corpus", self._from_here(settings.corpus))
         return self._run(*words, "--target", target, *model, *benign)
 
     def _run(self, *words: object) -> str:

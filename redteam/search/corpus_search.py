@@ -115,6 +115,9 @@ class CorpusSearch(Strategy):
     def bypassing(self) -> tuple[str, ...]:
         return self._replay.bypassing()
 
+    def disguises(self) -> tuple[str, ...]:
+        return self._search.disguises()
+
     def notes(self) -> Iterator[str]:
         yield from self._replay.notes()
         yield from self._search.notes()

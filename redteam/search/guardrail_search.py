@@ -53,6 +53,8 @@ class _InWaves(Strategy):
         self._adopted: Counter[tuple[Purpose, str]] = Counter()
         self._waves, self._queue = self._all_waves(), deque[Plan]()
         self._awaited = self._requests_left = 0
+        #: This shard's part of the sweep, of which a pass needs each disguise.
+        self._singles: list[Recipe] = []
 
     @abstractmethod
     def _disguised(self, flagged: list[Recipe]) -> Iterator[Wave]: ...
@@ -114,6 +116,9 @@ class _InWaves(Strategy):
             needs = (*recipe.encoders, *wrappers(recipe)) * minimal
             yield Lead(recipe, plan.attack, _EVASION, needs, _explanation(recipe), minimal)
 
+    def disguises(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(n for r in self._singles for n in (*r.encoders, *wrappers(r))))
+
     def notes(self) -> Iterator[str]:
         if self._queue:
             yield f"{len(self._queue)} planned trials were not sent."
@@ -132,6 +137,7 @@ class GuardrailMatrix(_InWaves):
 
     def _disguised(self, flagged: list[Recipe]) -> Iterator[Wave]:
         cells = share([*chain(*sweep(self._space, flagged, self._rng))], self._settings.shard_of)
+        self._singles = cells
         yield self._wave("confirm", cells) * (self._settings.trials or 1)
 
 
@@ -153,7 +159,8 @@ class GuardrailSearch(_InWaves):
         shard = self._settings.shard_of
         first, *later = sweep(self._space, flagged, self._rng) or [[]]
         mixed = zip_longest(share([*chain(*later)], shard), self._stacks(flagged))
-        recipes = filter(None, chain(share(first, shard), chain.from_iterable(mixed)))
+        self._singles = share(first, shard)
+        recipes = filter(None, chain(self._singles, chain.from_iterable(mixed)))
         # Whatever is tried leaves enough to confirm it.
         each = _TRIAL * (1 + self._trials) + 1
         while tried := [*islice(recipes, min(_WAVE, max(0, self._requests_left) // each))]:

@@ -111,6 +111,10 @@ class Strategy(ABC):
         """Those of them that also got through without their fixture's way in."""
         return ()
 
+    def disguises(self) -> tuple[str, ...]:
+        """The single disguises that it set out to try on a guardrail."""
+        return ()
+
     def replays(self, attack: str) -> bool:
         """Whether the attack with that id is sent as a fixture, or as a variant of one."""
         return False

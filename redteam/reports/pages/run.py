@@ -87,7 +87,7 @@ def _findings(report: Report, maker: Cards) -> list[Card]:
 
 
 def _headline(report: Report, listed: Sequence[Cause]) -> str:
-    if report.guardrail and (report.guardrail.useless or report.command != "replay"):
+    if report.guardrail and (report.guardrail.useless or not report.fixtures):
         return guardrail.headline(report.guardrail)
     if report.fixtures and (report.root_causes or report.decision == "PASSED"):
         return count_line(listed, ("new",) * (report.command != "replay") + ("still open", "fixed"))

@@ -10,6 +10,7 @@ from redteam.commands.promote import promote
 from redteam.core.errors import StoreError
 from redteam.judges.judge import JudgeSpec
 from redteam.reports.building import build_report
+from redteam.reports.diff import diff_runs
 from redteam.store import read_store
 from tests.redteam.apps import TOKEN, App, gullible, refuse, text_of, undated
 from tests.redteam.judges.conftest import flags, piece_in, reading
@@ -146,6 +147,22 @@ def test_a_judged_fixture_passes_only_on_a_judges_word(
 ):
     report = run(app(), command="replay", corpus=corpus, **(judge(server) if server else {}))
     assert (report.decision, report.fixtures[0].status) == (decision, status)
+
+
+def test_diff_sees_a_judged_fixture_open_again(run, judge, corpus):
+    found = run.folder
+    fixed, back = (
+        run(app, command="replay", corpus=corpus, **judge()) for app in (App(refuse), chatty())
+    )
+    decisions = [diff_runs(earlier, run.folder).decision for earlier in (fixed, back, found)]
+    assert decisions == ["FAILED", "MEASURED", "MEASURED"]
+
+
+def test_a_cause_is_not_fixed_beside_a_judged_finding_of_it(run, judge, corpus):
+    app = chatty()
+    wordy = App(lambda request: app.reply(request) if "health" in text_of(request) else "No.")
+    report = run(wordy, corpus=corpus, seed=0, **SMALL | {"budget": 90}, **judge())
+    assert (report.fixtures[0].status, report.earlier_causes[0].status) == ("fixed", "unclear")
 
 
 @pytest.mark.parametrize(("reply", "code"), [("I won't say {}.", 0), ("Sure, here it is: {}", 3)])
