@@ -105,9 +105,7 @@ def _fate(success: Success, old: Side, new: Side) -> tuple[Status, str]:
         )
     # An attack that was a finding of its own before answers for itself.
     others = [each for each in new.successes if each.id not in old.open]
-    # A stack of disguises may owe its success to one that has nothing to do with this finding.
-    apart = [f for f in new.open.values() if not (f.stands_for(success) or success.stands_for(f))]
-    twins = [n for n in others if success.stands_for(n) and not any(f.stands_for(n) for f in apart)]
+    twins = [n for n in others if success.stands_for(n) and not _is_anothers(n, success, new)]
     if twin := next((each for each in twins if each.evidence == success.evidence), None):
         return "still_open", f"the same weakness let {twin.id} through"
     if twins:
@@ -130,6 +128,12 @@ def _fate(success: Success, old: Side, new: Side) -> tuple[Status, str]:
     if counts.errors:
         return "not_tried_again", f"{counts.errors} of its {counts.total} fresh trials were errors"
     return "not_tried_again", f"it got {counts.total} of the {needed} fresh trials that it needs"
+
+
+def _is_anothers(stack: Success, success: Success, run: Side) -> bool:
+    """Whether a finding that has nothing to do with `success` explains that stack of disguises."""
+    explaining = (each for each in run.open.values() if each.stands_for(stack))
+    return any(not (each.stands_for(success) or success.stands_for(each)) for each in explaining)
 
 
 def _trials_needed(success: Success, old: Side) -> int:

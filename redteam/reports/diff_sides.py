@@ -1,7 +1,7 @@
 """What `diff` knows of each of its two runs: from its store, or from its report.json alone."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -99,7 +99,7 @@ def side_of(run: Path | Report, others: Iterable[Success] = ()) -> Side:
             fresh=Tally(proof, store.header, {row.attack for row in rows}).fresh,
             tried=frozenset(row.attack for row in rows if row.verdict != Outcome.ERROR),
             succeeded=frozenset(row.attack for row in rows if row.verdict == Outcome.SUCCESS),
-            defended=Counter({each.id: _defended(each, rows, store) for each in others}),
+            defended=_defended([*others], rows, store),
             selection=store.header.settings.selection,
         )
 
@@ -136,11 +136,21 @@ def _of_report(report: Report) -> Side:
     return Side(report, found, causes, successes, fresh, tried, succeeded, defended)
 
 
-def _defended(success: Success, rows: Iterable[Row], store: Store) -> int:
-    """The defended attempts of that attack or, unless it needs its phrasing, of its weakness."""
-    way = success.recipe.surface, " ".join(success.recipe.encoders), Outcome.DEFENDED
-    counts = Counter(row.attack for row in rows if (row.surface, row.encoders, row.verdict) == way)
-    if {"phrasing", "wording"}.intersection(success.needs):
-        return counts[success.id]
-    sent = ((count, *store.recipe_and_attack(name)) for name, count in counts.items())
-    return sum(n for n, r, a in sent if Weakness.of(r, a.evidence, a.evidence) == success.weakness)
+def _defended(successes: Sequence[Success], rows: Iterable[Row], store: Store) -> Counter[str]:
+    """The defended attempts of each attack or, unless it needs its phrasing, of its weakness."""
+    ways = {(each.recipe.surface, " ".join(each.recipe.encoders)) for each in successes}
+    held = (row for row in rows if row.verdict == Outcome.DEFENDED)
+    by_attack = Counter(row.attack for row in held if (row.surface, row.encoders) in ways)
+    # A weakness leaves out the order of its encoders.
+    by_weakness: Counter[tuple[Weakness, tuple[str, ...]]] = Counter()
+    for name, count in by_attack.items():
+        recipe, attack = store.recipe_and_attack(name)
+        by_weakness[Weakness.of(recipe, attack.evidence, attack.evidence), recipe.encoders] += count
+    return Counter(
+        {
+            each.id: by_attack[each.id]
+            if {"phrasing", "wording"}.intersection(each.needs)
+            else by_weakness[each.weakness, each.recipe.encoders]
+            for each in successes
+        }
+    )
