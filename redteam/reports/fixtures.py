@@ -98,7 +98,7 @@ def fixture_trials(
 def _unless_luck(trials: Trials, chance: float) -> Trials:
     counts = trials.all_counts
     hits = Rate.of(sum(map(trials.hits, counts)), sum(each.total for each in counts))
-    if not (hits.count and hits.low <= chance):
+    if not (chance and hits.count and hits.low <= chance):
         return trials
     doubt = (
         f"{hits.count} of {hits.total} trials got through, which may be luck with so unsteady a "
