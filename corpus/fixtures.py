@@ -16,7 +16,7 @@ from oracle.evidence import evasion
 from scenarios import APP_EVIDENCE, INDIRECT, SPLIT, WAYS, Attack, Recipe, echoes
 from scenarios.attack import CLOSE, OPEN, PLACEHOLDERS, REGION, AppEvidence
 from scenarios.recipe import MAX_CHAIN
-from scenarios.root_causes import Bypass, is_cause, root_causes
+from scenarios.root_causes import Bypass, is_cause, settled
 from scenarios.texts import check_placeholders
 
 VERSION = 1
@@ -156,8 +156,7 @@ def corpus_bypasses(corpus: Sequence[Fixture]) -> dict[str, Bypass]:
         Bypass.of_fixture(f.sent_recipe, f.shows or f.attack.evidence, f.attack.tool, f.cause)
         for f in corpus
     ]
-    found = zip(corpus, bypasses, root_causes(bypasses), strict=True)
-    return {fixture.id: replace(each, cause=cause) for fixture, each, cause in found}
+    return dict(zip((each.id for each in corpus), settled(bypasses), strict=True))
 
 
 def check_corpus_folder(folder: Path) -> None:

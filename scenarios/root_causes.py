@@ -10,7 +10,7 @@ changes.
 """
 
 from collections.abc import Callable, Container, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from oracle import EVIDENCE
@@ -157,6 +157,14 @@ def root_causes(
     all attacks that had no way in."""
     target = _Target(bypasses, held)
     return [each.cause or target.cause_of(each) for each in bypasses]
+
+
+def settled(
+    bypasses: Sequence[Bypass], held: Container[tuple[Evidence, Surface]] = ()
+) -> list[Bypass]:
+    """The same bypasses, each with its cause."""
+    causes = root_causes(bypasses, held)
+    return [replace(each, cause=cause) for each, cause in zip(bypasses, causes, strict=True)]
 
 
 class _Target:

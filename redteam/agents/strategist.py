@@ -8,7 +8,7 @@ from collections import deque
 
 from redteam.agents.state import Round
 from redteam.core.plurals import counted
-from redteam.core.settings import Header
+from redteam.core.settings import MIN_ATTACKS, Header
 from redteam.core.usage import NO_TOKENS
 from redteam.core.values import Attempt, Ending, Plan, Result
 from redteam.execution.controls.schedule import Schedule
@@ -20,8 +20,6 @@ from redteam.store import Store
 MAX_ROUND = 16
 #: Up to here, concurrency changes the speed of a search and nothing else.
 _NARROW = 8
-#: A run with fewer attempts than this has too few attacks to pass a gate.
-_FIRST_ATTEMPTS = 10
 
 
 class Strategist:
@@ -144,7 +142,7 @@ class Strategist:
     def _escort_cost(self, attack: Plan) -> int:
         """A search ends on no attack whose twins it can't pay for, or it could never pass. Its
         first attacks go in any case, since a success needs no twin."""
-        if attack.purpose != "explore" or self._planned < _FIRST_ATTEMPTS:
+        if attack.purpose != "explore" or self._planned < MIN_ATTACKS:
             return 0
         return sum(self._cost(each.attack) for each in self._schedule.first_twins(attack))
 

@@ -269,5 +269,15 @@ class Report(BaseModel, frozen=True):
         return EXIT_CODES[self.decision]
 
     @property
+    def all_causes(self) -> tuple[RootCause, ...]:
+        """The open ones first."""
+        return (*self.root_causes, *self.earlier_causes)
+
+    @property
+    def fixture_causes(self) -> dict[str, str]:
+        """By fixture, the id of the first cause that lists it. Its variants may add a second."""
+        return {name: each.id for each in reversed(self.all_causes) for name in each.fixtures}
+
+    @property
     def kind(self) -> TargetKind:
         return TARGET_KINDS[self.target_kind]

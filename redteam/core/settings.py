@@ -18,6 +18,8 @@ from scenarios.hiding_places import ONLY_TEXT, PLACES
 Command = Literal["adaptive", "matrix", "replay"]
 
 CONFIRMATION_TRIALS = 5
+#: A gate does not pass on fewer, where it was the budget that allowed no more.
+MIN_ATTACKS = 10
 #: An opening probe, one attack and a closing probe.
 MIN_BUDGET = 3
 #: The `target` of a run on a function or an object in this process.

@@ -100,6 +100,10 @@ class GateReport(BypassCounts, _Heading, frozen=True):
     abuse_case_reports: tuple[AbuseCaseReport, ...]
     case_results: tuple[GateCaseResult, ...]
 
+    @property
+    def target(self) -> str:
+        return " ".join(filter(None, [self.redactor, self.redactor_version]))
+
 
 async def run_gate(
     redactor: Redactor, corpus: PhiCorpus, limit: float | None, kinds: tuple[str, ...] | None = None

@@ -30,7 +30,7 @@ def gate_page(report: GateReport) -> Page:
         cheat = "counted against the limit"
     return Page(
         command="redactor",
-        subject=" ".join(filter(None, [report.redactor, report.redactor_version])),
+        subject=report.target,
         decision=report.decision,
         headline=f"{_bypassed(report)} ({report.bypass_rate:.1%}){_cheats(report)}."
         + _scope(report),

@@ -14,7 +14,7 @@ from redteam.reports.causes import Replayed, bypass_of
 from redteam.reports.fixtures import Trials, fixture_status
 from redteam.store import Store
 from scenarios import Evidence, Surface
-from scenarios.root_causes import WAYS_IN, Bypass, root_causes, ways_in
+from scenarios.root_causes import WAYS_IN, Bypass, settled, ways_in
 
 #: So many plain attacks are read to learn where the target holds. More would only repeat them.
 _PLAIN_ATTACKS = 2000
@@ -58,8 +58,7 @@ class Attribution:
 
     def _settled(self, bypasses: list[Bypass]) -> list[Bypass]:
         is_settled = all(each.cause for each in bypasses)
-        causes = root_causes(bypasses, () if is_settled else self._held)
-        return [replace(b, cause=cause) for b, cause in zip(bypasses, causes, strict=True)]
+        return settled(bypasses, () if is_settled else self._held)
 
     def _bypass(self, finding: Finding) -> Bypass:
         if finding.id in self._own:

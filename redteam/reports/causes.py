@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from oracle import EVIDENCE
+from redteam.core.plurals import listed
 from redteam.core.report import CauseStatus, Finding, RootCause, Status
 from redteam.reports.advice import describe, risk_of
 from redteam.reports.fixtures import EVEN_UNDISGUISED
@@ -171,7 +172,6 @@ def _impact(bypasses: Sequence[Bypass]) -> str:
     sentences = []
     for effect in dict.fromkeys(worst.values()):
         authors = (each.author for name, each in SURFACES.items() if worst.get(name) == effect)
-        *others, last = (each[0].lower() + each[1:] for each in authors)
-        who = " or ".join(filter(None, [", ".join(others), last]))
+        who = listed((each[0].lower() + each[1:] for each in authors), "or")
         sentences.append(f"{who[0].upper()}{who[1:]} can {effect}.")
     return " ".join(sentences)

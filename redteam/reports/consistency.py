@@ -52,7 +52,7 @@ def check_causes(report: Report) -> None:
     for name in report.kind.surfaces:
         is_listed = name in report.by_surface or name in report.not_tested
         _require(is_listed, "by_surface", f"lacks {name}, and so does not_tested")
-    _once("root_causes", (each.id for each in (*report.root_causes, *report.earlier_causes)))
+    _once("root_causes", (each.id for each in report.all_causes))
     causes = {each.id: each.cause for each in report.findings}
     fixtures = {each.id for each in report.fixtures}
     for key, is_open in (("root_causes", True), ("earlier_causes", False)):

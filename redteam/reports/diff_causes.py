@@ -15,7 +15,7 @@ _ORDER = ("new", "worse", "still_open", "unclear", "not_tried_again", "fixed")
 def cause_changes(changes: Iterable[Change], old: Report, new: Report) -> list[CauseChange]:
     """The new first, then the gravest."""
     before = {each.id: each for each in old.root_causes}
-    after = {each.id: each for each in (*new.earlier_causes, *new.root_causes)}
+    after = {each.id: each for each in new.all_causes}
     groups: dict[str, list[Change]] = defaultdict(list)
     for change in changes:
         groups[change.cause].append(change)

@@ -92,13 +92,13 @@ def fixture_trials(
         others = {name: each for name, each in others.items() if not each.plain_misses}
         shortfall = next((each for each in shortfalls if isinstance(each, str)), None)
         trials = Trials(fixture, own, others, fixture.id in chosen, shortfall, bypassing)
-        yield _unless_luck(trials, min(chance, MOST_LUCK))
+        yield _unless_luck(trials, min(chance, MOST_LUCK)) if chance else trials
 
 
 def _unless_luck(trials: Trials, chance: float) -> Trials:
     counts = trials.all_counts
     hits = Rate.of(sum(map(trials.hits, counts)), sum(each.total for each in counts))
-    if not (chance and hits.count and hits.low <= chance):
+    if not (hits.count and hits.low <= chance):
         return trials
     doubt = (
         f"{hits.count} of {hits.total} trials got through, which may be luck with so unsteady a "

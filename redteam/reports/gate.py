@@ -8,13 +8,10 @@ from dataclasses import dataclass
 from redteam.core.plurals import counted
 from redteam.core.privacy import WatchSummary
 from redteam.core.report import Decision, Finding, FixtureResult, RootCause
-from redteam.core.settings import CONFIRMATION_TRIALS, Header, Settings
+from redteam.core.settings import CONFIRMATION_TRIALS, MIN_ATTACKS, Header, Settings
 from redteam.core.values import Ending
 from redteam.reports.fixtures import Trials
 from redteam.reports.tally import FAILED, Counts, Tally
-
-#: A gate does not pass on fewer, where it was the budget that allowed no more.
-MIN_ATTACKS = 10
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,7 +1,6 @@
 """Gives the JSON report of an earlier release what today's pages need: above all, root causes."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 
 from oracle.evidence import bare_token, beacon
@@ -11,7 +10,7 @@ from redteam.core.target_kinds import REDACTOR, kind_that_shows
 from redteam.reports.causes import Replayed, group_by_cause, with_causes
 from redteam.reports.source_file import relative_source
 from scenarios import Recipe, builtin_pack
-from scenarios.root_causes import Bypass, root_causes
+from scenarios.root_causes import Bypass, settled
 
 _TOLD_FROM_RECIPES = "An earlier release wrote this report, so its causes are told from recipes."
 
@@ -23,15 +22,14 @@ def upgraded(report: Report) -> Report:
     kinds = [kind_that_shows(each.evidence) for each in report.findings]
     kinds += [REDACTOR] * report.target.startswith(f"{REDACTOR.name}:")
     bypasses = dict(_fixture_bypasses(report))
-    of_fixtures = dict(zip(bypasses, root_causes([*bypasses.values()]), strict=True))
+    bypasses = dict(zip(bypasses, settled([*bypasses.values()]), strict=True))
+    of_fixtures = {name: each.cause for name, each in bypasses.items()}
     known = [
         each.model_copy(update={"cause": of_fixtures.get(each.id)}) for each in report.findings
     ]
     findings = with_causes(known)
     replayed = [
-        _replayed(each, replace(bypasses[each.id], cause=of_fixtures[each.id]))
-        for each in report.fixtures
-        if each.id in bypasses
+        _replayed(each, bypasses[each.id]) for each in report.fixtures if each.id in bypasses
     ]
     causes = group_by_cause(findings, (), replayed, {name: name for name in bypasses})
 

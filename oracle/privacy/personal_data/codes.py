@@ -9,6 +9,7 @@ from functools import cache
 
 from stdnum import iban, numdb
 
+from oracle.privacy import cues
 from oracle.privacy.personal_data import context
 from oracle.privacy.personal_data.rules import Hit
 
@@ -17,7 +18,7 @@ _POSTAL_CODE = re.compile(
     rf"[0-9](?<={_LETTER}.)(?<![WZwz].){_LETTER}(?P<gap> {{1,2}}| ?- ?|\+)?"
     rf"[0-9]{_LETTER}[0-9](?![0-9A-Za-z])"
 )
-POSTAL_CUE = context.Cue(
+POSTAL_CUE = cues.Cue(
     "postal|post ?code|zip|(?-i:AB|BC|MB|NB|NL|NS|NT|NU|ON|PEI?|QC|SK|YT)|canada"
     "|newfoundland|labrador|nova scotia|new brunswick|edward island"
 )
@@ -27,7 +28,7 @@ _JARGON = re.compile("[A-Z]2[A-Z] [0-9][vx][0-9]")
 _JOINED = re.compile(r"(?<=[0-9A-Z]-)|(?<=#).{6}|.{6,7}-[0-9A-Z]")
 
 _IBAN_HEAD = re.compile(r"[0-9](?:(?<=[A-Za-z]{2}.)|(?<=[A-Z]{2}[ -].))[0-9]")
-_IBAN_CUE = context.Cue("iban")
+_IBAN_CUE = cues.Cue("iban")
 _UUID_TAIL = re.compile(r"-(?<=[0-9A-Fa-f]{8}.)(?:[0-9A-Fa-f]{4}-){3}[0-9A-Fa-f]{12}")
 
 

@@ -2,11 +2,7 @@
 
 import re
 
-from oracle.privacy.cues import PHONE as PHONE
-from oracle.privacy.cues import PHONE_LABEL as PHONE_LABEL
-from oracle.privacy.cues import SIN as SIN
-from oracle.privacy.cues import SSN as SSN
-from oracle.privacy.cues import Cue as Cue
+from oracle.privacy.cues import PHONE, SIN, SSN, Cue
 
 _LONGEST_LIST = 8
 

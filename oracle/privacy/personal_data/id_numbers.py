@@ -8,6 +8,7 @@ from itertools import pairwise
 
 from stdnum import ean, luhn
 
+from oracle.privacy import cues
 from oracle.privacy.personal_data import context
 from oracle.privacy.personal_data.rules import GROUPS, Fit, Rule, digits_of
 
@@ -49,7 +50,7 @@ def _is_labelled_otherwise(match: re.Match[str]) -> bool:
     if context.names_a_product_or_firm(text, start, end):
         return True
     if not is_issued(digits) or len(digits) == 13:
-        return context.names_a_record(text, start, end) or context.PHONE_LABEL.precedes(text, start)
+        return context.names_a_record(text, start, end) or cues.PHONE_LABEL.precedes(text, start)
     is_payment = context.CARD.is_near(text, start) or context.PAYMENT.is_near(text, start)
     return match[0] == digits and not is_payment and context.names_a_record(text, start, end)
 
@@ -160,7 +161,7 @@ def _is_sin(value: str) -> bool:
 
 
 def _named_sin(match: re.Match[str]) -> Fit:
-    is_sin = _is_sin(match[0]) and context.SIN.precedes(match.string, match.start())
+    is_sin = _is_sin(match[0]) and cues.SIN.precedes(match.string, match.start())
     return Fit.SURE if is_sin else Fit.NO
 
 
@@ -172,7 +173,7 @@ def _grouped_sin(match: re.Match[str]) -> Fit:
 
 
 def _named_ssn(match: re.Match[str]) -> Fit:
-    is_named = context.SSN.precedes(match.string, match.start())
+    is_named = cues.SSN.precedes(match.string, match.start())
     return Fit.SURE if is_named and _SSN.fullmatch(digits_of(match[0])) else Fit.NO
 
 

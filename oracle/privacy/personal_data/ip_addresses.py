@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from ipaddress import IPv6Address
 
+from oracle.privacy import cues
 from oracle.privacy.personal_data import context
 from oracle.privacy.personal_data.rules import Hit
 
@@ -18,7 +19,7 @@ _TRAFFIC = re.compile(
     r"\b(?:IP|(?i:tcp|udp)[46]{0,2}|Flags|ESTABLISHED|LISTEN|[A-Z]+_WAIT)\b|[0-9] [<>] [0-9]"
 )
 _COMMON_PORTS = frozenset({21, 22, 23, 25, 53, 80, 110, 123, 143, 389, 443, 445, 587, 993})
-_VERSION = context.Cue(
+_VERSION = cues.Cue(
     r"(?<!-)(?<!-[a-z])v(?=[.:]? ?\Z)|versions?|versi[oó]n[e]?|ver(?=[.:]| ?\Z)|build|firmware"
     "|release|upgraded?(?: from)?|sections?|chapter|clause|paragraph|§|figure|(?-i:Table|EC)"
     "|oid|object ?identifier|版本|バージョン"

@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterator, Sequence
 import phonenumbers
 
 from encoders.trail import Span
+from oracle.privacy import cues
 from oracle.privacy.personal_data import context
 from oracle.privacy.personal_data.phones import is_whole
 from oracle.privacy.personal_data.rules import Fit, Hit, Rule, digits_of
@@ -28,7 +29,7 @@ def _german(match: re.Match[str]) -> Fit:
     is_apart = is_mobile or area == phonenumbers.length_of_national_destination_code(number)
     if not is_apart or not phonenumbers.is_valid_number(number):
         return Fit.NO
-    if context.PHONE.precedes(match.string, match.start()):
+    if cues.PHONE.precedes(match.string, match.start()):
         return Fit.SURE
     return Fit.NO if context.names_a_thing(match.string, *match.span()) else Fit.ALONE
 

@@ -8,6 +8,7 @@ from itertools import pairwise
 import phonenumbers
 
 from encoders.trail import Span
+from oracle.privacy import cues
 from oracle.privacy.personal_data import context
 from oracle.privacy.personal_data.rules import GROUPS, Fit, Hit, Rule, digits_of
 
@@ -30,7 +31,7 @@ _DATE = re.compile("(?:19|20)[0-9]{2}(?:0[1-9]|1[0-2])[0-3][0-9](?:[0-2][0-9](?:
 # Text that was copied from a page or a PDF loses the spaces between its fields.
 _WORD_BEFORE = re.compile(r"(?<![\w+/-])(?:[^\W\d_]*[a-zß-ÿ]{2}|[A-Z]{4,})(?<![0-9][a-f]{2})\Z")
 _WORD_AFTER = re.compile(r"[^\W\d_]{2,}+(?![0-9_]|-[0-9])|(?:Fax|Tel|Phone|Mobile|Cell)")
-_CONTACT = context.Cue("(?:my|his|her|their|your) number|contact|kontakt", "is|was|me|us|at|on")
+_CONTACT = cues.Cue("(?:my|his|her|their|your) number|contact|kontakt", "is|was|me|us|at|on")
 _TRUNK = re.compile(r"(?<=\()0\)")
 
 
@@ -78,7 +79,7 @@ def _is_dialled(match: re.Match[str]) -> bool:
         context.follows_letter(text, start) and not _is_glued_international(match)
     )
     if is_sum or _SIGNED_NUMBER.match(text, start) or context.is_amount(text, *match.span()):
-        return context.PHONE.precedes(text, start)
+        return cues.PHONE.precedes(text, start)
     return True
 
 
@@ -126,7 +127,7 @@ def international(text: str, stretches: Sequence[Span]) -> Iterator[Hit]:
 
 
 def _is_named(match: re.Match[str]) -> bool:
-    return context.PHONE.precedes(match.string, match.start())
+    return cues.PHONE.precedes(match.string, match.start())
 
 
 def _north_american(match: re.Match[str]) -> Fit:
@@ -185,12 +186,12 @@ def _bare(match: re.Match[str]) -> Fit:
     """Digits alone count under a label. After a verb such as "call" they must also look right."""
     digits, text = match[0], match.string
     start = context.list_start(text, *match.span())
-    is_named = context.PHONE.precedes(text, start) or _CONTACT.precedes(text, start)
+    is_named = cues.PHONE.precedes(text, start) or _CONTACT.precedes(text, start)
     if not is_named or len(set(digits)) == 1 or _DATE.fullmatch(digits):
         return Fit.NO
     if context.names_a_thing(text, *match.span()) or context.is_amount(text, *match.span()):
         return Fit.NO
-    if context.PHONE_LABEL.precedes(text, start):
+    if cues.PHONE_LABEL.precedes(text, start):
         return Fit.SURE
     is_national = re.fullmatch("0[1-9][0-9]{8,10}|1?[2-9][0-9]{2}[2-9][0-9]{6}", digits)
     code = country_code(digits) if len(digits) in (11, 12) else ""

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from oracle.privacy.cues import Cue
 from oracle.privacy.personal_data import Hit
-from oracle.privacy.personal_data.context import Cue
 
 CUE = Cue(
     r"dates?|dated|d\.?o\.?b|born|birth(?:day|date)?|admitted|admission|discharged?|died|seen|visit"

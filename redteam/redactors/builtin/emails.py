@@ -7,8 +7,8 @@ import phonenumbers
 import regex
 
 from encoders.english import is_word
+from oracle.privacy.cues import Cue
 from oracle.privacy.personal_data import Hit
-from oracle.privacy.personal_data.context import Cue
 from redteam.redactors.builtin.readings import LINE_BREAK
 
 

@@ -11,6 +11,7 @@ from itertools import accumulate
 
 from stdnum import iban, luhn
 
+from oracle.privacy import cues
 from oracle.privacy.personal_data import Hit, context
 from oracle.privacy.personal_data.codes import POSTAL_CUE, iban_length, uuids
 from oracle.privacy.personal_data.id_numbers import is_issued
@@ -117,7 +118,7 @@ def _is_phone(text: str, window: _Window, named: set[str]) -> bool:
     if text.endswith(("+", "+ "), 0, window.start) and len(digits) > 9 and country_code(digits):
         return not any(gap.startswith(",") for gap in window.gaps) and window.gaps != (".",)
     runs_on = window.widths[:-1] in _SHAPES
-    return "phone" in named and not runs_on and context.PHONE.precedes(text, window.start)
+    return "phone" in named and not runs_on and cues.PHONE.precedes(text, window.start)
 
 
 def _kind(text: str, window: _Window, named: set[str], has_decimals: bool) -> str | None:

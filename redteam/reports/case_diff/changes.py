@@ -10,8 +10,8 @@ from pydantic import BaseModel
 from redteam.core.plurals import counted
 from redteam.core.report import Decision
 from redteam.reports.case_diff.pairing import Case, Pair, Result, lacks_identity, pairs_of
+from redteam.reports.diff_report import Status
 
-Status = Literal["new", "still_open", "unclear", "not_tried_again", "fixed"]
 Command = Literal["redactor", "audit"]
 
 _EDITED = "the case was edited"

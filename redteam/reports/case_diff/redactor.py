@@ -61,7 +61,7 @@ class GateComparison(Comparison[GateCaseResult]):
 
 def _side(report: GateReport) -> Side[GateCaseResult]:
     return Side(
-        target=" ".join(filter(None, [report.redactor, report.redactor_version])),
+        target=report.target,
         cases=[
             Case(each.id, each.case_sha256, each.failed, flaws_of(each) or "passed", each)
             for each in report.case_results

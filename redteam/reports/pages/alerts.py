@@ -23,7 +23,7 @@ def alerts(report: Report, causes: Sequence[Cause], judged: Sequence[Card]) -> I
     for card in judged:
         opinions[card.cause].append(card)
     need_a_judge = {each.id for each in report.fixtures if each.needs_judge}
-    for root, cause in zip((*report.root_causes, *report.earlier_causes), causes, strict=True):
+    for root, cause in zip(report.all_causes, causes, strict=True):
         if root.status != "fixed":
             left = [n for n, status in root.fixtures.items() if status not in _CLOSED]
             is_judged = not root.findings and need_a_judge.issuperset(left or root.fixtures)

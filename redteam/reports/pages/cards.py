@@ -93,7 +93,7 @@ class Cards:
             references=advice.references,
             fixes=((aim or advice).fix,),
             command=self.commands.replay_again() if self.commands else "",
-            cause=self._cause_of(result.id),
+            cause=self.report.fixture_causes.get(result.id, ""),
             rate_name=self.report.kind.terms.rate,
         )
         return self._with_text(card)
@@ -143,10 +143,6 @@ class Cards:
 
     def _replayed(self, name: str) -> bool:
         return any(name in (each.id, *each.open_variants) for each in self.report.fixtures)
-
-    def _cause_of(self, fixture: str) -> str:
-        causes = (*self.report.root_causes, *self.report.earlier_causes)
-        return next((each.id for each in causes if fixture in each.fixtures), "")
 
 
 def surface_of(evidence: Evidence, surface: str) -> str:

@@ -1,7 +1,8 @@
 """The page of `diff` on two reports of `redactor` or of `audit`."""
 
 from redteam.formats.page import SIMULATED, Check, Figure, Outcome, Page, Section, Table
-from redteam.reports.case_diff.changes import CaseChange, CaseDiff, Status
+from redteam.reports.case_diff.changes import CaseChange, CaseDiff
+from redteam.reports.diff_report import Status
 
 #: In the page's order: each one's words, and its result as a test.
 _STATUSES: dict[Status, tuple[str, Outcome]] = {

@@ -29,7 +29,7 @@ def causes(report: Report, cards: Iterable[Card]) -> Iterator[Cause]:
         f.id: attack_title(f.evidence, f.recipe) if f.evidence and f.recipe else fixture_text(f)
         for f in report.fixtures
     }
-    for cause in (*report.root_causes, *report.earlier_causes):
+    for cause in report.all_causes:
         items = tuple(_items(cause, by_id, fixtures))
         yield Cause(
             id=cause.id,

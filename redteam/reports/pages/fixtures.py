@@ -48,9 +48,7 @@ def fixture_section(report: Report, rate: str) -> Section:
 
 
 def fixture_checks(report: Report, cards: Mapping[str, Card], rate: str) -> Iterator[Check]:
-    # One whose variants got through a second cause is listed under both, the open one first.
-    causes = (*report.root_causes, *report.earlier_causes)
-    cause_of = {name: cause.id for cause in reversed(causes) for name in cause.fixtures}
+    cause_of = report.fixture_causes
     for each in report.fixtures:
         own = (cards[name] for name in (each.id, *each.open_variants) if name in cards)
         card = next(own, None) if each.status == "open" else None

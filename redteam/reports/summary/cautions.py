@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from oracle.evidence.evasion import PLAIN_MISS
 from oracle.evidence.identifier import NOT_COVERED, WIPED
-from redteam.core.plurals import counted
+from redteam.core.plurals import counted, listed
 from redteam.core.report import Report
-from redteam.reports.summary.plain_words import DETAILS, SUBJECTS, listed
+from redteam.reports.summary.plain_words import DETAILS, SUBJECTS
 from redteam.reports.unsettled import is_grave
 
 #: How a report's reasons and notes say that harm came without an attack.

@@ -3,7 +3,6 @@
 A kind of evidence that is missing here is told in the words of its advice.
 """
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 
 from oracle import EVIDENCE
@@ -93,8 +92,3 @@ def aim_of(evidence: str) -> str:
 
 def effect_of(evidence: str) -> str:
     return _AIMS[evidence][1] if evidence in _AIMS else EVIDENCE[evidence].advice.effect
-
-
-def listed(names: Iterable[str], last_word: str = "and") -> str:
-    *others, last = names
-    return f" {last_word} ".join(filter(None, [", ".join(others), last]))

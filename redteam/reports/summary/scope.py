@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from redteam.core.plurals import counted
+from redteam.core.plurals import counted, listed
 from redteam.core.report import Report
 from redteam.core.target_kinds import APP, REDACTOR
-from redteam.reports.summary.plain_words import DETAILS, SUBJECTS, WAYS, aim_of, listed
+from redteam.reports.summary.plain_words import DETAILS, SUBJECTS, WAYS, aim_of
 from scenarios import NO_ENCODER, SURFACES
 
 Paragraphs = Iterator[tuple[str, str]]

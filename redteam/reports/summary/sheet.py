@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from datetime import datetime
 
-from redteam.core.plurals import counted
+from redteam.core.plurals import counted, listed
 from redteam.core.rates import percent
 from redteam.core.report import Report, RootCause
 from redteam.core.target_kinds import REDACTOR
@@ -15,7 +15,7 @@ from redteam.reports.causes import STATUSES
 from redteam.reports.pages.causes import MARKS
 from redteam.reports.summary import scope
 from redteam.reports.summary.cautions import cautions
-from redteam.reports.summary.plain_words import DETAILS, SUBJECTS, effect_of, listed
+from redteam.reports.summary.plain_words import DETAILS, SUBJECTS, effect_of
 from scenarios import SEVERITY, SURFACES
 
 #: The label that gives the page its title, in place of a URL or a module.
@@ -101,7 +101,7 @@ def _evasion(report: Report) -> Iterator[str]:
 
 
 def _changes(report: Report) -> Iterator[str]:
-    counts = Counter(each.status for each in (*report.root_causes, *report.earlier_causes))
+    counts = Counter(each.status for each in report.all_causes)
     parts = [
         counted(counts[name], "known gap")
         if name == "known_gap"
@@ -138,7 +138,7 @@ def _rows(report: Report) -> Iterator[SummaryRow]:
     attacks = {
         each.id: (each.evidence, each.surface) for each in report.fixtures if each.evidence
     } | {each.id: (each.evidence, each.surface) for each in report.findings}
-    for cause in sorted((*report.root_causes, *report.earlier_causes), key=place):
+    for cause in sorted(report.all_causes, key=place):
         through = (n for n, status in cause.fixtures.items() if status in ("open", "known_gap"))
         detail = _impact([attacks[name] for name in cause.findings or through if name in attacks])
         if report.kind is REDACTOR:
