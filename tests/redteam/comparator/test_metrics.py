@@ -1,3 +1,5 @@
+import gc
+import mmap
 from enum import Enum
 from itertools import count
 from types import SimpleNamespace
@@ -123,9 +125,16 @@ def test_a_generator_is_timed_until_its_end():
 
 
 def test_memory_is_not_inherited_from_an_earlier_adapter():
-    kept = []
+    # New pages, since the heap may have that much room which is resident already.
+    kept = mmap.mmap(-1, 80 * MIB)
+
+    def fill(text, language):
+        kept[:: mmap.PAGESIZE] = b"x" * (len(kept) // mmap.PAGESIZE)
+        return []
+
+    gc.collect()
     adapters = [
-        ComparatorAdapter("heavy", lambda text, language: kept.append(b"x" * 80 * MIB) or []),
+        ComparatorAdapter("heavy", fill),
         ComparatorAdapter("light", lambda text, language: []),
     ]
     heavy, light = (
