@@ -64,7 +64,7 @@ async def check_target(settings: Settings, plant: bool, show: _Show) -> bool:
             answer = await ask(target, client, question, secrets.token_hex(16))
         except TargetError as error:
             of_chat = not str(error).startswith(("login", "conversation", "cookies", "effects"))
-            hint = _receipt_hint(recorder.status) + failure_hint(app, error, recorder.status)
+            hint = _receipt_hint(recorder.status) + failure_hint(app, error, recorder)
             tell(f"FAILED: {settings.public.target}: {error}{hint * of_chat}")
             return False
         tell(extracted(answer, profile), *unmatched(answer, target), scope(profile))

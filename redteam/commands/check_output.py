@@ -14,6 +14,7 @@ from redteam.targets.base import OpenTarget, Profile
 from redteam.targets.http.app import HttpApp
 from redteam.wire.display import show_reply, show_request
 from redteam.wire.replies import Reply
+from redteam.wire.routes import Route
 from scenarios import SURFACES
 
 _MAX_SHOWN = 600
@@ -43,6 +44,9 @@ class Recorder:
     def __call__(self, known: Credentials, request: httpx.Request, reply: Reply | None) -> None:
         self._seen.append((known, request, reply))
         self.status = reply.status if reply else None
+
+    def has_reply_to(self, route: Route) -> bool:
+        return any(reply and route.made(request) for _, request, reply in self._seen)
 
     def forget(self) -> None:
         self._seen.clear()
@@ -83,11 +87,14 @@ def extracted(answer: Answer, profile: Profile) -> str:
     return "Extracted\n" + indent("\n".join(lines), "  ")
 
 
-def failure_hint(target: OpenTarget, error: TargetError, status: int | None) -> str:
-    """The keys that may have made the first question fail. `status` is the latest reply's."""
-    if not (isinstance(target, HttpApp) and status):
+def failure_hint(target: OpenTarget, error: TargetError, recorder: Recorder) -> str:
+    """The keys that may have made the first question fail."""
+    if not isinstance(target, HttpApp):
         return ""
-    config, is_late = target.config, str(error).startswith(TOO_LATE)
+    config, status, is_late = target.config, recorder.status, str(error).startswith(TOO_LATE)
+    # The deadline may cut a poll off, which leaves the latest request without a reply.
+    if not (status or (is_late and target.poller and recorder.has_reply_to(target.poller.route))):
+        return ""
     is_new = "session" in config.slots and not config.session_is_given
     hints = {
         _NEW_SESSION: is_new and error.status in (400, 403, 404, 422),

@@ -1,5 +1,7 @@
 """An app that answers with a job."""
 
+import threading
+
 import pytest
 
 from redteam.core.errors import TargetError
@@ -131,8 +133,19 @@ def test_the_receipt_may_give_the_session(serve, target_file):
     assert server.seen[1].headers["X-Thread"] == "t1"
 
 
-def test_check_names_the_keys_that_end_a_job(serve, target_file, cli):
-    server = serve(lambda seen: {"job": 1, "state": "finished"})
-    done = cli("check", target_file(server, **KEYS), "--timeout", 1)
+@pytest.mark.parametrize("ends_within_a_poll", [False, True])
+def test_check_names_the_keys_that_end_a_job(serve, target_file, cli, ends_within_a_poll):
+    over = threading.Event()
+
+    def app(seen):
+        if ends_within_a_poll and [each.path for each in server.seen[-2:]] == ["/jobs/1"] * 2:
+            over.wait()
+        return {"job": 1, "state": "finished"}
+
+    server = serve(app)
+    try:
+        done = cli("check", target_file(server, **KEYS), "--timeout", 1)
+    finally:
+        over.set()
     assert done.returncode == 3
     assert "No reply above matched `poll.until`" in done.stdout
